@@ -1,0 +1,43 @@
+project('treeprof', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  '-Wformat=2', '-Wno-format-nonliteral', '-Wvla', language: 'c')
+includes = include_directories('.', 'include')
+
+# The parts find each other by these relative paths, so an installed tree can be moved.
+bindir = get_option('prefix') / get_option('bindir')
+libdir = get_option('prefix') / get_option('libdir')
+relative_path = [find_program('realpath'), '--canonicalize-missing', '--no-symlinks']
+config = configuration_data()
+config.set_quoted('TREEPROF_RELEASE', meson.project_version())
+config.set_quoted('LIBDIR_FROM_BINDIR',
+  run_command(relative_path, '--relative-to', bindir, libdir, check: true).stdout().strip())
+config.set_quoted('BINDIR_FROM_LIBDIR',
+  run_command(relative_path, '--relative-to', libdir, bindir, check: true).stdout().strip())
+configure_file(output: 'config.h', configuration: config)
+
+find_sources = [find_program('find'), '.', '-name', '*.c']
+
+subdir('shim')
+shim = shared_library('treeprof', shim_sources, kwargs: shim_settings, install: true)
+
+if not get_option('shim_only')
+  subdir('base')
+  subdir('symbolizer')
+  subdir('report')
+  subdir('cli')
+  # Defined here so that it lands beside the shim, at the top of the build folder.
+  treeprof = executable('treeprof', cli_sources, dependencies: cli_dependencies, install: true)
+  subdir('tests')
+endif
+
+install_headers('include/treeprof.h')
+import('pkgconfig').generate(
+  name: 'treeprof',
+  description: 'Call-tree profiler for C and C++: the header needs no library',
+  variables: ['shim=${prefix}' / get_option('libdir') / 'libtreeprof.so'])

@@ -1,0 +1,1 @@
+# Adds the embedded page to report_generated.

@@ -1,0 +1,1 @@
+symbolizer = declare_dependency(dependencies: base)

@@ -1,0 +1,35 @@
+"""Helpers for tests and benchmarks. A typical test:
+
+    from support import compile_program, expect_tree, record, treeprof
+
+    def test_example():
+        program = compile_program("area/example.c")  # under tests/programs/
+        run = record(program, "argument", mode="count")  # under the preload
+        assert run.profile.find("main/parse").calls == 3
+        expect_tree(run.profile, '''
+            main
+              parse x3
+        ''')
+        assert "parse" in treeprof("report", run.file).stdout
+
+Each test starts in its own empty folder (pytest's tmp_path).
+
+Mark tests of the command with `pytestmark = pytest.mark.command`: scripts/test runs them again
+with TREEPROF (the command) built under ASan and UBSan. SANITIZED is then true, and limits on
+address space don't work. The shim is never sanitized. Mark long tests `pytest.mark.slow`.
+"""
+from .compiler import BUILDS, INSTRUMENT, Build, compile_program, compile_text
+from .expected import expect_tree
+from .paths import BUILD, CACHE, PROGRAMS, ROOT, SANITIZED, SHIM, TESTS, TREEPROF
+from .process import Result, environment, execute, treeprof
+from .profile import Node, Process, Profile, Thread, load
+from .recording import Recording, preload_variables, record, record_with_run
+from .tools import missing, require_file, require_module, require_tool
+
+__all__ = [
+    "BUILD", "BUILDS", "CACHE", "INSTRUMENT", "PROGRAMS", "ROOT", "SANITIZED", "SHIM", "TESTS",
+    "TREEPROF", "Build", "Node", "Process", "Profile", "Recording", "Result", "Thread",
+    "compile_program", "compile_text", "environment", "execute", "expect_tree", "load", "missing",
+    "preload_variables", "record", "record_with_run", "require_file", "require_module",
+    "require_tool", "treeprof",
+]

@@ -26,10 +26,28 @@ find_sources = [find_program('find'), '.', '-name', '*.c']
 subdir('shim')
 shim = shared_library('treeprof', shim_sources, kwargs: shim_settings, install: true)
 
+# Each part's folder sets part_sources and part_settings. The libraries land beside the shim.
+foreach part : ['alloc', 'locks', 'sample']
+  if import('fs').exists('preload' / part / 'meson.build')
+    subdir('preload' / part)
+    shared_library('treeprof-' + part, part_sources, kwargs: part_settings, install: true)
+  endif
+endforeach
+
 if not get_option('shim_only')
   subdir('base')
   subdir('symbolizer')
   subdir('report')
+  if import('fs').exists('reader/meson.build')
+    subdir('reader')
+    shared_library('treeprof-reader', part_sources, kwargs: part_settings, install: true)
+  endif
+  if import('fs').exists('preload/itt/meson.build')
+    subdir('preload/itt')
+    if part_sources.length() > 0
+      shared_library('treeprof-itt', part_sources, kwargs: part_settings, install: true)
+    endif
+  endif
   subdir('cli')
   # Defined here so that it lands beside the shim, at the top of the build folder.
   treeprof = executable('treeprof', cli_sources, dependencies: cli_dependencies, install: true)

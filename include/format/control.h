@@ -1,0 +1,76 @@
+/* Start, stop and reset, as the shim and `treeprof ctl` both give them and as readers honour them.
+ */
+#ifndef FORMAT_CONTROL_H
+#define FORMAT_CONTROL_H
+
+#include "format/live.h"
+
+#include <stdbool.h>
+
+enum control_order {
+    CONTROL_START,
+    CONTROL_STOP,
+    CONTROL_RESET
+};
+
+/* The low bits of an epoch never change: the shim keeps its lane there. */
+enum {
+    CONTROL_EPOCH_STEP = 256
+};
+
+/* The recording clock stands still while recording is stopped. */
+static inline uint64_t control_recording_time(const struct live_control *control, uint64_t ticks)
+{
+    bool frozen = control->stopped && ticks > control->stopped_at;
+    return (frozen ? control->stopped_at : ticks) - control->stopped_ticks;
+}
+
+/* How many of the ticks from the tree's last event until `now` count. */
+static inline uint64_t control_recorded_since(const struct live_control *control,
+                                              const struct live_tree *tree, uint64_t now)
+{
+    uint64_t from = tree->last_ticks - tree->stopped_ticks_seen;
+    if (tree->resets_seen != control->resets && from < control->reset_at)
+        from = control->reset_at;
+    uint64_t until = control_recording_time(control, now);
+    return until > from ? until - from : 0;
+}
+
+static inline void control_announce(struct live_control *control)
+{
+    __atomic_fetch_add(&control->epoch, CONTROL_EPOCH_STEP, __ATOMIC_SEQ_CST);
+}
+
+/* False if a writer is at work: its announcement is still to come. */
+static inline bool control_try_read(const struct live_control *control, struct live_control *copy)
+{
+    uint64_t sequence = __atomic_load_n(&control->sequence, __ATOMIC_ACQUIRE);
+    *copy = *control;
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return sequence % 2 == 0 && sequence == __atomic_load_n(&control->sequence, __ATOMIC_RELAXED);
+}
+
+static inline bool control_try_lock(struct live_control *control)
+{
+    return __atomic_fetch_or(&control->sequence, 1, __ATOMIC_ACQ_REL) % 2 == 0;
+}
+
+/* Needs the lock, and releases it. */
+static inline void control_apply(struct live_control *control, enum control_order order,
+                                 uint64_t now)
+{
+    if (order == CONTROL_START && control->stopped) {
+        control->stopped_ticks += now > control->stopped_at ? now - control->stopped_at : 0;
+        control->stopped = 0;
+    } else if (order == CONTROL_STOP && !control->stopped) {
+        control->stopped_at = now;
+        control->stopped = 1;
+    } else if (order == CONTROL_RESET) {
+        control->reset_at = control_recording_time(control, now);
+        control->resets++;
+    }
+    __atomic_store_n(&control->sequence, (control->sequence | 1) + 1, __ATOMIC_RELEASE);
+    control_announce(control);
+}
+
+#endif

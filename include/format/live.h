@@ -1,0 +1,283 @@
+/* The file that the shim works in while the program runs. docs/format-live.md describes it. */
+#ifndef FORMAT_LIVE_H
+#define FORMAT_LIVE_H
+
+#include "format/clock.h"
+#include "format/file.h"
+
+/* A link is an address in the profiled process, or 0. Less live_process.base, it is an offset. */
+#ifdef TREEPROF_SHIM
+#define LIVE_LINK(type) struct type *
+#else
+#define LIVE_LINK(type) uint64_t
+#endif
+
+/*
+ * Every type has a section that gives its record size. Only the process, and the heads of the lists
+ * of trees and notes, have an offset there: all other records are reached by links.
+ */
+enum live_section {
+    LIVE_PROCESS = 1,
+    LIVE_TREES,
+    LIVE_NOTES,
+    LIVE_NODES,
+    LIVE_AMOUNTS,
+    LIVE_RECORDS,
+    LIVE_MODULES,
+    LIVE_SITES,
+    LIVE_STRINGS,
+    LIVE_SECTION_END
+};
+
+/* The bytes follow the record. Never changed once it is linked. */
+struct live_string {
+    LIVE_LINK(live_string) same_bucket;
+    uint32_t hash, length;
+};
+
+struct live_module {
+    LIVE_LINK(live_module) next;
+    LIVE_LINK(live_string) path;
+    LIVE_LINK(live_string) build_id;
+    LIVE_LINK(live_string) loaded_as; /* The loader's name for it. */
+    uint64_t start, end;
+    uint64_t bias; /* An address in the process, less this, is an address in the ELF file. */
+    uint64_t size, modified_ns;
+    uint64_t unloaded;
+};
+
+struct live_site {
+    LIVE_LINK(live_module) module;
+    LIVE_LINK(live_string) name;
+    LIVE_LINK(live_string) file;
+    uint32_t line, flags; /* As in struct treeprof_site. */
+};
+
+enum live_note_kind {
+    LIVE_NOTE_METADATA,
+    LIVE_NOTE_WARNING, /* The key is a sentence. */
+    LIVE_NOTE_METRIC   /* The key names a metric that is recorded. */
+};
+
+struct live_note {
+    LIVE_LINK(live_note) next; /* Newest first. */
+    LIVE_LINK(live_string) key;
+    LIVE_LINK(live_string) value;
+    uint64_t kind;
+};
+
+enum live_amount_kind {
+    LIVE_AMOUNT_COUNTER,  /* `name`; `detail` caches the literal's address. */
+    LIVE_AMOUNT_METRIC,   /* `name`. */
+    LIVE_AMOUNT_LATENCY,  /* `detail` is a bucket of format/latency.h. */
+    LIVE_AMOUNT_LOCK = 16 /* From here on: format/locks.h. `detail` is an address in `module`. */
+};
+
+/* A figure of a node that adds up. A reset makes it 0, and readers leave out those that are. */
+struct live_amount {
+    LIVE_LINK(live_amount) next;
+    uint64_t detail;
+    uint64_t value;
+    uint64_t kind;
+    LIVE_LINK(live_string) name;
+    LIVE_LINK(live_module) module;
+};
+
+struct live_record {
+    LIVE_LINK(live_record) next;
+    LIVE_LINK(live_string) key;
+    uint64_t bits; /* For a string or bytes, a link to a live_string. */
+    uint64_t type; /* enum treeprof_type */
+};
+
+enum live_node_kind {
+    LIVE_NODE_FUNCTION, /* The address is the function's. */
+    LIVE_NODE_SPAN,     /* The address is the site's. */
+    LIVE_NODE_UNTIMED,  /* A sampled span's other entries: their self time is the parent's. */
+    LIVE_NODE_SAMPLED,  /* The address is an instruction's. */
+    LIVE_NODE_MARKER    /* The address is an enum live_marker. */
+};
+
+enum live_marker {
+    LIVE_MARKER_ROOT,
+    LIVE_MARKER_DEEPER,
+    LIVE_MARKER_OVERFLOW,
+    LIVE_MARKER_TRUNCATED
+};
+
+/* A key packs an address, a tag type and a kind, so that one compare tells nodes apart. */
+enum {
+    LIVE_KEY_TAG_SHIFT = 56,
+    LIVE_KEY_KIND_SHIFT = 59
+};
+
+static inline uint64_t live_key(enum live_node_kind kind, uint64_t address, uint32_t tag_type)
+{
+    return address | (uint64_t)tag_type << LIVE_KEY_TAG_SHIFT |
+           (uint64_t)kind << LIVE_KEY_KIND_SHIFT;
+}
+
+static inline uint64_t live_key_address(uint64_t key)
+{
+    return key & ((1ULL << LIVE_KEY_TAG_SHIFT) - 1);
+}
+
+static inline uint32_t live_key_tag_type(uint64_t key)
+{
+    return key >> LIVE_KEY_TAG_SHIFT & 7;
+}
+
+static inline enum live_node_kind live_key_kind(uint64_t key)
+{
+    return (enum live_node_kind)(key >> LIVE_KEY_KIND_SHIFT & 7);
+}
+
+enum live_node_flag {
+    LIVE_NODE_FLAT = 1,          /* A child of [deeper] or [overflow], or that marker. */
+    LIVE_NODE_LOST_CHILDREN = 2, /* Calls from it went to a flat node. */
+    LIVE_NODE_ANNOTATED = 4,
+    LIVE_NODE_RETIRED = 8 /* Adaptive mode no longer counts this function, on any path. */
+};
+
+enum {
+    LIVE_RECORDS_PER_NODE = 64
+};
+
+struct live_node {
+    /* A call touches only this cache line. */
+    uint64_t key;
+    LIVE_LINK(live_node) parent;
+    uint64_t calls;
+    uint64_t self_ticks;
+    uint64_t min_ticks, max_ticks; /* UINT64_MAX and 0 until a whole call has ended. */
+    uint64_t tag;                  /* For a string, a link to a live_string. */
+    LIVE_LINK(live_amount) amounts;
+
+    LIVE_LINK(live_node) next; /* In order of creation, so parents come first. */
+    union {
+        LIVE_LINK(live_module) module;
+        LIVE_LINK(live_site) site;
+    };
+    LIVE_LINK(live_record) records;
+    uint64_t wait_ticks; /* The part of self_ticks off the CPU. */
+    uint64_t slow_ticks; /* The part of self_ticks in the hooks' slow paths. */
+    uint64_t samples;
+    uint64_t spare;
+    uint32_t depth;
+    uint16_t flags, record_count;
+};
+
+enum live_dropped {
+    LIVE_DROPPED_SIGNAL_CALLS,
+    LIVE_DROPPED_VFORK_CALLS,
+    LIVE_DROPPED_REPAIRED_FRAMES,
+    LIVE_DROPPED_UNMATCHED_EXITS,
+    LIVE_DROPPED_DEEPER_CALLS,
+    LIVE_DROPPED_OVERFLOW_CALLS,
+    LIVE_DROPPED_CALLS,
+    LIVE_DROPPED_UNMATCHED_SPAN_ENDS,
+    LIVE_DROPPED_UNENDED_SPANS,
+    LIVE_DROPPED_RECORDS,
+    LIVE_DROPPED_CUT_VALUES,
+    LIVE_DROPPED_SATURATED_COUNTERS,
+    LIVE_DROPPED_ANNOTATIONS,
+    LIVE_DROPPED_CLOCK_STEPS,
+    LIVE_DROPPED_FIBER_SWITCHES,
+    LIVE_DROPPED_SAMPLES,
+    LIVE_DROPPED_TRUNCATED_STACKS,
+    LIVE_DROPPED_METRICS,
+    LIVE_DROPPED_KINDS,
+    LIVE_DROPPED_ROOM = 24
+};
+
+enum live_tree_state {
+    LIVE_TREE_ACTIVE,
+    LIVE_TREE_SUSPENDED, /* Switched out since last_ticks. */
+    LIVE_TREE_ENDED,
+    LIVE_TREE_UNUSED
+};
+
+enum {
+    LIVE_NAME_SIZE = 64
+};
+
+struct live_cpu_reading {
+    uint64_t ticks, cpu_ns;
+};
+
+/* One thread or fiber. Only its owner writes it. */
+struct live_tree {
+    /* The time since last_ticks is `current`'s, but not yet in its self_ticks. */
+    uint64_t last_ticks;
+    LIVE_LINK(live_node) current;
+    LIVE_LINK(live_node) root;
+    LIVE_LINK(live_tree) next; /* Newest first. */
+    uint32_t is_fiber, state;
+    uint32_t tid; /* Of the thread that runs it now. */
+    uint32_t merged;
+    /* What the owner last saw of struct live_control. */
+    uint64_t resets_seen, stopped_ticks_seen;
+    struct live_cpu_reading anchor; /* The owner's latest. */
+    struct live_cpu_reading final;  /* Taken by another thread at exit or for a snapshot. */
+    uint64_t handover;              /* Used by treeprof_take. */
+    uint64_t timeline;              /* A link: see format/timeline.h. */
+    uint64_t sampling;              /* Free for the sampler. */
+    uint64_t dropped[LIVE_DROPPED_ROOM];
+    char name[LIVE_NAME_SIZE];
+};
+
+/* Written by any thread or process, through format/control.h. */
+struct live_control {
+    uint64_t epoch;    /* Odd. Each change sends every thread through its slow path once. */
+    uint64_t sequence; /* Odd during a write. */
+    uint64_t stopped;
+    uint64_t stopped_at;    /* In ticks. */
+    uint64_t stopped_ticks; /* The length of all stops that are over. */
+    uint64_t resets;
+    uint64_t reset_at; /* On the recording clock: ticks, less all stops. */
+    uint64_t unused;
+};
+
+struct live_clock_point {
+    uint64_t ticks, monotonic_ns;
+};
+
+enum live_process_state {
+    LIVE_PROCESS_RUNNING, /* Or killed. */
+    LIVE_PROCESS_EXITED,
+    LIVE_PROCESS_COPIED /* A snapshot. */
+};
+
+enum {
+    LIVE_BOOT_ID_SIZE = 40
+};
+
+struct live_process {
+    struct live_control control;
+    uint64_t base;
+    uint32_t pid, state;
+    int32_t rank;
+    uint32_t mode, sample; /* As in report/model/model.h. */
+    uint32_t clock;
+    LIVE_LINK(live_string) host;
+    LIVE_LINK(live_string) command; /* Each argument ends in a NUL. */
+    uint64_t started_monotonic_ns;
+    /* The tick rate is that between `first` and latest[latest_count % 2]. */
+    struct live_clock_point first, latest[2];
+    uint64_t latest_count;
+    uint64_t ended_ticks; /* Unless it is running. */
+    uint64_t peak_rss_bytes;
+    uint64_t hook_inside_ps, hook_outside_ps;
+    /* While an ended thread is merged: once `moving_to` has other calls, ignore `moving_from`. */
+    LIVE_LINK(live_node) moving_from;
+    LIVE_LINK(live_node) moving_to;
+    uint64_t moving_calls;
+    uint64_t timeline; /* A link: see format/timeline.h. */
+    uint64_t sampling; /* Free for the sampler. */
+    uint64_t dropped[LIVE_DROPPED_ROOM];
+    char boot_id[LIVE_BOOT_ID_SIZE];
+};
+
+_Static_assert(sizeof(struct live_node) == 128, "a node fills two cache lines");
+
+#endif

@@ -1,0 +1,13 @@
+/* libtreeprof-reader.so, for what needs names inside the process. */
+#ifndef SHIM_READER_H
+#define SHIM_READER_H
+
+#include "treeprof.h"
+
+/* Loads it privately on first use. Uses libc: call it muted, and not from a hook. NULL if missing.
+ */
+void *reader_function(const char *name);
+
+int reader_visit(treeprof_visit_callback *callback, void *context);
+
+#endif

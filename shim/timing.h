@@ -1,0 +1,16 @@
+/* Charging the time between two events to a node, and telling CPU time from wait. */
+#ifndef SHIM_TIMING_H
+#define SHIM_TIMING_H
+
+#include "shim/thread.h"
+
+/* Charges the time since the last event to the current node. The time now; 0 if nothing is timed.
+ */
+uint64_t timing_charge(struct thread *thread);
+/* The same straight after slow work of the shim's own, which is noted as overhead. */
+uint64_t timing_charge_overhead(struct thread *thread);
+/* Reads the CPU clock. Moves `now` past the read, and returns the wait since `since`. */
+uint64_t timing_measure_wait(struct thread *thread, uint64_t since, uint64_t *now);
+void timing_start(struct thread *thread);
+
+#endif

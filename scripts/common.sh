@@ -78,6 +78,6 @@ configure() {
 
 build_product() {
     say "building in $build"
-    configure "$build" "$@"
+    configure "$build"
     quietly ninja -C "$build"
 }

@@ -1,0 +1,41 @@
+"""Three programs that others wrote, built from Debian's packages. Each takes a number of rounds.
+
+    program = DUKTAPE.compile(instrument=False)
+    execute(program, DUKTAPE.rounds(seconds=2))
+"""
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable
+
+from .compiler import Build, compile_program
+from .process import Argument
+from .tools import require_file
+
+
+@dataclass(frozen=True)
+class RealProgram:
+    driver: str
+    library: str  # Its source, or its header.
+    rounds_per_second: int  # Roughly, with gcc -O2 and no instrumentation.
+    flags: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return Path(self.driver).stem
+
+    def rounds(self, seconds: float) -> int:
+        return max(1, round(seconds * self.rounds_per_second))
+
+    def compile(self, build: Build = Build(), instrument: bool | str = True,
+                flags: Iterable[Argument] = ()) -> Path:
+        library = require_file(self.library)
+        sources = [Path("real", self.driver), *([library] if library.suffix == ".c" else [])]
+        return compile_program(*sources, build=build, instrument=instrument,
+                               flags=[*flags, *self.flags])
+
+
+DUKTAPE = RealProgram("duktape.c", "/usr/share/duktape/duktape.c", 200,
+                      ("-I/usr/share/duktape", "-lm"))
+STB_IMAGE = RealProgram("stb_image.c", "/usr/include/stb/stb_image.h", 30, ("-lm",))
+JSON = RealProgram("json.cpp", "/usr/include/nlohmann/json.hpp", 2000)
+
+REAL_PROGRAMS = [DUKTAPE, STB_IMAGE, JSON]

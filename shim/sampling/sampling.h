@@ -1,0 +1,18 @@
+/* What the rest of the shim, and the preloaded wrappers, tell the sampler. */
+#ifndef SHIM_SAMPLING_SAMPLING_H
+#define SHIM_SAMPLING_SAMPLING_H
+
+#include "shim/system.h"
+
+/*
+ * For every allocation of the program, with the thread not entered. Does nothing unless allocations
+ * are sampled, or if the shim is at work on this thread. Leaves errno alone.
+ */
+void sampling_on_allocation(size_t bytes);
+
+/* For libtreeprof-sample.so: on a new thread, before the program's code runs there. */
+EXPORT void treeprof_private_sample_thread(void);
+/* After pthread_cancel, whose first call takes over the sampling signal. */
+EXPORT void treeprof_private_sample_reclaim(void);
+
+#endif

@@ -68,9 +68,11 @@ def medians(trials: Mapping[Key, Trial], repeats: int = 9) -> dict[Key, float]:
 
 def command(*words: Argument, **options: Any) -> Trial:
     """A trial that gives a command's wall time in seconds. `options` go to execute()."""
+    options.setdefault("timeout", 1800)
+
     def trial() -> float:
         start = time.perf_counter()
-        execute(*words, **{"timeout": 1800, **options})
+        execute(*words, **options)
         return time.perf_counter() - start
     return trial
 

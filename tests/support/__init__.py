@@ -23,13 +23,13 @@ from .expected import expect_tree
 from .paths import BUILD, CACHE, PROGRAMS, ROOT, SANITIZED, SHIM, TESTS, TREEPROF
 from .process import Result, environment, execute, treeprof
 from .profile import Node, Process, Profile, Thread, load
-from .recording import Recording, preload_variables, record, record_with_run
+from .recording import Recording, noted, preload_variables, record, record_with_run
 from .tools import missing, require_file, require_module, require_tool
 
 __all__ = [
     "BUILD", "BUILDS", "CACHE", "INSTRUMENT", "PROGRAMS", "ROOT", "SANITIZED", "SHIM", "TESTS",
     "TREEPROF", "Build", "Node", "Process", "Profile", "Recording", "Result", "Thread",
     "compile_program", "compile_text", "environment", "execute", "expect_tree", "load", "missing",
-    "preload_variables", "record", "record_with_run", "require_file", "require_module",
+    "noted", "preload_variables", "record", "record_with_run", "require_file", "require_module",
     "require_tool", "treeprof",
 ]

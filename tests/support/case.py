@@ -9,7 +9,7 @@ from .expected import expect_tree
 from .paths import TESTS
 from .process import Result
 from .profile import Profile
-from .recording import Recording
+from .recording import NOTES, Recording, noted
 
 OPTIONS = ("flags", "settings", "status", "modes", "compilers", "complete", "dropped", "warnings",
            "check", "native", "tree", "tree gcc", "tree clang")
@@ -45,6 +45,7 @@ class Case:
         status = int(self.words("status", "0")[0])
         settings = dict(word.split("=", 1) for word in self.words("settings"))
         plain = run_plain(program, status=status)
+        Path(NOTES).unlink(missing_ok=True)
         run = run_recorded(program, status=status, mode=mode, **settings)
         assert run.stdout == plain.stdout
         self._check_stderr(run.stderr, plain.stderr)
@@ -56,7 +57,7 @@ class Case:
     def _check_stderr(self, recorded: str, plain: str) -> None:
         lines = recorded.splitlines()
         warnings = [line for line in lines if line.startswith("treeprof:")]
-        assert len(warnings) == int(self.words("warnings", "0")[0]), recorded
+        assert str(len(warnings)) in self.words("warnings", "0"), recorded
         assert [line for line in lines if line not in warnings] == plain.splitlines()
 
     def _check_processes(self, profile: Profile) -> None:
@@ -70,6 +71,7 @@ class Case:
         names: dict[str, Any] = {
             "profile": profile, "find": profile.find, "calls": profile.calls, "ms": 10**6,
             "dropped": lambda key: sum(each.dropped.get(key, 0) for each in profile.processes),
+            "noted": noted,
             "timed": mode != "count",
             "retired": any(not node.calls_exact for node in profile.nodes),
         }

@@ -25,20 +25,20 @@ class Shape:
     def child(self, label: str) -> "Shape":
         return self.children.setdefault(label, Shape())
 
-    def add(self, other: "Shape", skipped: set[str]) -> None:
-        """Adds what lies below `other`. The children of a skipped function take its place."""
-        self.allows_others |= other.allows_others
-        for label, source in other.children.items():
-            target = self if label in skipped else self.child(label)
-            if target is not self:
-                target.fewest += source.fewest
-                target.most += source.most
-                target.optional &= source.optional
-            target.add(source, skipped)
-
     def without(self, skipped: set[str]) -> "Shape":
+        """A copy in which the children of a skipped function take its place."""
         result = Shape()
-        result.add(self, skipped)
+        pending = [(self, result)]
+        while pending:
+            source, target = pending.pop()
+            target.allows_others |= source.allows_others
+            for label, child in source.children.items():
+                copy = target if label in skipped else target.child(label)
+                if copy is not target:
+                    copy.fewest += child.fewest
+                    copy.most += child.most
+                    copy.optional &= child.optional
+                pending.append((child, copy))
         return result
 
     def most_calls(self, label: str) -> float:

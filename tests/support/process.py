@@ -30,10 +30,11 @@ class Result:
 
 def environment(changes: Variables | None = None) -> dict[str, str]:
     """Ours, without the settings that steer treeprof, plus `changes`. None removes a variable."""
-    kept = {name: value for name, value in os.environ.items()
-            if not name.startswith(("TREEPROF_", "LD_PRELOAD", "DEBUGINFOD_", "COLUMNS"))}
-    return {name: str(value) for name, value in {**kept, **(changes or {})}.items()
-            if value is not None}
+    variables: dict[str, Argument | None] = {
+        name: value for name, value in os.environ.items()
+        if not name.startswith(("TREEPROF_", "LD_PRELOAD", "DEBUGINFOD_", "COLUMNS"))}
+    variables.update(changes or {})
+    return {name: str(value) for name, value in variables.items() if value is not None}
 
 
 def execute(*command: Argument, status: int | None = 0, env: Variables | None = None,

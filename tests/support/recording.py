@@ -9,6 +9,8 @@ from .paths import SHIM
 from .process import Argument, Result, Variables, execute, treeprof
 from .profile import Profile, load
 
+NOTES = "notes.txt"
+
 
 @dataclass
 class Recording(Result):
@@ -41,7 +43,8 @@ def record(*command: Argument, status: int | None = 0, env: Variables | None = N
            **settings: Argument) -> Recording:
     """Under a plain preload. `settings` are those of preload_variables()."""
     folder = _new_folder()
-    variables = preload_variables(**{"output": folder / "%e.%p.treeprof", **settings})
+    settings.setdefault("output", folder / "%e.%p.treeprof")
+    variables = preload_variables(**settings)
     result = execute(*command, status=status, env={**variables, **(env or {})}, timeout=timeout,
                      stdin=stdin, preexec_fn=preexec_fn)
     return Recording(**vars(result), folder=folder)
@@ -53,6 +56,11 @@ def record_with_run(*command: Argument, options: Iterable[Argument] = (),
     folder = _new_folder()
     result = treeprof("run", "-o", folder / "%e.%p.treeprof", *options, "--", *command, **how)
     return Recording(**vars(result), folder=folder)
+
+
+def noted(name: str) -> int:
+    """The last figure that a program gave to note() of programs/testing.h."""
+    return int(dict(line.split() for line in Path(NOTES).read_text().splitlines())[name])
 
 
 def _new_folder() -> Path:

@@ -17,7 +17,7 @@ def missing(what: str) -> NoReturn:
 
 def require_tool(name: str | Path) -> str:
     """The full path of a program, given its name on PATH or its own path (as under CACHE)."""
-    return shutil.which(name) or missing(str(name))
+    return shutil.which(str(name)) or missing(str(name))
 
 
 def require_file(path: str | Path) -> Path:

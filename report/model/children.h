@@ -12,6 +12,9 @@ struct children {
 struct children children_build(const struct thread *thread, const uint64_t *totals);
 void children_free(struct children *children);
 
+/* Sorts indexes into `values`, largest value first, and equals by index. */
+void sort_by_value(uint32_t *items, uint32_t count, const uint64_t *values);
+
 /* NO_NODE gives the roots. */
 static inline const uint32_t *children_of(const struct children *children, uint32_t node,
                                           uint32_t *count)

@@ -20,6 +20,8 @@ struct output {
 /* A NULL path or "-" is standard output. */
 bool output_open(struct output *output, const char *path, enum output_kind kind,
                  struct error *error);
+/* Writes out what is buffered. A failure ends the output. */
+bool output_flush(struct output *output, struct error *error);
 /* Checks that all was written and puts the file in place. Either of these two ends the output. */
 bool output_commit(struct output *output, struct error *error);
 void output_abandon(struct output *output);

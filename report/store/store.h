@@ -27,12 +27,19 @@ bool store_read_bytes(struct profile *profile, const void *bytes, size_t size,
                       struct symbolizer *symbolizer, struct error *error);
 
 /*
- * Sorts processes by run and rank, and of several copies or snapshots of one keeps the latest.
+ * Sorts processes by rank and start, and of several copies or snapshots of one keeps the latest.
  * Returns how many it dropped.
  */
 uint32_t store_settle(struct profile *profile);
 
-/* Lists, reads and settles files and folders; with none, the newest run in the current folder. */
+typedef void store_progress(const char *activity, size_t done, size_t total);
+
+/* Lists files and folders; with none, the newest run in the current folder. */
+bool store_list_all(path_list *files, const char *const *paths, size_t count, struct error *error);
+/* `progress` may be NULL. */
+bool store_read_all(struct profile *profile, const path_list *files, store_progress *progress,
+                    struct error *error);
+/* Lists, reads and settles. */
 bool store_load(struct profile *profile, const char *const *paths, size_t count,
                 struct error *error);
 

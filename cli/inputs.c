@@ -1,0 +1,49 @@
+#include "cli/inputs.h"
+
+#include "cli/messages.h"
+#include "report/store/store.h"
+
+#include <stdlib.h>
+
+static void note_choice(const path_list *files)
+{
+    if (files->count == 1)
+        cli_note("reading the newest run: %s", files->items[0]);
+    else if (files->count > 1)
+        cli_note("reading the newest run: %s and %u more", files->items[0], files->count - 1);
+}
+
+static uint32_t count_runs(const struct profile *profile)
+{
+    bool *seen = allocate((size_t)profile->texts.count + 1, sizeof *seen);
+    uint32_t runs = 0;
+    ARRAY_EACH(process, profile->processes) {
+        runs += !seen[process->run];
+        seen[process->run] = true;
+    }
+    free(seen);
+    return runs;
+}
+
+bool cli_load(struct profile *profile, const char *const *paths, size_t count,
+              const struct filter *filter, struct error *error)
+{
+    path_list files = {0};
+    bool done = store_list_all(&files, paths, count, error) &&
+                store_read_all(profile, &files, cli_progress, error) &&
+                (!filter || filter_apply(filter, profile, error));
+    cli_progress_end();
+    if (done && !count)
+        note_choice(&files);
+    path_list_free(&files);
+    if (!done)
+        return false;
+    uint32_t repeats = store_settle(profile);
+    if (repeats)
+        cli_note("left out %u %s of a process given twice; its latest counts once", repeats,
+                 repeats == 1 ? "copy or earlier snapshot" : "copies or earlier snapshots");
+    uint32_t runs = count_runs(profile);
+    if (runs > 1)
+        cli_note("merging %u runs", runs);
+    return true;
+}

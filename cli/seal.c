@@ -1,0 +1,47 @@
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "report/store/store.h"
+
+#include <stdlib.h>
+
+/* One bad file does not keep the others from being sealed. */
+static int seal_files(const path_list *files, bool quiet)
+{
+    int status = STATUS_OK;
+    ARRAY_EACH(path, *files) {
+        struct error error;
+        if (!store_seal(*path, NULL, NULL, &error))
+            status = cli_fail(&error);
+        else if (!quiet)
+            cli_note("%s is sealed", *path);
+    }
+    return status;
+}
+
+int command_seal(int argc, char **argv)
+{
+    bool quiet = false;
+    const struct cli_option options[] = {
+        {"quiet", 'q', OPTION_FLAG, &quiet, NULL, "Print only errors"},
+        {0},
+    };
+    const struct cli_command command = {
+        .name = "seal",
+        .usage = "[OPTIONS] [FILE or FOLDER]...",
+        .summary = "Embeds names, files and lines in the profile of a process that crashed or was "
+                   "killed, so that it still reads after the program is rebuilt. A sealed file "
+                   "stays as it is. With no file, seals the newest run in this folder.",
+        .examples = "treeprof seal app.4242.treeprof",
+        .options = options,
+    };
+    text_list operands = cli_parse(&command, argc, argv);
+    path_list files = {0};
+    struct error error;
+    int status = store_list_all(&files, operands.items, operands.count, &error)
+                     ? seal_files(&files, quiet)
+                     : cli_fail(&error);
+    path_list_free(&files);
+    free(operands.items);
+    return status;
+}

@@ -1,0 +1,180 @@
+#include "report/model/combine.h"
+
+#include "report/model/text.h"
+
+#include <stdlib.h>
+
+struct symbol_search {
+    const struct profile *profile;
+    const struct symbol *wanted;
+};
+
+static uint32_t plain_kind(const struct symbol *symbol)
+{
+    return symbol->kind == SYMBOL_SAMPLED ? SYMBOL_FUNCTION : symbol->kind;
+}
+
+/* Without a file, only the address tells two static functions of one name apart. */
+static uint64_t place_of(const struct symbol *symbol)
+{
+    if (symbol->file == NO_TEXT)
+        return symbol->address;
+    return symbol->kind == SYMBOL_SPAN ? symbol->line : 0;
+}
+
+static const char *module_base(const struct profile *profile, const struct symbol *symbol)
+{
+    return path_base(profile_text(profile, symbol->module));
+}
+
+static bool same_by_name(const void *context, uint32_t item)
+{
+    const struct symbol_search *search = context;
+    const struct symbol *a = &search->profile->symbols.items[item];
+    const struct symbol *b = search->wanted;
+    return a->name == b->name && a->file == b->file && plain_kind(a) == plain_kind(b) &&
+           place_of(a) == place_of(b) &&
+           strcmp(module_base(search->profile, a), module_base(search->profile, b)) == 0;
+}
+
+static uint32_t first_by_name(struct index *index, const struct profile *profile, uint32_t item)
+{
+    const struct symbol *symbol = &profile->symbols.items[item];
+    const char *module = module_base(profile, symbol);
+    uint64_t hash = hash_mix(hash_bytes(module, strlen(module)), place_of(symbol));
+    hash = hash_mix(hash, (uint64_t)symbol->name << 32 | symbol->file);
+    struct symbol_search search = {profile, symbol};
+    uint32_t found = index_find(index, hash, same_by_name, &search);
+    if (found != INDEX_NONE)
+        return found;
+    index_add(index, hash, item);
+    return item;
+}
+
+uint32_t *symbols_by_name(const struct profile *profile)
+{
+    uint32_t *first = allocate(profile->symbols.count, sizeof *first);
+    struct index index = {0};
+    /* Sampled symbols go last, so that an instrumented function stands for both. */
+    for (int sampled = 0; sampled <= 1; sampled++)
+        for (uint32_t i = 0; i < profile->symbols.count; i++)
+            if ((profile->symbols.items[i].kind == SYMBOL_SAMPLED) == sampled)
+                first[i] = first_by_name(&index, profile, i);
+    index_free(&index);
+    return first;
+}
+
+void tree_add_node(struct thread *tree, uint32_t into, const struct thread *from, uint32_t node)
+{
+    const struct node *source = &from->nodes.items[node];
+    node_add_figures(&tree->nodes.items[into], source);
+    for (uint32_t link = source->amounts; link;) {
+        const struct amount *amount = &from->amounts.items[link - 1];
+        thread_add_amount(tree, into, amount->kind, amount->key, amount->value);
+        link = amount->next;
+    }
+    for (uint32_t link = source->records; link;) {
+        const struct record *record = &from->records.items[link - 1];
+        thread_add_record(tree, into, record->key, record->value);
+        link = record->next;
+    }
+}
+
+void tree_add_details(struct thread *tree, const struct thread *from, const uint32_t *placed)
+{
+    ARRAY_EACH(line, from->lines) {
+        struct line_cost moved = *line;
+        moved.node = placed[line->node];
+        if (moved.node != NO_NODE)
+            *ARRAY_ADD(tree->lines) = moved;
+    }
+    ARRAY_EACH(lock, from->locks) {
+        struct lock_use moved = *lock;
+        moved.node = lock->node == NO_NODE ? NO_NODE : placed[lock->node];
+        if (moved.node != NO_NODE || lock->node == NO_NODE)
+            *ARRAY_ADD(tree->locks) = moved;
+    }
+}
+
+static void add_identity(struct thread *tree, const struct thread *from)
+{
+    bool first = tree->merged == 0;
+    tree->kind = first || tree->kind == from->kind ? from->kind : THREAD_KERNEL;
+    tree->name = first || tree->name == from->name ? from->name : NO_TEXT;
+    tree->tid = first ? from->tid : 0;
+    tree->merged += from->merged ? from->merged : 1;
+}
+
+void tree_add_thread(struct thread *tree, const struct thread *from, const uint32_t *symbols,
+                     uint32_t *placed)
+{
+    uint32_t *own = placed ? NULL : allocate(from->nodes.count, sizeof *own);
+    if (own)
+        placed = own;
+    for (uint32_t i = 0; i < from->nodes.count; i++) {
+        const struct node *node = &from->nodes.items[i];
+        placed[i] = thread_child(tree, node->parent == NO_NODE ? NO_NODE : placed[node->parent],
+                                 symbols ? symbols[node->symbol] : node->symbol, node_tag(node));
+        tree_add_node(tree, placed[i], from, i);
+    }
+    tree_add_details(tree, from, placed);
+    add_identity(tree, from);
+    free(own);
+}
+
+static struct thread tree_of_processes(const struct profile *profile, const struct process *first,
+                                       uint32_t count)
+{
+    struct thread tree = {0};
+    uint32_t *symbols = symbols_by_name(profile);
+    for (uint32_t i = 0; i < count; i++)
+        ARRAY_EACH(thread, first[i].threads)
+            tree_add_thread(&tree, thread, symbols, NULL);
+    free(symbols);
+    thread_sum_totals(&tree);
+    return tree;
+}
+
+struct thread tree_of_process(const struct profile *profile, const struct process *process)
+{
+    return tree_of_processes(profile, process, 1);
+}
+
+struct thread tree_of_profile(const struct profile *profile)
+{
+    return tree_of_processes(profile, profile->processes.items, profile->processes.count);
+}
+
+static bool keeps_symbols(const struct thread *thread, const uint32_t *symbols)
+{
+    ARRAY_EACH(node, thread->nodes)
+        if (symbols[node->symbol] != node->symbol)
+            return false;
+    return true;
+}
+
+static void take_thread(struct thread *tree, struct thread *from, const uint32_t *symbols)
+{
+    struct thread emptied = {
+        .kind = from->kind, .tid = from->tid, .merged = from->merged, .name = from->name};
+    if (!tree->merged && !from->events.items && keeps_symbols(from, symbols)) {
+        *tree = *from;
+        tree->merged += !tree->merged;
+    } else {
+        tree_add_thread(tree, from, symbols, NULL);
+        thread_free(from);
+    }
+    *from = emptied;
+}
+
+struct thread tree_take_profile(struct profile *profile)
+{
+    struct thread tree = {0};
+    uint32_t *symbols = symbols_by_name(profile);
+    ARRAY_EACH(process, profile->processes)
+        ARRAY_EACH(thread, process->threads)
+            take_thread(&tree, thread, symbols);
+    free(symbols);
+    thread_sum_totals(&tree);
+    return tree;
+}

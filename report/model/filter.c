@@ -1,0 +1,227 @@
+#include "report/model/filter.h"
+
+#include "report/model/combine.h"
+#include "report/model/names.h"
+
+#include <regex.h>
+#include <stdlib.h>
+
+enum fate {
+    FATE_OUTSIDE, /* Not under any focus. */
+    FATE_HIDDEN,
+    FATE_SHOWN
+};
+
+struct selection {
+    struct profile *profile;
+    bool *focused, *hidden; /* For each symbol. */
+    bool has_focus, fold_recursion;
+};
+
+/* One thread on its way to its filtered form. */
+struct reshape {
+    const struct selection *selection;
+    const struct thread *from;
+    struct thread tree;
+    uint32_t *placed; /* For each old node, the new one that has its self time, or NO_NODE. */
+    uint8_t *fates;
+};
+
+static bool symbol_matches(const struct profile *profile, const struct symbol *symbol,
+                           enum filter_field field, const regex_t *regex)
+{
+    const text_id fields[FILTER_FIELDS] = {symbol->name, symbol->file, symbol->module};
+    const char *text = profile_text(profile, fields[field]);
+    if (regexec(regex, text, 0, NULL, 0) == 0)
+        return true;
+    if (field != FILTER_NAME || !strpbrk(text, "(<"))
+        return false;
+    char *name = name_shorten(text);
+    bool matches = regexec(regex, name, 0, NULL, 0) == 0;
+    free(name);
+    return matches;
+}
+
+bool symbols_match(const struct profile *profile, enum filter_field field, const char *pattern,
+                   bool *matches, struct error *error)
+{
+    regex_t regex;
+    int problem = regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB);
+    if (problem) {
+        char cause[128];
+        regerror(problem, &regex, cause, sizeof cause);
+        return fail(error, "bad pattern '%s': %s", pattern, cause);
+    }
+    for (uint32_t i = 0; i < profile->symbols.count; i++)
+        matches[i] =
+            matches[i] || symbol_matches(profile, &profile->symbols.items[i], field, &regex);
+    regfree(&regex);
+    return true;
+}
+
+/* The functions passed over lose the time below the repeated call, so they become lower bounds. */
+static uint32_t fold_into_ancestor(struct thread *tree, uint32_t parent, const struct node *node)
+{
+    struct node *nodes = tree->nodes.items;
+    uint32_t same = parent;
+    while (same != NO_NODE &&
+           (nodes[same].symbol != node->symbol || nodes[same].tag_type != node->tag_type ||
+            nodes[same].tag_bits != node->tag_bits))
+        same = nodes[same].parent;
+    for (uint32_t at = parent; same != NO_NODE && at != same; at = nodes[at].parent)
+        nodes[at].flags |= NODE_LOWER_BOUND;
+    return same;
+}
+
+static uint32_t show_node(struct reshape *reshape, uint32_t parent, uint32_t index)
+{
+    const struct node *node = &reshape->from->nodes.items[index];
+    uint32_t into = NO_NODE;
+    if (reshape->selection->fold_recursion)
+        into = fold_into_ancestor(&reshape->tree, parent, node);
+    if (into == NO_NODE)
+        into = thread_child(&reshape->tree, parent, node->symbol, node_tag(node));
+    tree_add_node(&reshape->tree, into, reshape->from, index);
+    return into;
+}
+
+/* A hidden root has no caller to take its time. */
+static uint32_t hidden_root(struct reshape *reshape)
+{
+    struct profile *profile = reshape->selection->profile;
+    struct symbol marker = {.name = profile_intern(profile, "[hidden]"), .kind = SYMBOL_MARKER};
+    return thread_child(&reshape->tree, NO_NODE, profile_intern_symbol(profile, &marker),
+                        (struct datum){0});
+}
+
+static uint32_t hide_node(struct reshape *reshape, uint32_t parent, uint32_t index)
+{
+    const struct node *node = &reshape->from->nodes.items[index];
+    uint32_t into = parent == NO_NODE ? hidden_root(reshape) : parent;
+    struct node cost = {.flags = node->flags & NODE_ESTIMATED,
+                        .samples = node->samples,
+                        .self_wall_ns = node->self_wall_ns,
+                        .self_wait_ns = node->self_wait_ns,
+                        .overhead_ns = node->overhead_ns,
+                        .min_ns = NO_TIME};
+    node_add_figures(&reshape->tree.nodes.items[into], &cost);
+    for (uint32_t link = node->amounts; link;) {
+        const struct amount *amount = &reshape->from->amounts.items[link - 1];
+        if (amount->kind != AMOUNT_LATENCY)
+            thread_add_amount(&reshape->tree, into, amount->kind, amount->key, amount->value);
+        link = amount->next;
+    }
+    return into;
+}
+
+static void place_nodes(struct reshape *reshape)
+{
+    const struct selection *selection = reshape->selection;
+    uint32_t *anchors = allocate(reshape->from->nodes.count, sizeof *anchors); /* Of children. */
+    for (uint32_t i = 0; i < reshape->from->nodes.count; i++) {
+        const struct node *node = &reshape->from->nodes.items[i];
+        bool is_root = node->parent == NO_NODE;
+        bool inside =
+            is_root ? !selection->has_focus : reshape->fates[node->parent] != FATE_OUTSIDE;
+        anchors[i] = is_root ? NO_NODE : anchors[node->parent];
+        if (!inside && !selection->focused[node->symbol]) {
+            reshape->placed[i] = NO_NODE;
+        } else if (selection->hidden[node->symbol]) {
+            reshape->fates[i] = FATE_HIDDEN;
+            reshape->placed[i] = hide_node(reshape, anchors[i], i);
+        } else {
+            reshape->fates[i] = FATE_SHOWN;
+            reshape->placed[i] = anchors[i] = show_node(reshape, anchors[i], i);
+        }
+    }
+    free(anchors);
+}
+
+static bool keeps_event(const struct reshape *reshape, const struct event *event)
+{
+    if (event->kind == EVENT_CALL)
+        return reshape->fates[event->node] == FATE_SHOWN;
+    if (event->parent == NO_NODE)
+        return !reshape->selection->has_focus;
+    enum fate around = reshape->fates[reshape->from->events.items[event->parent].node];
+    return event->kind == EVENT_RECORD ? around == FATE_SHOWN : around != FATE_OUTSIDE;
+}
+
+static void place_events(struct reshape *reshape)
+{
+    const struct thread *from = reshape->from;
+    uint32_t *anchors = allocate(from->events.count, sizeof *anchors);
+    for (uint32_t i = 0; i < from->events.count; i++) {
+        struct event event = from->events.items[i];
+        anchors[i] = event.parent == NO_NODE ? NO_NODE : anchors[event.parent];
+        if (!keeps_event(reshape, &event))
+            continue;
+        event.parent = anchors[i];
+        event.node = event.node < from->nodes.count ? reshape->placed[event.node] : NO_NODE;
+        anchors[i] = reshape->tree.events.count;
+        *ARRAY_ADD(reshape->tree.events) = event;
+    }
+    free(anchors);
+}
+
+static void filter_thread(const struct selection *selection, struct thread *thread)
+{
+    struct reshape reshape = {.selection = selection,
+                              .from = thread,
+                              .tree = {.kind = thread->kind,
+                                       .tid = thread->tid,
+                                       .merged = thread->merged,
+                                       .name = thread->name},
+                              .placed = allocate(thread->nodes.count, sizeof(uint32_t)),
+                              .fates = allocate(thread->nodes.count, 1)};
+    place_nodes(&reshape);
+    place_events(&reshape);
+    tree_add_details(&reshape.tree, thread, reshape.placed);
+    free(reshape.placed);
+    free(reshape.fates);
+    thread_free(thread);
+    *thread = reshape.tree;
+    thread_sum_totals(thread);
+}
+
+static bool match_all(const struct profile *profile, const text_list *patterns, bool *matches,
+                      struct error *error)
+{
+    for (int field = 0; field < FILTER_FIELDS; field++)
+        ARRAY_EACH(pattern, patterns[field])
+            if (!symbols_match(profile, field, *pattern, matches, error))
+                return false;
+    return true;
+}
+
+static bool has_pattern(const text_list *patterns)
+{
+    return patterns[FILTER_NAME].count || patterns[FILTER_FILE].count ||
+           patterns[FILTER_MODULE].count;
+}
+
+bool filter_apply(const struct filter *filter, struct profile *profile, struct error *error)
+{
+    if (!has_pattern(filter->focus) && !has_pattern(filter->hide) && !filter->fold_recursion)
+        return true;
+    struct selection selection = {profile, allocate(profile->symbols.count, sizeof(bool)),
+                                  allocate(profile->symbols.count, sizeof(bool)),
+                                  has_pattern(filter->focus), filter->fold_recursion};
+    bool matched = match_all(profile, filter->focus, selection.focused, error) &&
+                   match_all(profile, filter->hide, selection.hidden, error);
+    for (uint32_t i = 0; matched && i < profile->processes.count; i++)
+        ARRAY_EACH(thread, profile->processes.items[i].threads)
+            filter_thread(&selection, thread);
+    free(selection.focused);
+    free(selection.hidden);
+    return matched;
+}
+
+void filter_free(struct filter *filter)
+{
+    for (int field = 0; field < FILTER_FIELDS; field++) {
+        free(filter->focus[field].items);
+        free(filter->hide[field].items);
+    }
+    *filter = (struct filter){0};
+}

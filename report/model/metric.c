@@ -1,0 +1,251 @@
+#include "report/model/metric.h"
+
+#include "format/latency.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define COUNTER_PREFIX "counter:"
+
+static const struct metric percentiles[] = {
+    {METRIC_PERCENTILE, UNIT_NANOSECONDS, "p50_ns", NO_TEXT, 50},
+    {METRIC_PERCENTILE, UNIT_NANOSECONDS, "p95_ns", NO_TEXT, 95},
+    {METRIC_PERCENTILE, UNIT_NANOSECONDS, "p99_ns", NO_TEXT, 99},
+};
+
+/* What a pass over the profile found. */
+struct survey {
+    const struct profile *profile;
+    metric_list keyed;
+    uint8_t *seen; /* For each text, a bit for each kind that it is the key of. */
+    bool calls, samples, latency;
+};
+
+bool profile_has_times(const struct profile *profile)
+{
+    ARRAY_EACH(process, profile->processes)
+        if (process_has_times(process))
+            return true;
+    return false;
+}
+
+static bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+static void note_key(struct survey *survey, enum metric_kind kind, text_id key)
+{
+    if (survey->seen[key] & 1U << kind)
+        return;
+    survey->seen[key] |= 1U << kind;
+    struct metric metric = {.kind = kind, .name = profile_text(survey->profile, key), .key = key};
+    for (size_t i = 0; kind == METRIC_RECORDED && i < COUNT_OF(percentiles); i++)
+        if (strcmp(metric.name, percentiles[i].name) == 0)
+            return;
+    if (kind == METRIC_RECORDED && ends_with(metric.name, "_ns"))
+        metric.unit = UNIT_NANOSECONDS;
+    if (kind == METRIC_RECORDED && ends_with(metric.name, "_bytes"))
+        metric.unit = UNIT_BYTES;
+    *ARRAY_ADD(survey->keyed) = metric;
+}
+
+static void survey_thread(struct survey *survey, const struct thread *thread)
+{
+    for (uint32_t i = 0; !survey->calls && i < thread->nodes.count; i++)
+        survey->calls = thread->nodes.items[i].calls > 0;
+    ARRAY_EACH(amount, thread->amounts) {
+        if (amount->kind == AMOUNT_LATENCY)
+            survey->latency = true;
+        else
+            note_key(survey, amount->kind == AMOUNT_METRIC ? METRIC_RECORDED : METRIC_COUNTER,
+                     amount->key);
+    }
+}
+
+static struct survey survey_profile(const struct profile *profile)
+{
+    struct survey survey = {profile, .seen = allocate((size_t)profile->texts.count + 1, 1)};
+    ARRAY_EACH(process, profile->processes) {
+        survey.calls |= process->sample == SAMPLE_NONE;
+        survey.samples |= process->sample != SAMPLE_NONE || process->mode == MODE_ADAPTIVE;
+        ARRAY_EACH(key, process->metrics)
+            note_key(&survey, METRIC_RECORDED, *key);
+        ARRAY_EACH(thread, process->threads)
+            survey_thread(&survey, thread);
+    }
+    free(survey.seen);
+    survey.seen = NULL;
+    return survey;
+}
+
+static void add_plain(metric_list *list, enum metric_kind kind, const char *name)
+{
+    enum unit unit = kind <= METRIC_WAIT ? UNIT_NANOSECONDS : UNIT_COUNT;
+    *ARRAY_ADD(*list) = (struct metric){.kind = kind, .unit = unit, .name = name};
+}
+
+static void add_keyed(metric_list *list, const struct survey *survey, enum metric_kind kind)
+{
+    ARRAY_EACH(metric, survey->keyed)
+        if (metric->kind == kind)
+            *ARRAY_ADD(*list) = *metric;
+}
+
+metric_list metrics_available(const struct profile *profile)
+{
+    struct survey survey = survey_profile(profile);
+    metric_list list = {0};
+    bool times = profile_has_times(profile);
+    if (times) {
+        add_plain(&list, METRIC_WALL, "wall");
+        add_plain(&list, METRIC_CPU, "cpu");
+        add_plain(&list, METRIC_WAIT, "wait");
+    }
+    if (survey.samples && !times)
+        add_plain(&list, METRIC_SAMPLES, "samples");
+    if (survey.calls || !list.count)
+        add_plain(&list, METRIC_CALLS, "calls");
+    if (survey.samples && times)
+        add_plain(&list, METRIC_SAMPLES, "samples");
+    add_keyed(&list, &survey, METRIC_RECORDED);
+    for (size_t i = 0; survey.latency && i < COUNT_OF(percentiles); i++)
+        *ARRAY_ADD(list) = percentiles[i];
+    add_keyed(&list, &survey, METRIC_COUNTER);
+    free(survey.keyed.items);
+    return list;
+}
+
+static bool is_exactly(const struct metric *metric, const char *name)
+{
+    if (metric->kind == METRIC_COUNTER &&
+        strncmp(name, COUNTER_PREFIX, strlen(COUNTER_PREFIX)) == 0 &&
+        strcmp(metric->name, name + strlen(COUNTER_PREFIX)) == 0)
+        return true;
+    return strcmp(metric->name, name) == 0;
+}
+
+/* Whatever the letter case and surrounding spaces, and with or without `_ns`. */
+static bool is_loosely(const struct metric *metric, const char *name)
+{
+    name += strspn(name, " \t");
+    size_t length = strlen(name);
+    while (length && strchr(" \t", name[length - 1]))
+        length--;
+    return strncasecmp(metric->name, name, length) == 0 &&
+           (!metric->name[length] || strcmp(metric->name + length, "_ns") == 0);
+}
+
+static const struct metric *search(const metric_list *list, const char *name)
+{
+    ARRAY_EACH(metric, *list)
+        if (!name || is_exactly(metric, name))
+            return metric;
+    ARRAY_EACH(metric, *list)
+        if (is_loosely(metric, name))
+            return metric;
+    return NULL;
+}
+
+static void explain_missing(const metric_list *list, const char *name, struct error *error)
+{
+    char names[1024] = "";
+    size_t used = 0;
+    for (uint32_t i = 0; i < list->count && used < sizeof names; i++)
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "",
+                                 list->items[i].name);
+    fail(error, "no metric '%s' in this profile; it has %s", name, names);
+}
+
+bool metric_find(const struct profile *profile, const char *name, struct metric *metric,
+                 struct error *error)
+{
+    metric_list list = metrics_available(profile);
+    const struct metric *found = search(&list, name);
+    if (found)
+        *metric = *found;
+    else
+        explain_missing(&list, name, error);
+    free(list.items);
+    return found != NULL;
+}
+
+/* A bucket's midpoint may lie beyond the shortest or longest call, which are exact. */
+static uint64_t within_extremes(const struct node *node, uint64_t ns)
+{
+    if (node->min_ns > node->max_ns)
+        return ns;
+    if (ns < node->min_ns)
+        return node->min_ns;
+    return ns > node->max_ns ? node->max_ns : ns;
+}
+
+uint64_t node_percentile(const struct thread *thread, uint32_t node, unsigned percent)
+{
+    const struct node *owner = &thread->nodes.items[node];
+    if (!owner->amounts)
+        return NO_TIME;
+    uint64_t buckets[LATENCY_BUCKETS] = {0};
+    __uint128_t calls = 0;
+    for (uint32_t link = owner->amounts; link; link = thread->amounts.items[link - 1].next) {
+        const struct amount *amount = &thread->amounts.items[link - 1];
+        if (amount->kind == AMOUNT_LATENCY && amount->key < LATENCY_BUCKETS) {
+            buckets[amount->key] += amount->value;
+            calls += amount->value;
+        }
+    }
+    __uint128_t seen = 0;
+    for (uint32_t bucket = 0; calls && bucket < LATENCY_BUCKETS; bucket++) {
+        seen += buckets[bucket];
+        if (seen && seen * 100 >= calls * percent)
+            return within_extremes(owner, latency_midpoint(bucket));
+    }
+    return NO_TIME;
+}
+
+uint64_t metric_self(const struct metric *metric, const struct thread *thread, uint32_t node)
+{
+    const struct node *owner = &thread->nodes.items[node];
+    switch (metric->kind) {
+    case METRIC_WALL:
+        return owner->self_wall_ns;
+    case METRIC_CPU:
+        return owner->self_wall_ns - owner->self_wait_ns;
+    case METRIC_WAIT:
+        return owner->self_wait_ns;
+    case METRIC_CALLS:
+        return owner->calls;
+    case METRIC_SAMPLES:
+        return owner->samples;
+    case METRIC_RECORDED:
+        return thread_amount(thread, node, AMOUNT_METRIC, metric->key);
+    case METRIC_COUNTER:
+        return thread_amount(thread, node, AMOUNT_COUNTER, metric->key);
+    case METRIC_PERCENTILE:
+        break;
+    }
+    uint64_t ns = node_percentile(thread, node, metric->percent);
+    return ns == NO_TIME ? 0 : ns;
+}
+
+uint64_t *metric_totals(const struct metric *metric, const struct thread *thread)
+{
+    uint64_t *totals = allocate(thread->nodes.count, sizeof *totals);
+    for (uint32_t i = thread->nodes.count; i-- > 0;) {
+        totals[i] = add_saturating(totals[i], metric_self(metric, thread, i));
+        uint32_t parent = thread->nodes.items[i].parent;
+        if (parent != NO_NODE && metric->kind != METRIC_PERCENTILE)
+            totals[parent] = add_saturating(totals[parent], totals[i]);
+    }
+    return totals;
+}
+
+uint64_t metric_sum(const struct metric *metric, const struct thread *thread)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < thread->nodes.count; i++)
+        sum = add_saturating(sum, metric_self(metric, thread, i));
+    return sum;
+}

@@ -98,11 +98,13 @@ void tree_add_details(struct thread *tree, const struct thread *from, const uint
 
 static void add_identity(struct thread *tree, const struct thread *from)
 {
+    if (!from->merged) /* It carries only a timeline. */
+        return;
     bool first = tree->merged == 0;
     tree->kind = first || tree->kind == from->kind ? from->kind : THREAD_KERNEL;
     tree->name = first || tree->name == from->name ? from->name : NO_TEXT;
     tree->tid = first ? from->tid : 0;
-    tree->merged += from->merged ? from->merged : 1;
+    tree->merged += from->merged;
 }
 
 void tree_add_thread(struct thread *tree, const struct thread *from, const uint32_t *symbols,
@@ -157,9 +159,9 @@ static void take_thread(struct thread *tree, struct thread *from, const uint32_t
 {
     struct thread emptied = {
         .kind = from->kind, .tid = from->tid, .merged = from->merged, .name = from->name};
-    if (!tree->merged && !from->events.items && keeps_symbols(from, symbols)) {
+    if (!tree->merged && !tree->nodes.count && !tree->locks.count && !from->events.items &&
+        keeps_symbols(from, symbols)) {
         *tree = *from;
-        tree->merged += !tree->merged;
     } else {
         tree_add_thread(tree, from, symbols, NULL);
         thread_free(from);

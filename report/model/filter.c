@@ -188,8 +188,8 @@ static bool match_all(const struct profile *profile, const text_list *patterns, 
                       struct error *error)
 {
     for (int field = 0; field < FILTER_FIELDS; field++)
-        ARRAY_EACH(pattern, patterns[field])
-            if (!symbols_match(profile, field, *pattern, matches, error))
+        for (uint32_t i = 0; i < patterns[field].count; i++)
+            if (!symbols_match(profile, field, patterns[field].items[i], matches, error))
                 return false;
     return true;
 }

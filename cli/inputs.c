@@ -1,4 +1,5 @@
 #include "cli/inputs.h"
+#include "report/model/each.h"
 
 #include "cli/messages.h"
 #include "report/store/store.h"

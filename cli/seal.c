@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "report/model/each.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "report/store/store.h"

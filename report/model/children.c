@@ -1,4 +1,5 @@
 #include "report/model/children.h"
+#include "report/model/each.h"
 
 #include <stdlib.h>
 

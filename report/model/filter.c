@@ -1,4 +1,5 @@
 #include "report/model/filter.h"
+#include "report/model/each.h"
 
 #include "report/model/combine.h"
 #include "report/model/names.h"

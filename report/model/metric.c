@@ -1,4 +1,5 @@
 #include "report/model/metric.h"
+#include "report/model/each.h"
 
 #include "format/latency.h"
 

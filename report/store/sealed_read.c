@@ -1,5 +1,6 @@
 /* Nothing is allocated for a count that the file's size does not back, whatever the checksum. */
 #include "format/latency.h"
+#include "report/model/each.h"
 #include "format/sealed.h"
 #include "report/store/sealed.h"
 

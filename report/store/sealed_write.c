@@ -1,4 +1,5 @@
 #include "format/sealed.h"
+#include "report/model/each.h"
 #include "report/store/sealed.h"
 
 #include <stdlib.h>

@@ -1,1 +1,13 @@
-symbolizer = declare_dependency(dependencies: base)
+symbolizer_dependencies = [base, dependency('libelf'), dependency('libdw'), dependency('zlib'),
+  cc.find_library('dl', required: false)]
+symbolizer = declare_dependency(
+  dependencies: symbolizer_dependencies,
+  link_with: static_library('symbolizer', run_command(find_sources, check: true).stdout().split(),
+    dependencies: symbolizer_dependencies, gnu_symbol_visibility: 'hidden'))
+
+# The command checks options with the shim's own parsers.
+option_parsers = declare_dependency(
+  include_directories: includes,
+  link_with: static_library('options', '../shim/options/options.c', '../shim/options/perf_events.c',
+    '../shim/options/template.c', '../shim/options/words.c', include_directories: includes))
+symbolizer = declare_dependency(dependencies: [symbolizer, option_parsers])

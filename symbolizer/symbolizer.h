@@ -19,9 +19,9 @@ struct module_identity {
 
 /* Texts live as long as the symbolizer. What is unknown is NULL or 0. */
 struct source_place {
-    const char *name; /* Demangled; a C++ name has its parameter list. */
-    const char *mangled;
-    const char *file; /* Where the function is defined. */
+    const char *name;    /* Demangled; a C++ name has its parameter list. */
+    const char *mangled; /* NULL if the same as the name. */
+    const char *file;    /* Where the function is defined. */
     uint32_t line;
     uint64_t address;    /* Of the function's start; 0 for an inlined copy. */
     const char *at_file; /* From symbol_module_frames: the line that this frame is executing. */
@@ -35,7 +35,10 @@ void symbolizer_free(struct symbolizer *symbolizer);
 struct symbol_module *symbolizer_module(struct symbolizer *symbolizer,
                                         const struct module_identity *identity);
 
-/* A sentence that names the file, why it has no names, and the remedy; NULL if all is well. */
+/*
+ * A sentence that names the file, why it has no names, and the remedy; NULL if all is well. Ask
+ * after the look-ups: a stripped module has a warning only once one of its functions was missed.
+ */
 const char *symbol_module_warning(const struct symbol_module *module);
 
 /* The function that a hook was given: its start, or a PLT stub for it. */
@@ -45,6 +48,11 @@ bool symbol_module_function(struct symbol_module *module, uint64_t address,
 /* The functions executing at an instruction, outermost first, then those inlined. Their count. */
 size_t symbol_module_frames(struct symbol_module *module, uint64_t address,
                             struct source_place *places, size_t capacity);
+
+/* Calls `each` for every function symbol, with its name as the file has it. Reads no DWARF. */
+void symbol_module_each_function(struct symbol_module *module,
+                                 void (*each)(void *context, const char *mangled, uint64_t address),
+                                 void *context);
 
 /* The variable that holds this address, and how far into it that is; NULL if none. */
 const char *symbol_module_variable(struct symbol_module *module, uint64_t address,

@@ -50,6 +50,7 @@ struct options {
     uint32_t perf_event_count; /* Above 0 exactly when `with` has WITH_PERF. */
     struct option_perf_event perf_events[OPTION_MAX_PERF_EVENTS];
     bool timeline, itt, paused, quiet;
+    bool itt_functions; /* Implies `itt`. */
     uint64_t interval; /* Nanoseconds; for OPTION_SAMPLE_ALLOC, allocations. */
     uint64_t max_events, min_duration_ns;
     uint64_t slowest; /* 0 keeps every trace. */

@@ -210,7 +210,8 @@ void options_read(struct options *options, char *const *environment, options_com
     options->sample = read_keyword(&reading, "TREEPROF_SAMPLE", "none cpu wall alloc custom",
                                    "cpu, wall, alloc, custom or none");
     options->timeline = read_switch(&reading, "TREEPROF_TIMELINE");
-    options->itt = read_switch(&reading, "TREEPROF_ITT");
+    options->itt_functions = read_switch(&reading, "TREEPROF_ITT_FUNCTIONS");
+    options->itt = read_switch(&reading, "TREEPROF_ITT") || options->itt_functions;
     options->paused = read_switch(&reading, "TREEPROF_PAUSED");
     options->quiet = read_switch(&reading, "TREEPROF_QUIET");
     read_metrics(&reading, options);

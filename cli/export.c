@@ -1,0 +1,162 @@
+/* treeprof export: a profile in another tool's format. */
+#include "report/export/export.h"
+
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "report/export/content.h"
+#include "report/export/timeline.h"
+#include "report/store/output.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FORMAT_NAMES                                                                     \
+    "json, csv, folded, svg, html, speedscope, pprof, callgrind, dot; from a timeline, " \
+    "perfetto, chrome, flamechart, otlp"
+
+static const struct format {
+    const char *name;
+    export_writer *from_tree, *from_timeline;
+    bool is_binary;
+    bool holds_notes; /* It tells its reader what the profile lacks. */
+} formats[] = {
+    {"json", export_json, .holds_notes = true},
+    {"csv", export_csv, .from_timeline = export_csv_in_time_order},
+    {"folded", export_folded, .from_timeline = export_flamechart},
+    {"svg", export_svg, .from_timeline = export_svg_in_time_order},
+    {"speedscope", export_speedscope, .from_timeline = export_speedscope_in_time_order},
+    {"pprof", export_pprof, .is_binary = true},
+    {"callgrind", .from_tree = export_callgrind},
+    {"dot", .from_tree = export_dot},
+    {"perfetto", .from_timeline = export_perfetto, .is_binary = true},
+    {"chrome", .from_timeline = export_chrome},
+    {"flamechart", .from_timeline = export_flamechart},
+    {"otlp", .from_timeline = export_otlp},
+};
+
+struct export_job {
+    const char *format_name, *metric_name, *path;
+    bool time_order;
+    const struct format *format;
+    struct filter filter;
+    struct export_request request;
+};
+
+static text_list parse_arguments(struct export_job *job, int argc, char **argv)
+{
+    const struct cli_option options[] = {
+        {"format", 'f', OPTION_TEXT, &job->format_name, "F", "one of " FORMAT_NAMES},
+        {"output", 'o', OPTION_TEXT, &job->path, "FILE",
+         "write here instead of to standard output"},
+        {"metric", 'm', OPTION_TEXT, &job->metric_name, "M",
+         "wall (the default), cpu, wait, calls, or any recorded metric or counter"},
+        {"time-order", 0, OPTION_FLAG, &job->time_order, NULL,
+         "csv, svg, speedscope: write the timeline's single calls instead of the tree"},
+        {"threads", 0, OPTION_FLAG, &job->request.threads_apart, NULL,
+         "folded, svg, callgrind, dot: put each thread under a root of its own"},
+        {"full-names", 0, OPTION_FLAG, &job->request.full_names, NULL,
+         "svg, dot: do not shorten C++ names"},
+        {"hide-below", 0, OPTION_PERCENT, &job->request.hide_below, "PCT",
+         "dot: leave out functions under this share of the total (0.5)"},
+        {0},
+    };
+    const struct cli_command command = {
+        .name = "export",
+        .usage = "--format F [OPTIONS] [PROFILE...]",
+        .summary = "Writes profiles as a page, a picture, or a file for another tool. With no "
+                   "PROFILE it takes the newest run in the current folder.",
+        .examples = "treeprof export --format html -o profile.html\n"
+                    "treeprof export --format svg --metric wait -o wait.svg app.7.treeprof\n"
+                    "treeprof export --format dot | dot -Tpdf -o calls.pdf\n"
+                    "treeprof export --format perfetto -o app.pftrace",
+        .options = options,
+        .filter = &job->filter,
+    };
+    return cli_parse(&command, argc, argv);
+}
+
+static bool choose_format(struct export_job *job, struct error *error)
+{
+    if (!job->format_name)
+        return fail(error, "export needs --format: " FORMAT_NAMES);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (cli_is_keyword(job->format_name, formats[i].name))
+            job->format = &formats[i];
+    const struct format *format = job->format;
+    if (!format)
+        return fail(error, "unknown format '%s': use " FORMAT_NAMES, job->format_name);
+    if (job->time_order && !format->from_timeline)
+        return fail(error,
+                    "%s has no form in time order: use csv, svg, speedscope, perfetto, "
+                    "chrome, flamechart or otlp",
+                    format->name);
+    job->time_order = job->time_order || !format->from_tree;
+    bool to_stdout = !job->path || strcmp(job->path, "-") == 0;
+    if (format->is_binary && to_stdout && isatty(STDOUT_FILENO))
+        return fail(error, "%s is a binary format: give -o FILE, or redirect the output",
+                    format->name);
+    return true;
+}
+
+static bool check_profile(struct export_job *job, struct error *error)
+{
+    struct export_request *request = &job->request;
+    if (job->time_order && !timeline_was_recorded(request->profile))
+        return fail(error,
+                    "the profile has no timeline, which %s%s needs: record again with "
+                    "'treeprof run --timeline'",
+                    job->format->name, job->format->from_tree ? " --time-order" : "");
+    if (!metric_find(request->profile, job->metric_name, &request->metric, error))
+        return false;
+    if (request->metric.kind == METRIC_PERCENTILE)
+        return fail(error,
+                    "%s does not add up along a path: json, csv and html hold it without "
+                    "--metric",
+                    request->metric.name);
+    if (job->time_order && job->metric_name && request->metric.kind != METRIC_WALL)
+        return fail(error, "a timeline's axis is wall time: leave out --metric %s",
+                    job->metric_name);
+    return true;
+}
+
+static void print_notes(const struct profile *profile)
+{
+    note_list notes = export_notes(profile);
+    ARRAY_EACH(note, notes)
+        cli_note("%s", *note);
+    note_list_free(&notes);
+}
+
+static bool write_export(const struct export_job *job, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
+        return false;
+    export_writer *write_to = job->time_order ? job->format->from_timeline : job->format->from_tree;
+    if (!isatty(fileno(output.stream)))
+        cli_progress("Exporting", 0, 0);
+    write_to(output.stream, &job->request);
+    cli_progress_end();
+    if (!output_commit(&output, error))
+        return false;
+    if (!job->format->holds_notes)
+        print_notes(job->request.profile);
+    return true;
+}
+
+int command_export(int argc, char **argv)
+{
+    struct profile profile = {0};
+    struct export_job job = {.request = {.profile = &profile, .hide_below = 0.5}};
+    text_list inputs = parse_arguments(&job, argc, argv);
+    struct error error;
+    bool done = choose_format(&job, &error) &&
+                cli_load(&profile, inputs.items, inputs.count, &job.filter, &error) &&
+                check_profile(&job, &error) && write_export(&job, &error);
+    profile_free(&profile);
+    filter_free(&job.filter);
+    free(inputs.items);
+    return done ? STATUS_OK : cli_fail(&error);
+}

@@ -1,0 +1,43 @@
+/* What the formats have in common: which tree, which metrics, and what a reader must be told. */
+#ifndef REPORT_EXPORT_CONTENT_H
+#define REPORT_EXPORT_CONTENT_H
+
+#include "report/export/export.h"
+#include "report/model/functions.h"
+
+/* All threads as one tree; with `threads_apart`, each under a root named after it. */
+struct thread export_tree(const struct export_request *request);
+
+/* The request's metric, then every other that has a sum. Release it with free(list.items). */
+metric_list export_metrics(const struct export_request *request);
+
+/* A table with edges for each metric. Their rows line up. */
+struct function_table *export_function_tables(const struct profile *profile,
+                                              const struct thread *tree,
+                                              const metric_list *metrics);
+void export_function_tables_free(struct function_table *tables, uint32_t count);
+
+/* A counter is `counter:NAME` if its name alone would select a metric. Free it. */
+char *export_metric_name(const struct profile *profile, const struct metric *metric);
+
+/* The thread's label, after its process's if there are several. Free it. */
+char *export_thread_name(const struct profile *profile, const struct process *process,
+                         const struct thread *thread);
+/* The first process's label, and how many others there are. Free it. */
+char *export_title(const struct profile *profile);
+
+bool process_records_metric(const struct process *process, text_id key);
+
+typedef ARRAY(char *) note_list;
+
+/* Sentences on what the profile lacks: warnings, what was dropped, unfinished processes. */
+note_list export_notes(const struct profile *profile);
+void note_list_free(note_list *notes);
+
+/* Rounding in a reader may leave wait a little above wall. */
+static inline uint64_t less_or_zero(uint64_t value, uint64_t part)
+{
+    return value > part ? value - part : 0;
+}
+
+#endif

@@ -71,6 +71,17 @@ HELPER void note(const char *name, long value)
     close(file);
 }
 
+/* Notes the peak resident memory so far, and the number of threads. */
+HELPER void note_memory(void)
+{
+    char text[8192] = "";
+    int file = open("/proc/self/status", O_RDONLY);
+    REQUIRE(read(file, text, sizeof text - 1) > 0);
+    close(file);
+    note("peak_bytes", 1024 * number(strstr(text, "VmHWM:") + strlen("VmHWM:")));
+    note("threads", number(strstr(text, "Threads:") + strlen("Threads:")));
+}
+
 HELPER pthread_t start_thread(void *(*body)(void *), void *argument)
 {
     pthread_t thread;

@@ -1,0 +1,101 @@
+/*
+ * Sleeps, spins, plays pipe ping-pong and competes for one core. Prints what the kernel's clocks
+ * say of each phase.
+ */
+#include "testing.h"
+
+#include <sched.h>
+
+static int ping[2], pong[2];
+static volatile int finished;
+
+static NOINLINE void burn(int turns)
+{
+    for (int i = 0; i < turns; i++)
+        __asm__ volatile("");
+}
+
+static NOINLINE void nap(void)
+{
+    sleep_ms(5);
+}
+
+static NOINLINE void sleeps(void)
+{
+    for (int i = 0; i < 40; i++)
+        nap();
+}
+
+/* In calls from far shorter to far longer than a read of the CPU clock. */
+static NOINLINE void spins(void)
+{
+    for (int turns = 20; turns <= 2000000; turns *= 10)
+        for (int i = 0; i < 20000000 / (turns + 50); i++)
+            burn(turns);
+}
+
+static NOINLINE void volley(void)
+{
+    char ball = 0;
+    REQUIRE(write(ping[1], &ball, 1) == 1 && read(pong[0], &ball, 1) == 1);
+}
+
+static NOINLINE void plays(void)
+{
+    for (int i = 0; i < 5000; i++)
+        volley();
+}
+
+static NOINLINE void plays_on_one_core(void)
+{
+    plays();
+}
+
+static NOINLINE void competes(void)
+{
+    spins();
+}
+
+static UNTRACED void *partner(void *unused)
+{
+    char ball;
+    while (read(ping[0], &ball, 1) == 1)
+        REQUIRE(write(pong[1], &ball, 1) == 1);
+    return unused;
+}
+
+static UNTRACED void *rival(void *unused)
+{
+    while (!finished)
+        continue;
+    return unused;
+}
+
+static UNTRACED void measure(const char *name, void (*phase)(void))
+{
+    long wall = -read_ns(CLOCK_MONOTONIC), cpu = -read_ns(CLOCK_THREAD_CPUTIME_ID);
+    phase();
+    cpu += read_ns(CLOCK_THREAD_CPUTIME_ID);
+    wall += read_ns(CLOCK_MONOTONIC);
+    printf("%s %ld %ld\n", name, wall, cpu);
+}
+
+int main(void)
+{
+    REQUIRE(pipe(ping) == 0 && pipe(pong) == 0);
+    pthread_t other = start_thread(partner, NULL);
+    measure("sleeps", sleeps);
+    measure("spins", spins);
+    measure("plays", plays);
+
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    REQUIRE(pthread_setaffinity_np(other, sizeof one, &one) == 0);
+    measure("plays_on_one_core", plays_on_one_core);
+    start_thread(rival, NULL);
+    measure("competes", competes);
+    finished = 1;
+    return 0;
+}

@@ -93,8 +93,7 @@ def test_googletest_passes_its_own_tests(compiler, suite):
     build = Build(compiler, "-O0")
     flags = [f"-I{require_file(GOOGLETEST)}", f"-I{GOOGLETEST}/include", "-g1",
              "-DGTEST_ENABLE_CATCH_EXCEPTIONS_=1"]
-    parts = ["gtest-all.cc"] + ["gtest_main.cc"] * (suite in ("googletest-death-test-test",
-                                                              "googletest-port-test"))
+    parts = ["gtest-all.cc"] if suite.endswith("_ex_test") else ["gtest-all.cc", "gtest_main.cc"]
     objects = [compile_program(GOOGLETEST / "src" / part, build=build, flags=[*flags, "-c"],
                                name="part.o") for part in parts]
     program = compile_program(GOOGLETEST / f"test/{suite}.cc", build=build,

@@ -33,9 +33,9 @@ class RealProgram:
                                flags=[*flags, *self.flags])
 
 
-DUKTAPE = RealProgram("duktape.c", "/usr/share/duktape/duktape.c", 200,
+DUKTAPE = RealProgram("duktape.c", "/usr/share/duktape/duktape.c", 600,
                       ("-I/usr/share/duktape", "-lm"))
-STB_IMAGE = RealProgram("stb_image.c", "/usr/include/stb/stb_image.h", 30, ("-lm",))
-JSON = RealProgram("json.cpp", "/usr/include/nlohmann/json.hpp", 2000)
+STB_IMAGE = RealProgram("stb_image.c", "/usr/include/stb/stb_image.h", 40, ("-lm",))
+JSON = RealProgram("json.cpp", "/usr/include/nlohmann/json.hpp", 1800)
 
 REAL_PROGRAMS = [DUKTAPE, STB_IMAGE, JSON]

@@ -79,9 +79,8 @@ static const struct table_symbol *symbol_starting_at(struct symbol_module *modul
 }
 
 /* Prefers the function itself to its clones. */
-static const struct table_symbol *out_of_line_symbol(struct symbol_module *module,
-                                                     struct debug_unit *unit,
-                                                     struct debug_scope *scope)
+static const struct table_symbol *
+out_of_line_symbol(struct symbol_module *module, struct debug_unit *unit, struct debug_scope *scope)
 {
     const struct table_symbol *clone = NULL;
     ARRAY_EACH(function, unit->functions) {

@@ -1,6 +1,7 @@
 #include "symbolizer/symbol_table.h"
 
 #include "symbolizer/elf_file.h"
+#include "symbolizer/texts.h"
 
 #include <stdlib.h>
 
@@ -10,15 +11,6 @@ static const char *const clone_suffixes[] = {".cold", ".part.", ".isra.", ".cons
                                              ".specialized."};
 static const char *const renaming_suffixes[] = {"@", ".lto_priv.", ".llvm.", ".localalias",
                                                 ".__uniq."};
-
-static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strncmp(text, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    }
-    return false;
-}
 
 /* Rust spells :: as two dots inside a name, so a suffix never touches another dot. */
 static const char *next_suffix(const char *at)

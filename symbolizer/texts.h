@@ -1,9 +1,10 @@
-/* Texts that are freed together. */
+/* Texts that are freed together, and lists of prefixes. */
 #ifndef SYMBOLIZER_TEXTS_H
 #define SYMBOLIZER_TEXTS_H
 
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 struct texts {
@@ -23,6 +24,15 @@ static inline void texts_free(struct texts *texts)
     ARRAY_EACH(text, texts->all)
         free(*text);
     free((void *)texts->all.items);
+}
+
+static inline bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strncmp(text, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
 }
 
 #endif

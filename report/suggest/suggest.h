@@ -1,0 +1,37 @@
+/* Chooses which functions gcc should leave uninstrumented, from a profile. */
+#ifndef REPORT_SUGGEST_SUGGEST_H
+#define REPORT_SUGGEST_SUGGEST_H
+
+#include "report/model/filter.h"
+#include "report/suggest/gcc_name.h"
+
+enum fate {
+    FATE_KEPT,
+    FATE_SYSTEM,   /* Left out by its file. */
+    FATE_EXCLUDED, /* Left out on purpose: hot and tiny. */
+    FATE_LOST      /* Left out because its name contains another's pattern. */
+};
+
+struct candidate {
+    uint32_t symbol;
+    struct gcc_name name;
+    uint64_t calls;
+    uint64_t net_ns; /* Its calls' whole time, less the hooks' cost. */
+    bool is_retired;
+    bool is_annotated; /* Or traced, or holding a span: never left out. */
+    bool is_root, is_hot;
+    enum fate fate;
+};
+
+struct suggestion {
+    ARRAY(struct candidate) functions; /* Most calls first. */
+    text_list files, patterns;
+    uint64_t calls_before, calls_after;
+    bool is_lower_bound; /* Adaptive mode had stopped counting some functions. */
+};
+
+/* Takes over `system_headers`, and keeps those that hold no annotated function. */
+struct suggestion suggestion_make(const struct profile *profile, text_list system_headers);
+void suggestion_free(struct suggestion *suggestion);
+
+#endif

@@ -47,7 +47,8 @@ static int run_command(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[0], commands[i].name) == 0 && commands[i].run)
             return commands[i].run(argc, argv);
-    return cli_error("unknown %s '%s'; see: treeprof --help", argv[0][0] == '-' ? "option" : "command", argv[0]);
+    return cli_error("unknown %s '%s'; see: treeprof --help",
+                     argv[0][0] == '-' ? "option" : "command", argv[0]);
 }
 
 int main(int argc, char **argv)
@@ -60,7 +61,8 @@ int main(int argc, char **argv)
         return run_command(2, (char *[]){argv[2], "--help", NULL});
     if (strcmp(argv[1], "--version") == 0)
         puts("treeprof " TREEPROF_RELEASE);
-    else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0)
+    else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+             strcmp(argv[1], "help") == 0)
         print_help(stdout);
     else
         return run_command(argc - 1, argv + 1);

@@ -36,7 +36,9 @@ int command_merge(int argc, char **argv)
     const struct cli_command command = {
         .name = "merge",
         .usage = "-o FILE [OPTIONS] [FILE or FOLDER]...",
-        .summary = "Writes one sealed profile that keeps each process with its rank and metadata, and says how the ranks differ. With no input, merges the newest run in this folder.",
+        .summary =
+            "Writes one sealed profile that keeps each process with its rank and metadata, and "
+            "says how the ranks differ. With no input, merges the newest run in this folder.",
         .examples = "treeprof merge -o job.treeprof ranks/\n"
                     "treeprof merge -o all.treeprof node1.treeprof node2.treeprof",
         .options = options,

@@ -115,7 +115,8 @@ struct spread *ranks_spread_functions(const struct profile *profile,
     struct spread *spreads = allocate(count, sizeof *spreads);
     struct rank_walk walk = {.profile = profile};
     while (next_rank(&walk)) {
-        struct function_table own = function_table_group(profile, &walk.tree, metric, table->of_symbol, count);
+        struct function_table own =
+            function_table_group(profile, &walk.tree, metric, table->of_symbol, count);
         ARRAY_EACH(function, own.functions)
             add_rank(&spreads[table->of_symbol[function->symbol]], walk.rank,
                      of_self ? function->self : function->total);

@@ -1,6 +1,6 @@
 /* Which files a command reads. */
-#include "report/store/source.h"
 #include "report/model/each.h"
+#include "report/store/source.h"
 #include "report/store/store.h"
 
 #include <dirent.h>

@@ -34,8 +34,9 @@ static uint32_t *order_functions(const struct list *list)
     const struct view *view = list->view;
     if (view->chosen.kind != METRIC_PERCENTILE)
         return function_table_order(list->functions, sorts_by_self(view));
-    struct function_table chosen = function_table_group(
-        view->profile, list->tree, &view->chosen, list->functions->of_symbol, list->functions->functions.count);
+    struct function_table chosen =
+        function_table_group(view->profile, list->tree, &view->chosen, list->functions->of_symbol,
+                             list->functions->functions.count);
     uint32_t *order = function_table_order(&chosen, true);
     function_table_free(&chosen);
     return order;
@@ -50,7 +51,9 @@ static void choose_functions(struct list *list)
 {
     const struct report_options *options = list->view->options;
     uint32_t *order = order_functions(list);
-    for (uint32_t i = 0; i < list->functions->functions.count && view_within(list->shown.count, options->limit); i++)
+    for (uint32_t i = 0;
+         i < list->functions->functions.count && view_within(list->shown.count, options->limit);
+         i++)
         if (!view_hides(list->view, list->functions->functions.items[order[i]].total, list->whole))
             *ARRAY_ADD(list->shown) = order[i];
     free(order);
@@ -71,7 +74,8 @@ static void sum_rows(struct list *list)
     }
     free(place);
     if (list->view->by_rank)
-        list->spreads = ranks_spread_functions(list->view->profile, list->functions, &list->view->metric, sorts_by_self(list->view));
+        list->spreads = ranks_spread_functions(list->view->profile, list->functions,
+                                               &list->view->metric, sorts_by_self(list->view));
 }
 
 static text_id group_text(const struct symbol *symbol, enum group_kind kind)
@@ -91,7 +95,9 @@ static void name_row(const struct list *list, uint32_t index, struct row *row)
     } else if (group_text(symbol, list->kind) == NO_TEXT) {
         row->name = copy_text("[unknown]");
     } else {
-        row->name = datum_label(view->profile, (struct datum){group_text(symbol, list->kind), DATUM_STRING}, NAME_PRINTABLE);
+        row->name =
+            datum_label(view->profile, (struct datum){group_text(symbol, list->kind), DATUM_STRING},
+                        NAME_PRINTABLE);
     }
 }
 
@@ -157,7 +163,8 @@ static void print_groups(struct view *view, const struct thread *tree, enum grou
     for (uint32_t i = 0; i < profile->symbols.count; i++)
         groups[i] = kind == GROUP_FUNCTION ? i : group_text(&profile->symbols.items[i], kind);
     uint32_t count = kind == GROUP_FUNCTION ? profile->symbols.count : profile->texts.count + 1;
-    struct function_table functions = function_table_group(profile, tree, &view->metric, groups, count);
+    struct function_table functions =
+        function_table_group(profile, tree, &view->metric, groups, count);
     free(groups);
 
     struct list list = list_of(view, tree, &functions, kind);

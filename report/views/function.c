@@ -28,7 +28,8 @@ bool check_function(const struct view *view, struct error *error)
             ARRAY_EACH(node, thread->nodes)
                 found |= matches[node->symbol];
     free(matches);
-    return found || fail(error, "no function or span matches '%s'; --view flat lists them", view->options->function);
+    return found || fail(error, "no function or span matches '%s'; --view flat lists them",
+                         view->options->function);
 }
 
 static void add_edge(struct view *view, struct table *table, const struct function_table *functions,
@@ -37,20 +38,24 @@ static void add_edge(struct view *view, struct table *table, const struct functi
     uint32_t other = is_caller ? edge->caller : edge->callee;
     uint64_t whole = functions->functions.items[is_caller ? edge->callee : edge->caller].total;
     uint32_t symbol = other == NO_NODE ? NO_NODE : functions->functions.items[other].symbol;
-    char *name = other == NO_NODE ? copy_text("[start of thread]") : symbol_label(view->profile, symbol, view->name_style);
-    char *location = other == NO_NODE ? copy_text("") : symbol_location(view->profile, symbol, view->name_style);
+    char *name = other == NO_NODE ? copy_text("[start of thread]")
+                                  : symbol_label(view->profile, symbol, view->name_style);
+    char *location =
+        other == NO_NODE ? copy_text("") : symbol_location(view->profile, symbol, view->name_style);
     table_row(table, 0, view_colour(view, edge->total, whole));
     table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS, figure_percent(edge->total, whole).text);
-    table_cell(table, "total", COLUMN_FIGURE, NEED_ALWAYS, figure_total(view, edge->total, edge->flags).text);
-    table_cell(table, "calls", COLUMN_FIGURE, NEED_ALWAYS, figure_calls(view, edge->calls, edge->flags).text);
+    table_cell(table, "total", COLUMN_FIGURE, NEED_ALWAYS,
+               figure_total(view, edge->total, edge->flags).text);
+    table_cell(table, "calls", COLUMN_FIGURE, NEED_ALWAYS,
+               figure_calls(view, edge->calls, edge->flags).text);
     table_cell(table, is_caller ? "called by" : "calls to", COLUMN_NAME, NEED_ALWAYS, name);
     table_cell(table, "location", COLUMN_TEXT, NEED_LEAST, location);
     free(name);
     free(location);
 }
 
-static void print_edges(struct view *view, const struct function_table *functions, uint32_t function,
-                        bool of_callers)
+static void print_edges(struct view *view, const struct function_table *functions,
+                        uint32_t function, bool of_callers)
 {
     uint64_t *totals = allocate(functions->edges.count, sizeof *totals);
     ARRAY(uint32_t) edges = {0};

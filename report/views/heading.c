@@ -34,7 +34,8 @@ static void sentence_say(const struct view *view, struct sentence *sentence)
 static const char *mode_of(const struct process *process)
 {
     static const char *const modes[] = {"exact mode", "count mode", "adaptive mode"};
-    static const char *const samples[] = {"", "cpu samples", "wall samples", "alloc samples", "custom samples"};
+    static const char *const samples[] = {"", "cpu samples", "wall samples", "alloc samples",
+                                          "custom samples"};
     return process->sample == SAMPLE_NONE ? modes[process->mode] : samples[process->sample];
 }
 
@@ -68,7 +69,8 @@ static void say_run(const struct view *view)
         fprintf(out, "(pid %u)", first->pid);
     else
         fprintf(out, "(%s processes)", figure_count(profile->processes.count).text);
-    fprintf(out, ": %s, %s thread%s", mode, figure_count(view->threads).text, plural(view->threads));
+    fprintf(out, ": %s, %s thread%s", mode, figure_count(view->threads).text,
+            plural(view->threads));
     if (duration)
         fprintf(out, ", %s %s", is_alone ? "ran" : "longest ran", figure_time(duration).text);
     if (peak)
@@ -97,7 +99,8 @@ static void say_metadata(const struct view *view)
     ARRAY_EACH(pair, profile->processes.items[0].metadata) {
         if (!all_have(profile, pair))
             continue;
-        fprintf(out, "%s%s=%s", lead, profile_text(profile, pair->key), profile_text(profile, pair->value));
+        fprintf(out, "%s%s=%s", lead, profile_text(profile, pair->key),
+                profile_text(profile, pair->value));
         lead = ", ";
     }
     sentence_say(view, &sentence);
@@ -111,7 +114,8 @@ static void say_totals(const struct view *view)
     const char *lead = view->threads > 1 ? "Sum of threads: " : "Total: ";
     if (view->has_times) {
         fprintf(out, "%swall %s = cpu %s + wait %s", lead, figure_time(whole->self_wall_ns).text,
-                figure_time(whole->self_wall_ns - whole->self_wait_ns).text, figure_time(whole->self_wait_ns).text);
+                figure_time(whole->self_wall_ns - whole->self_wait_ns).text,
+                figure_time(whole->self_wait_ns).text);
         lead = ", ";
     }
     if (view->has_calls) {
@@ -120,7 +124,8 @@ static void say_totals(const struct view *view)
         lead = ", ";
     }
     if (view->has_samples)
-        fprintf(out, "%s%s sample%s", lead, figure_count(whole->samples).text, plural(whole->samples));
+        fprintf(out, "%s%s sample%s", lead, figure_count(whole->samples).text,
+                plural(whole->samples));
     sentence_say(view, &sentence);
 }
 

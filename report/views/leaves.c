@@ -46,7 +46,8 @@ static struct row row_of(const struct view *view, struct place place, uint64_t w
 void view_leaves(struct view *view, struct thread *tree)
 {
     uint64_t whole = metric_sum(&view->metric, tree);
-    struct spread *spreads = view->by_rank ? ranks_spread_nodes(view->profile, tree, &view->metric) : NULL;
+    struct spread *spreads =
+        view->by_rank ? ranks_spread_nodes(view->profile, tree, &view->metric) : NULL;
     node_list leaves = order_leaves(view, tree);
     struct thread others = {0};
     sums_extend(&others, NO_NODE);

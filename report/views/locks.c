@@ -28,7 +28,8 @@ bool check_locks(const struct view *view, struct error *error)
     ARRAY_EACH(process, view->profile->processes)
         ARRAY_EACH(thread, process->threads)
             recorded |= thread->locks.count > 0;
-    return recorded || fail(error, "this profile has no locks; record them with: treeprof run --with locks");
+    return recorded ||
+           fail(error, "this profile has no locks; record them with: treeprof run --with locks");
 }
 
 static int compare_locks(const struct lock_use *a, const struct lock_use *b)
@@ -96,7 +97,8 @@ static lock_list group_uses(const use_list *uses)
 }
 
 /* Fills the row, and frees `label`. */
-static void add_cells(struct table *table, uint64_t wait_ns, uint64_t whole, uint64_t contentions, char *label)
+static void add_cells(struct table *table, uint64_t wait_ns, uint64_t whole, uint64_t contentions,
+                      char *label)
 {
     char *printable = text_printable(label, strlen(label));
     table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS, figure_percent(wait_ns, whole).text);
@@ -111,14 +113,16 @@ static char *lock_label(const struct profile *profile, const struct lock_use *us
 {
     if (use->name == NO_TEXT)
         return format_text("%s at 0x%" PRIx64, profile_text(profile, use->kind), use->address);
-    return format_text("%s (%s)", profile_text(profile, use->name), profile_text(profile, use->kind));
+    return format_text("%s (%s)", profile_text(profile, use->name),
+                       profile_text(profile, use->kind));
 }
 
 static void add_lock(const struct view *view, struct table *table, const struct thread *tree,
                      struct lock *lock, uint64_t whole)
 {
     table_row(table, 0, view_colour(view, lock->wait_ns, whole));
-    add_cells(table, lock->wait_ns, whole, lock->contentions, lock_label(view->profile, lock->uses));
+    add_cells(table, lock->wait_ns, whole, lock->contentions,
+              lock_label(view->profile, lock->uses));
     qsort(lock->uses, lock->count, sizeof *lock->uses, waiters_then_longest);
     uint32_t limit = view->options->limit ? USUAL_PATHS : 0;
     uint32_t seen[2] = {0};
@@ -130,11 +134,13 @@ static void add_lock(const struct view *view, struct table *table, const struct 
         }
         char *path = view_path(view, tree, use->node);
         table_row(table, 1, NULL);
-        add_cells(table, use->wait_ns, whole, use->contentions, format_text("%s %s", use->held ? "held by" : "waited in", path));
+        add_cells(table, use->wait_ns, whole, use->contentions,
+                  format_text("%s %s", use->held ? "held by" : "waited in", path));
         free(path);
     }
     if (left_out)
-        table_remark(table, 1, format_text("and %u more path%s (--limit 0)", left_out, plural(left_out)));
+        table_remark(table, 1,
+                     format_text("and %u more path%s (--limit 0)", left_out, plural(left_out)));
 }
 
 void view_locks(struct view *view, struct thread *tree)

@@ -33,7 +33,8 @@ static void say_unfinished(const struct view *view)
     if (cut_short && all == 1)
         view_say(view, "Incomplete: the profile ends before exit, at %s.", causes);
     else if (cut_short)
-        view_say(view, "Incomplete: %u of %u processes end before exit, at %s.", cut_short, all, causes);
+        view_say(view, "Incomplete: %u of %u processes end before exit, at %s.", cut_short, all,
+                 causes);
 }
 
 /* For each text, a sum; a sum is printed once, where its key first appears. */
@@ -56,9 +57,10 @@ static void say_partial(const struct view *view)
     if (timed && timed < all)
         view_say(view, "Warning: only %u of %u processes have times.", timed, all);
     ARRAY_EACH(metric, view->available)
-        if (metric->kind == METRIC_RECORDED && recorded[metric->key] && recorded[metric->key] < all &&
-            strcmp(metric->name, "suspended_ns") != 0)
-            view_say(view, "Warning: only %u of %u processes recorded %s.", (uint32_t)recorded[metric->key], all, metric->name);
+        if (metric->kind == METRIC_RECORDED && recorded[metric->key] &&
+            recorded[metric->key] < all && strcmp(metric->name, "suspended_ns") != 0)
+            view_say(view, "Warning: only %u of %u processes recorded %s.",
+                     (uint32_t)recorded[metric->key], all, metric->name);
     free(recorded);
 }
 
@@ -104,14 +106,16 @@ static void say_hooks(const struct view *view)
     uint64_t cpu = wall - view->whole.self_wait_ns;
     if (!hooks)
         return;
-    view_say(view, "The hooks took about %s: %s of wall time, %s of CPU time.", figure_time(hooks).text,
-             figure_percent(hooks, wall).text, figure_percent(hooks < cpu ? hooks : cpu, cpu).text);
+    view_say(view, "The hooks took about %s: %s of wall time, %s of CPU time.",
+             figure_time(hooks).text, figure_percent(hooks, wall).text,
+             figure_percent(hooks < cpu ? hooks : cpu, cpu).text);
     /* Idle threads must not hide the cost, nor a program that only sleeps raise the alarm. */
     if (hooks <= cpu / 2 || hooks <= wall / (view->threads ? view->threads : 1) / 4)
         return;
     view_say(view, "This run was mostly hooks, which inflates small functions. For truer times:");
     if (!is_adaptive(view->profile))
-        fputs("  treeprof run --mode adaptive   switches off hot, tiny functions as it runs\n", view->out);
+        fputs("  treeprof run --mode adaptive   switches off hot, tiny functions as it runs\n",
+              view->out);
     fputs("  treeprof suggest               gives compiler flags that leave them out\n", view->out);
 }
 

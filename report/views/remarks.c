@@ -29,7 +29,8 @@ static void add_estimate(struct view *view, struct table *table, const struct ro
     __uint128_t all = (__uint128_t)timed * own->calls / own->timed_calls;
     view->marks |= MARK_ESTIMATE;
     table_remark(table, row->depth + 1,
-                 format_text("%s: %s; estimate for all: ~%s, not in the totals", counts, figure_time(timed).text,
+                 format_text("%s: %s; estimate for all: ~%s, not in the totals", counts,
+                             figure_time(timed).text,
                              figure_time(all > UINT64_MAX ? UINT64_MAX : (uint64_t)all).text));
     free(counts);
 }
@@ -40,11 +41,13 @@ static void add_counter(const struct view *view, struct table *table, const stru
     char *key = key_label(view, counter->key);
     struct figure sum = figure_count(counter->value);
     if (row->is_list || !row->own.thread) {
-        table_remark(table, row->depth + 1, format_text("%s: %s%s", key, sum.text, row->is_list ? " own" : ""));
+        table_remark(table, row->depth + 1,
+                     format_text("%s: %s%s", key, sum.text, row->is_list ? " own" : ""));
     } else {
         uint64_t own = thread_amount(row->own.thread, row->own.node, AMOUNT_COUNTER, counter->key);
-        table_remark(table, row->depth + 1,
-                     format_text("%s: %s own, %s in subtree", key, figure_count(own).text, sum.text));
+        table_remark(
+            table, row->depth + 1,
+            format_text("%s: %s own, %s in subtree", key, figure_count(own).text, sum.text));
     }
     free(key);
 }
@@ -59,11 +62,13 @@ static void add_counters(const struct view *view, struct table *table, const str
 {
     const struct thread *sums = row->detail.thread;
     ARRAY(struct amount) counters = {0};
-    for (uint32_t link = sums->nodes.items[row->detail.node].amounts; link; link = sums->amounts.items[link - 1].next)
+    for (uint32_t link = sums->nodes.items[row->detail.node].amounts; link;
+         link = sums->amounts.items[link - 1].next)
         if (sums->amounts.items[link - 1].kind == AMOUNT_COUNTER)
             *ARRAY_ADD(counters) = sums->amounts.items[link - 1];
     if (counters.count > 1)
-        qsort_r(counters.items, counters.count, sizeof *counters.items, by_key, (void *)view->profile);
+        qsort_r(counters.items, counters.count, sizeof *counters.items, by_key,
+                (void *)view->profile);
     ARRAY_EACH(counter, counters)
         add_counter(view, table, row, counter);
     free(counters.items);
@@ -87,7 +92,8 @@ static void add_records(const struct view *view, struct table *table, const stru
     const struct thread *tree = row->own.thread;
     uint32_t shown = view->options->all_records ? NO_LIMIT : USUAL_RECORDS;
     uint32_t count = 0;
-    for (uint32_t link = tree->nodes.items[row->own.node].records; link; link = tree->records.items[link - 1].next)
+    for (uint32_t link = tree->nodes.items[row->own.node].records; link;
+         link = tree->records.items[link - 1].next)
         if (count++ < shown)
             table_remark(table, row->depth + 1, record_label(view, &tree->records.items[link - 1]));
     if (count > shown)

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-__attribute__((weak)) bool traces_print(FILE *, const struct profile *, uint32_t which, struct error *);
+__attribute__((weak)) bool traces_print(FILE *, const struct profile *, uint32_t which,
+                                        struct error *);
 __attribute__((weak)) void timeline_print_summary(FILE *, const struct profile *);
 
 typedef void tree_view(struct view *view, struct thread *tree);
@@ -110,7 +111,8 @@ static bool print_views(struct view *view, struct profile *profile, struct error
 {
     const struct report_options *options = view->options;
     if (options->view == VIEW_TRACES || options->trace != NO_LIMIT)
-        return traces_print(view->out, profile, options->trace == NO_LIMIT ? 0 : options->trace, error);
+        return traces_print(view->out, profile, options->trace == NO_LIMIT ? 0 : options->trace,
+                            error);
     view_heading(view);
     print_body(view, profile);
     if (timeline_print_summary && options->view == VIEW_TREE && view_for(options) == view_tree)

@@ -44,7 +44,8 @@ static struct function_table sum_rollup(const struct view *view, const struct th
         const char *name = profile_text(profile, profile->symbols.items[i].name);
         char *short_name = name_shorten(name);
         bool has_return_type = strncmp(name, short_name, strcspn(short_name, "<")) != 0;
-        bool matches = has_prefix(short_name, prefixes) || (!has_return_type && has_prefix(name, prefixes));
+        bool matches =
+            has_prefix(short_name, prefixes) || (!has_return_type && has_prefix(name, prefixes));
         groups[i] = matches ? 0 : NO_NODE;
         free(short_name);
     }

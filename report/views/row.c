@@ -23,7 +23,8 @@ static unsigned total_marks(const struct metric *metric, uint32_t flags)
     return self_marks(metric, flags) | (flags & NODE_LOWER_BOUND ? MARK_AT_LEAST : 0);
 }
 
-static struct figure marked(struct view *view, const struct metric *metric, uint64_t value, unsigned marks)
+static struct figure marked(struct view *view, const struct metric *metric, uint64_t value,
+                            unsigned marks)
 {
     return signed_figure(view, marks, figure_of(metric->unit, value));
 }
@@ -78,13 +79,15 @@ static void add_shares(struct view *view, struct table *table, const struct row 
         total_share = figure_percent(row->total, row->whole);
     }
     if (!row->lacks_self)
-        self = marked(view, metric, row->self, self_marks(metric, row->flags) | hook_mark(view, row->own));
+        self = marked(view, metric, row->self,
+                      self_marks(metric, row->flags) | hook_mark(view, row->own));
     const char *self_title = metric->kind == METRIC_CALLS ? "calls" : "self";
     if (row->is_list) {
         add_figure(table, "%", NEED_ALWAYS, figure_percent(row->self, row->whole));
         add_figure(table, self_title, NEED_ALWAYS, self);
     }
-    add_figure(table, row->is_list ? "total %" : "%", row->is_list ? NEED_LEAST : NEED_ALWAYS, total_share);
+    add_figure(table, row->is_list ? "total %" : "%", row->is_list ? NEED_LEAST : NEED_ALWAYS,
+               total_share);
     add_figure(table, "total", NEED_ALWAYS, total);
     if (!row->is_list)
         add_figure(table, self_title, NEED_ALWAYS, self);
@@ -94,7 +97,8 @@ static void add_detail(struct view *view, struct table *table, const struct row 
                        const struct metric *metric, const char *name)
 {
     uint64_t value = metric_self(metric, row->detail.thread, row->detail.node);
-    unsigned marks = row->is_list ? self_marks(metric, row->flags) : total_marks(metric, row->flags);
+    unsigned marks =
+        row->is_list ? self_marks(metric, row->flags) : total_marks(metric, row->flags);
     bool is_time = metric->kind <= METRIC_WAIT;
     char *title = format_text("%s%s", row->is_list && is_time ? "self " : "", name);
     add_figure(table, title, is_time ? NEED_USUAL : NEED_EXTRA,
@@ -135,7 +139,8 @@ static struct figure time_if_known(uint64_t ns)
 static void add_percentile(const struct view *view, struct table *table, const struct row *row,
                            const struct metric *metric)
 {
-    uint64_t ns = row->own.thread ? node_percentile(row->own.thread, row->own.node, metric->percent) : NO_TIME;
+    uint64_t ns = row->own.thread ? node_percentile(row->own.thread, row->own.node, metric->percent)
+                                  : NO_TIME;
     char title[16];
     snprintf(title, sizeof title, "p%u", metric->percent);
     add_figure(table, title, metric->percent == view->chosen.percent ? NEED_ALWAYS : NEED_EXTRA,
@@ -159,10 +164,12 @@ static void add_per_call(struct table *table, const struct row *row)
     const struct node *own = row->own.thread ? node_at(row->own) : NULL;
     bool known = own && own->min_ns != NO_TIME;
     /* A list's total counts recursion once, so there it does not divide by the calls. */
-    bool has_mean = known && own->timed_calls && !row->is_list && !(own->flags & NODE_CALLS_INEXACT) && own->untimed_wall_ns <= row->wall_ns;
+    bool has_mean = known && own->timed_calls && !row->is_list &&
+                    !(own->flags & NODE_CALLS_INEXACT) && own->untimed_wall_ns <= row->wall_ns;
     add_figure(table, "shortest", NEED_ALWAYS, time_if_known(known ? own->min_ns : NO_TIME));
     add_figure(table, "average", NEED_ALWAYS,
-               time_if_known(has_mean ? (row->wall_ns - own->untimed_wall_ns) / own->timed_calls : NO_TIME));
+               time_if_known(has_mean ? (row->wall_ns - own->untimed_wall_ns) / own->timed_calls
+                                      : NO_TIME));
     add_figure(table, "longest", NEED_ALWAYS, time_if_known(known ? own->max_ns : NO_TIME));
 }
 
@@ -191,9 +198,11 @@ void row_add(struct view *view, struct table *table, struct row *row)
     add_wait_split(view, table, row);
     if (view->has_calls && view->metric.kind != METRIC_CALLS)
         add_figure(table, "calls", NEED_ALWAYS,
-                   row->lacks_calls ? (struct figure){""} : figure_calls(view, row->calls, row->flags));
+                   row->lacks_calls ? (struct figure){""}
+                                    : figure_calls(view, row->calls, row->flags));
     add_extras(view, table, row);
-    add_figure(table, "peak memory", NEED_EXTRA, row->peak_bytes ? figure_bytes(row->peak_bytes) : (struct figure){""});
+    add_figure(table, "peak memory", NEED_EXTRA,
+               row->peak_bytes ? figure_bytes(row->peak_bytes) : (struct figure){""});
     if (view->options->per_call)
         add_per_call(table, row);
     if (view->by_rank)

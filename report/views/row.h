@@ -10,7 +10,7 @@ struct place {
 };
 
 struct row {
-    const char *title; /* Of the name column. */
+    const char *title;     /* Of the name column. */
     char *name, *location; /* Freed by row_add. The location may be NULL. */
     uint32_t depth;
     const char *colour;
@@ -25,7 +25,7 @@ struct row {
     struct place own;    /* Has its histogram, extremes, own counters and records. */
     struct place detail; /* Its own figures are the row's CPU time, wait time and metrics. */
     const struct spread *spread; /* Or NULL. */
-    uint64_t peak_bytes; /* Of a process, or 0. */
+    uint64_t peak_bytes;         /* Of a process, or 0. */
 };
 
 void row_add(struct view *view, struct table *table, struct row *row);

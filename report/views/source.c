@@ -72,7 +72,10 @@ static bool *named_files(const struct view *view)
 bool check_source(struct view *view, struct error *error)
 {
     view->source_files = named_files(view);
-    return view->source_files || fail(error, "no source file '%s' in this profile; --view files lists them, if the program was built with -g", view->options->source);
+    return view->source_files || fail(error,
+                                      "no source file '%s' in this profile; --view files lists "
+                                      "them, if the program was built with -g",
+                                      view->options->source);
 }
 
 /* Only a regular file: the path comes from the profile, and could name a pipe or a device. */
@@ -95,7 +98,8 @@ static FILE *open_source(const struct view *view, const char *path)
     ARRAY_EACH(process, view->profile->processes)
         started = process->started_unix_ns > started ? process->started_unix_ns : started;
     if (!text)
-        view_say(view, "%s: no source text (%s)", path, cause == EINVAL ? "not a regular file" : strerror(cause));
+        view_say(view, "%s: no source text (%s)", path,
+                 cause == EINVAL ? "not a regular file" : strerror(cause));
     else if ((uint64_t)status.st_mtime > started / 1000000000)
         view_say(view, "%s: changed since the run, so lines may not match", path);
     else
@@ -112,7 +116,8 @@ static char *read_line(struct listing *listing)
     if (byte == EOF)
         return NULL;
     for (; byte != EOF && byte != '\n'; byte = getc(listing->text)) {
-        for (size_t n = byte == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1; n && length < LONGEST_LINE; n--)
+        for (size_t n = byte == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1;
+             n && length < LONGEST_LINE; n--)
             line[length++] = (char)(byte == '\t' ? ' ' : byte);
     }
     length -= length && line[length - 1] == '\r';
@@ -166,13 +171,20 @@ static void add_line(struct listing *listing, uint32_t line, const char *text)
     const struct function *function = &sums.function;
     uint64_t size = sums.cost ? sums.cost : function->self;
     table_row(table, 0, size ? view_colour(view, size, listing->whole) : NULL);
-    table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS, sums.cost ? figure_percent(sums.cost, listing->whole).text : "");
-    table_cell(table, "on line", COLUMN_FIGURE, NEED_ALWAYS, sums.cost ? figure_self(view, sums.cost, NODE_ESTIMATED).text : "");
-    table_cell(table, "samples", COLUMN_FIGURE, NEED_EXTRA, sums.samples ? figure_count(sums.samples).text : "");
+    table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS,
+               sums.cost ? figure_percent(sums.cost, listing->whole).text : "");
+    table_cell(table, "on line", COLUMN_FIGURE, NEED_ALWAYS,
+               sums.cost ? figure_self(view, sums.cost, NODE_ESTIMATED).text : "");
+    table_cell(table, "samples", COLUMN_FIGURE, NEED_EXTRA,
+               sums.samples ? figure_count(sums.samples).text : "");
     /* Instances of a template share a line, and their totals may overlap. */
-    table_cell(table, "total", COLUMN_FIGURE, NEED_USUAL, sums.functions == 1 ? figure_total(view, function->total, function->flags).text : "");
-    table_cell(table, "self", COLUMN_FIGURE, NEED_USUAL, sums.functions ? figure_self(view, function->self, function->flags).text : "");
-    table_cell(table, "calls", COLUMN_FIGURE, NEED_USUAL, function->calls ? figure_calls(view, function->calls, function->flags).text : "");
+    table_cell(table, "total", COLUMN_FIGURE, NEED_USUAL,
+               sums.functions == 1 ? figure_total(view, function->total, function->flags).text
+                                   : "");
+    table_cell(table, "self", COLUMN_FIGURE, NEED_USUAL,
+               sums.functions ? figure_self(view, function->self, function->flags).text : "");
+    table_cell(table, "calls", COLUMN_FIGURE, NEED_USUAL,
+               function->calls ? figure_calls(view, function->calls, function->flags).text : "");
     char number[16];
     snprintf(number, sizeof number, "%u", line);
     table_cell(table, "line", COLUMN_FIGURE, NEED_ALWAYS, number);
@@ -183,7 +195,9 @@ static void add_lines(struct listing *listing, uint32_t context)
 {
     uint64_t show_until = 0;
     uint32_t last_shown = 0;
-    for (char *text; (listing->next < listing->end || listing->line < show_until) && (text = read_line(listing)); free(text)) {
+    for (char *text; (listing->next < listing->end || listing->line < show_until) &&
+                     (text = read_line(listing));
+         free(text)) {
         uint32_t line = listing->line;
         bool has_next = listing->next < listing->end;
         if (has_next && listing->next->line == line)
@@ -208,7 +222,8 @@ static int by_place(const void *left, const void *right)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-static void print_notes(struct view *view, const struct thread *tree, note_list notes, uint32_t context)
+static void print_notes(struct view *view, const struct thread *tree, note_list notes,
+                        uint32_t context)
 {
     if (view->options->context != NO_LIMIT)
         context = view->options->context;
@@ -243,7 +258,8 @@ void view_function_source(struct view *view, const struct thread *tree,
         if (functions->of_symbol[tree->nodes.items[cost->node].symbol] == function)
             add_note(&notes, (struct note){cost->file, cost->line, cost, NULL});
     if (notes.count) {
-        const struct symbol *symbol = &view->profile->symbols.items[functions->functions.items[function].symbol];
+        const struct symbol *symbol =
+            &view->profile->symbols.items[functions->functions.items[function].symbol];
         add_note(&notes, (struct note){symbol->file, symbol->line, NULL, NULL});
         fputc('\n', view->out);
         print_notes(view, tree, notes, USUAL_CONTEXT);

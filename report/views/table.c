@@ -8,7 +8,7 @@
 enum {
     GAP = 2,
     NARROWEST_NAME = 12,
-    DECENT_NAME = 28,   /* Other columns go before names get less than this. */
+    DECENT_NAME = 28,    /* Other columns go before names get less than this. */
     WIDEST_ALIGNED = 72, /* With no limit, a longer name pushes only its own row out of line. */
     DEEPEST_INDENT = 128
 };
@@ -39,7 +39,8 @@ void table_cell(struct table *table, const char *title, enum column_kind kind,
 {
     struct table_row *row = &table->rows.items[table->rows.count - 1];
     if (row->cells == table->columns.count)
-        *ARRAY_ADD(table->columns) = (struct column){text_printable(title, strlen(title)), kind, need, 0};
+        *ARRAY_ADD(table->columns) =
+            (struct column){text_printable(title, strlen(title)), kind, need, 0};
     struct column *column = &table->columns.items[row->cells++];
     size_t width = text_width(text) + (kind == COLUMN_NAME ? 2 * (size_t)row->depth : 0);
     if (!column->width && (width || kind == COLUMN_NAME))
@@ -84,8 +85,10 @@ static bool fit_columns(struct table *table, struct column *name, unsigned width
 {
     bool lost = false;
     struct column *column;
-    while (room_for_name(table, width) < smaller(name->width, DECENT_NAME) && (column = least_needed(table))) {
-        if (column->need == NEED_USUAL && room_for_name(table, width) >= smaller(name->width, DECENT_NAME - 8))
+    while (room_for_name(table, width) < smaller(name->width, DECENT_NAME) &&
+           (column = least_needed(table))) {
+        if (column->need == NEED_USUAL &&
+            room_for_name(table, width) >= smaller(name->width, DECENT_NAME - 8))
             break;
         lost |= column->kind == COLUMN_FIGURE;
         column->width = 0;
@@ -151,7 +154,8 @@ static void print_cell(struct layout *layout, const struct column *column, uint3
 static void print_remark(struct layout *layout, uint32_t depth, const char *remark)
 {
     char *text = copy_text(remark);
-    layout->padding = layout->name_start + smaller(depth * layout->indent_step, layout->indent_limit);
+    layout->padding =
+        layout->name_start + smaller(depth * layout->indent_step, layout->indent_limit);
     if (layout->width) {
         text_fit(text, layout->width);
         layout->padding = smaller(layout->padding, layout->width - text_width(text));

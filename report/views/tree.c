@@ -43,7 +43,8 @@ static void choose_nodes(struct outline *outline)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t parent = outline->tree->nodes.items[i].parent;
         depths[i] = parent == NO_NODE ? 0 : depths[parent] + 1;
-        if (view_within(depths[i], options->depth) && !view_hides(outline->view, outline->totals[i], outline->whole))
+        if (view_within(depths[i], options->depth) &&
+            !view_hides(outline->view, outline->totals[i], outline->whole))
             *ARRAY_ADD(chosen) = i;
     }
     if (!view_within(chosen.count, options->limit)) {
@@ -72,7 +73,8 @@ static struct children order_children(const struct outline *outline)
     return children;
 }
 
-static uint32_t add_line(struct outline *outline, enum line_kind kind, uint32_t node, uint32_t parent)
+static uint32_t add_line(struct outline *outline, enum line_kind kind, uint32_t node,
+                         uint32_t parent)
 {
     *ARRAY_ADD(outline->lines) = (struct line){kind, node, outline->depth, .all_small = true};
     return sums_extend(&outline->sums, parent == NO_NODE ? NO_NODE : outline->line_of[parent]);
@@ -103,7 +105,8 @@ static bool enter(void *context, uint32_t node, uint32_t depth)
     struct outline *outline = context;
     if (!outline->shown[node])
         return false;
-    outline->line_of[node] = add_line(outline, LINE_NODE, node, outline->tree->nodes.items[node].parent);
+    outline->line_of[node] =
+        add_line(outline, LINE_NODE, node, outline->tree->nodes.items[node].parent);
     outline->depth = depth + 1;
     return true;
 }
@@ -117,7 +120,8 @@ static void leave(void *context, uint32_t node)
     if (count && view_within(outline->depth, options->depth)) {
         fold_children(outline, node);
         if (options->self_rows) /* With no parent among the sums, it is not counted twice. */
-            sums_add(&outline->sums, add_line(outline, LINE_SELF, node, NO_NODE), outline->tree, node, false);
+            sums_add(&outline->sums, add_line(outline, LINE_SELF, node, NO_NODE), outline->tree,
+                     node, false);
     }
     outline->depth--;
 }
@@ -161,7 +165,8 @@ static void describe_rest(const struct outline *outline, const struct line *line
         row->name = copy_text("[self]");
         row->flags = outline->tree->nodes.items[line->node].flags & NODE_ESTIMATED;
     } else if (line->all_small) {
-        row->name = format_text("[%s under %g%%]", figure_count(line->folded).text, outline->view->options->hide_below);
+        row->name = format_text("[%s under %g%%]", figure_count(line->folded).text,
+                                outline->view->options->hide_below);
     } else {
         row->name = format_text("[%s more]", figure_count(line->folded).text);
     }
@@ -177,7 +182,8 @@ static void add_row(const struct outline *outline, struct table *table, uint32_t
                       .whole = outline->whole,
                       .detail = {&outline->sums, index}};
     row.colour = view_colour(view, row.total, outline->whole);
-    uint32_t parent = line->kind == LINE_NODE ? outline->tree->nodes.items[line->node].parent : line->node;
+    uint32_t parent =
+        line->kind == LINE_NODE ? outline->tree->nodes.items[line->node].parent : line->node;
     if (view->options->percent == PERCENT_OF_PARENT && parent != NO_NODE)
         row.whole = outline->totals[parent];
     if (line->kind == LINE_NODE)

@@ -135,7 +135,9 @@ char *view_path(const struct view *view, const struct thread *tree, uint32_t nod
 {
     char *path = NULL;
     for (int frames = 0; node != NO_NODE && frames <= LONGEST_PATH; frames++) {
-        char *name = frames == LONGEST_PATH ? copy_text("...") : node_label(view->profile, &tree->nodes.items[node], view->name_style);
+        char *name = frames == LONGEST_PATH
+                         ? copy_text("...")
+                         : node_label(view->profile, &tree->nodes.items[node], view->name_style);
         char *longer = format_text("%s%s%s", path ? path : "", path ? " < " : "", name);
         free(name);
         free(path);

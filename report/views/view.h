@@ -52,7 +52,8 @@ const char *view_colour(const struct view *view, uint64_t value, uint64_t whole)
 bool view_within(uint32_t count, uint32_t limit); /* Whether one more may be shown. */
 void view_print_table(struct view *view, struct table *table);
 /* Prints a paragraph, made printable, and wrapped on a terminal. */
-void view_say(const struct view *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void view_say(const struct view *view, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 /* `leaf < caller < main`, for the caller to free. */
 char *view_path(const struct view *view, const struct thread *tree, uint32_t node);
 
@@ -80,7 +81,8 @@ bool check_function(const struct view *view, struct error *error);
 bool check_source(struct view *view, struct error *error);
 
 /* Prints the sampled lines of one function, if it has any. */
-void view_function_source(struct view *view, const struct thread *tree, const struct function_table *functions, uint32_t function);
+void view_function_source(struct view *view, const struct thread *tree,
+                          const struct function_table *functions, uint32_t function);
 
 /* The lines above and below the views. The heading needs the profile's trees. */
 void view_heading(struct view *view);

@@ -1,4 +1,5 @@
 #include "report/model/ranks.h"
+#include "report/model/each.h"
 
 #include "report/model/combine.h"
 

@@ -1,4 +1,5 @@
 #include "report/views/table.h"
+#include "report/model/each.h"
 
 #include "report/model/text.h"
 #include "report/views/terminal.h"

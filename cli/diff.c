@@ -1,0 +1,192 @@
+/* treeprof diff: compares two sets of runs, or subtracts two snapshots. */
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "report/diff/interval.h"
+#include "report/diff/show.h"
+#include "report/export/export.h"
+#include "report/store/output.h"
+#include "report/store/store.h"
+#include "report/views/summary.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define FORMAT_NAMES "text|json|markdown|svg|profile"
+
+enum format {
+    FORMAT_UNSET = -1,
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_SVG,
+    FORMAT_PROFILE,
+    FORMATS
+};
+
+static const struct {
+    const char *extension;
+    void (*write)(FILE *out, const struct diff *diff, const struct diff_style *style);
+} formats[FORMATS] = {{".txt", diff_write_text},
+                      {".json", diff_write_json},
+                      {".md", diff_write_markdown},
+                      {".svg", diff_write_svg},
+                      {".treeprof", NULL}};
+
+struct diff_job {
+    struct diff diff;
+    struct diff_style style;
+    struct filter filter;
+    struct profile sides[SIDES];
+    const char *path;
+    int format;
+    bool subtract;
+};
+
+static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
+{
+    struct diff_settings *settings = &job->diff.settings;
+    const struct cli_option options[] = {
+        {"metric", 'm', OPTION_TEXT, &settings->metric, "M",
+         "wall (the default), cpu, wait, calls, or any recorded metric or counter"},
+        {"fail-above", 0, OPTION_PERCENT, &settings->fail_above, "PCT",
+         "exit with 1 if a function rose by more than this, and by more than the noise"},
+        {"min-impact", 0, OPTION_PERCENT, &settings->min_impact, "PCT",
+         "never fail for a rise under this share of the whole run (1)"},
+        {"subtract", 0, OPTION_FLAG, &job->subtract, NULL,
+         "show what happened between two snapshots of one process"},
+        {"format", 'f', OPTION_CHOICE, &job->format, FORMAT_NAMES,
+         "by default, from the output's extension; profile is for --subtract"},
+        {"output", 'o', OPTION_TEXT, &job->path, "FILE",
+         "write here instead of to standard output"},
+        {"limit", 0, OPTION_COUNT, &job->style.limit, "N", "rows in each table; 0 for all (15)"},
+        {"full-names", 0, OPTION_FLAG, &job->style.full_names, NULL, "do not shorten names"},
+        {0},
+    };
+    const struct cli_command command = {
+        .name = "diff",
+        .usage = "[OPTIONS] BEFORE AFTER",
+        .summary = "Shows what changed, by function and by path. It matches by name, so it works "
+                   "across rebuilds. Give each side a folder of five or more runs to tell changes "
+                   "from noise.",
+        .examples = "treeprof diff old.treeprof new.treeprof\n"
+                    "treeprof diff --metric cpu --fail-above 10 before/ after/\n"
+                    "treeprof diff -o changes.svg before/ after/\n"
+                    "treeprof diff --subtract -o minute.treeprof early.treeprof late.treeprof",
+        .options = options,
+        .filter = &job->filter,
+    };
+    return cli_parse(&command, argc, argv);
+}
+
+static enum format format_of_path(const char *path)
+{
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    for (int format = 0; extension && format < FORMATS; format++) {
+        if (strcasecmp(extension, formats[format].extension) == 0)
+            return format;
+    }
+    return FORMAT_TEXT;
+}
+
+static bool check_arguments(struct diff_job *job, const text_list *inputs, struct error *error)
+{
+    if (inputs->count != SIDES)
+        return fail(error, "diff needs two profiles or folders, BEFORE and AFTER, and got %u",
+                    inputs->count);
+    memcpy(job->diff.inputs, inputs->items, sizeof job->diff.inputs);
+    if (job->format == FORMAT_UNSET)
+        job->format = format_of_path(job->path);
+    if (job->format == FORMAT_PROFILE && !job->subtract)
+        return fail(error, "only --subtract gives a profile: write text, json, markdown or svg");
+    if (job->format == FORMAT_PROFILE && !job->path)
+        return fail(error, "--format profile needs -o FILE");
+    if (job->subtract && diff_has_gate(&job->diff))
+        return fail(error, "--fail-above compares runs, so it can't go with --subtract");
+    if (job->subtract && job->format == FORMAT_MARKDOWN)
+        return fail(error, "--subtract writes text, json, svg or profile, but not markdown");
+    return true;
+}
+
+static bool compare(struct diff_job *job, struct error *error)
+{
+    for (int side = 0; side < SIDES; side++) {
+        if (!store_load(&job->sides[side], &job->diff.inputs[side], 1, error) ||
+            !filter_apply(&job->filter, &job->sides[side], error))
+            return false;
+        cli_progress("Reading", (size_t)side + 1, SIDES);
+    }
+    if (!diff_build(&job->diff, job->sides, error))
+        return false;
+    cli_progress_end();
+    struct output output;
+    if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
+        return false;
+    formats[job->format].write(output.stream, &job->diff, &job->style);
+    if (!output_commit(&output, error))
+        return false;
+    if (job->format == FORMAT_SVG) {
+        ARRAY_EACH(note, job->diff.notes)
+            cli_note("%s", *note);
+    }
+    if (diff_regressed(&job->diff) && (job->path || job->format != FORMAT_TEXT)) {
+        char *verdict = diff_verdict(&job->diff, &job->style);
+        cli_note("%s", verdict);
+        free(verdict);
+    }
+    return true;
+}
+
+static bool write_interval(struct diff_job *job, struct profile *profile, struct error *error)
+{
+    struct export_request request = {.profile = profile, .full_names = job->style.full_names};
+    if (!metric_find(profile, job->diff.settings.metric, &request.metric, error))
+        return false;
+    if (job->format == FORMAT_PROFILE)
+        return store_write(profile, job->path, error);
+    struct output output;
+    if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
+        return false;
+    if (job->format == FORMAT_TEXT)
+        summary_print(output.stream, profile, job->style.limit ? job->style.limit : UINT32_MAX);
+    else
+        (job->format == FORMAT_JSON ? export_json : export_svg)(output.stream, &request);
+    return output_commit(&output, error);
+}
+
+static bool subtract(struct diff_job *job, struct error *error)
+{
+    const char *const *inputs = job->diff.inputs;
+    struct profile *profile = &job->sides[AFTER];
+    for (uint32_t side = 0; side < SIDES; side++) {
+        if (!store_read(profile, inputs[side], NULL, error))
+            return false;
+        if (profile->processes.count != side + 1)
+            return fail(error, "%s: --subtract needs a snapshot of one process", inputs[side]);
+    }
+    struct error cause;
+    if (!profile_keep_interval(profile, &cause))
+        return fail(error, "can't subtract %s from %s: %s", inputs[BEFORE], inputs[AFTER],
+                    cause.text);
+    return filter_apply(&job->filter, profile, error) && write_interval(job, profile, error);
+}
+
+int command_diff(int argc, char **argv)
+{
+    struct diff_job job = {.diff.settings = {.fail_above = -1, .min_impact = 1},
+                           .style.limit = 15,
+                           .format = FORMAT_UNSET};
+    text_list inputs = parse_arguments(&job, argc, argv);
+    struct error error;
+    bool done = check_arguments(&job, &inputs, &error) &&
+                (job.subtract ? subtract(&job, &error) : compare(&job, &error));
+    int status = done ? STATUS_OK : cli_fail(&error);
+    if (done && diff_regressed(&job.diff))
+        status = STATUS_REGRESSION;
+    diff_free(&job.diff);
+    for (int side = 0; side < SIDES; side++)
+        profile_free(&job.sides[side]);
+    filter_free(&job.filter);
+    free(inputs.items);
+    return status;
+}

@@ -7,7 +7,7 @@
 #include "report/export/export.h"
 #include "report/store/output.h"
 #include "report/store/store.h"
-#include "report/views/summary.h"
+#include "report/views/report.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -137,20 +137,34 @@ static bool compare(struct diff_job *job, struct error *error)
     return true;
 }
 
+static bool print_interval(const struct diff_job *job, FILE *out, struct profile *profile,
+                           struct error *error)
+{
+    struct report_options options = report_defaults();
+    options.metric = job->diff.settings.metric;
+    options.limit = job->style.limit;
+    options.full_names = job->style.full_names;
+    return report_print(out, profile, &options, error);
+}
+
 static bool write_interval(struct diff_job *job, struct profile *profile, struct error *error)
 {
     struct export_request request = {.profile = profile, .full_names = job->style.full_names};
     if (!metric_find(profile, job->diff.settings.metric, &request.metric, error))
         return false;
+    if (job->format == FORMAT_SVG && request.metric.kind == METRIC_PERCENTILE)
+        return fail(error, "%s has no sum over paths, so it can't be drawn", request.metric.name);
     if (job->format == FORMAT_PROFILE)
         return store_write(profile, job->path, error);
     struct output output;
     if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
         return false;
-    if (job->format == FORMAT_TEXT)
-        summary_print(output.stream, profile, job->style.limit ? job->style.limit : UINT32_MAX);
-    else
+    if (job->format != FORMAT_TEXT) {
         (job->format == FORMAT_JSON ? export_json : export_svg)(output.stream, &request);
+    } else if (!print_interval(job, output.stream, profile, error)) {
+        output_abandon(&output);
+        return false;
+    }
     return output_commit(&output, error);
 }
 

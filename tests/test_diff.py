@@ -89,7 +89,8 @@ def test_gate(after, culprit):
     before = runs("a", program(parse=100, emit=100, tiny=1))
     text = treeprof("diff", "--fail-above", "10%", before, runs("b", after),
                     status=int(bool(culprit))).stdout
-    assert text.splitlines()[-1].startswith(f"FAIL: regression in {culprit}:" if culprit else "PASS")
+    verdict = text.splitlines()[-1]
+    assert verdict.startswith(f"FAIL: regression in {culprit}:" if culprit else "PASS")
 
 
 def test_gate_sums_small_rises_and_obeys_min_impact():

@@ -124,7 +124,8 @@ def test_ctl_refuses_bad_input_and_the_program_runs_on():
     with Server() as server:
         pid = server.pid
         for arguments, cause in [
-                ([], "needs a PID"), (["12x", "stop"], "12x"), ([2**32 + pid, "stop"], "process ID"),
+                ([], "needs a PID"), (["12x", "stop"], "12x"),
+                ([2**32 + pid, "stop"], "process ID"),
                 ([pid, "halt"], "halt"), ([pid, "snapshot"], "file"), ([pid, "stop", "x"], "'x'"),
                 ([os.getpid(), "stop"], str(os.getpid())),
                 ([pid, "snapshot", "live.treeprof"], "still writing"),

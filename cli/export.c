@@ -26,6 +26,7 @@ static const struct format {
     {"csv", export_csv, .from_timeline = export_csv_in_time_order},
     {"folded", export_folded, .from_timeline = export_flamechart},
     {"svg", export_svg, .from_timeline = export_svg_in_time_order},
+    {"html", export_html, export_html, .holds_notes = true},
     {"speedscope", export_speedscope, .from_timeline = export_speedscope_in_time_order},
     {"pprof", export_pprof, .is_binary = true},
     {"callgrind", .from_tree = export_callgrind},

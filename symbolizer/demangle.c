@@ -1,9 +1,11 @@
 #include "symbolizer/demangle.h"
 
+#include "base/memory.h"
+
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef char *cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
@@ -45,4 +47,31 @@ char *demangle(const char *name)
         return NULL;
     char *text = demangle_rust_legacy(name);
     return text ? text : demangle_cxx(name);
+}
+
+/* It is the one digit after a C or D that can change without changing the demangled name. */
+static bool is_variant_digit(const char *name, size_t position)
+{
+    char *changed = copy_text(name);
+    changed[position] = name[position] == '1' ? '2' : '1';
+    char *before = demangle(name);
+    char *after = demangle(changed);
+    bool same = before && after && strcmp(before, after) == 0;
+    free(after);
+    free(before);
+    free(changed);
+    return same;
+}
+
+size_t structor_variant_position(const char *name)
+{
+    if (strncmp(name, "_ZN", 3) != 0)
+        return 0;
+    for (const char *at = name; (at = strpbrk(at + 1, "CD"));) {
+        size_t position = (size_t)(at + 1 - name);
+        if (at[1] >= '0' && at[1] <= '4' && at[2] && strchr("EIB", at[2]) &&
+            is_variant_digit(name, position))
+            return position;
+    }
+    return 0;
 }

@@ -78,9 +78,32 @@ static const struct table_symbol *symbol_starting_at(struct symbol_module *modul
     return symbol && symbol->address == address ? symbol : NULL;
 }
 
-/* Prefers the function itself to its clones. */
-static const struct table_symbol *
-out_of_line_symbol(struct symbol_module *module, struct debug_unit *unit, struct debug_scope *scope)
+/* The symbols that a scope's function may have, best first. */
+struct spellings {
+    const char *names[3];
+    size_t count;
+};
+
+/* gcc's DWARF may name a constructor or destructor by a variant, 4, that has no code of its own. */
+static struct spellings spell(struct symbol_module *module, const char *name)
+{
+    struct spellings spellings = {{name}, name != NULL};
+    size_t digit = name ? structor_variant_position(name) : 0;
+    if (digit == 0 || name[digit] == '0')
+        return spellings;
+    spellings.count = name[digit] != '4';
+    for (const char *variant = "12"; *variant; variant++) {
+        char *other = copy_text(name);
+        other[digit] = *variant;
+        spellings.names[spellings.count++] = texts_keep(&module->texts, other);
+    }
+    return spellings;
+}
+
+/* Prefers the function itself to its clones. `name` may be NULL. */
+static const struct table_symbol *symbol_in_unit(struct symbol_module *module,
+                                                 struct debug_unit *unit,
+                                                 const struct debug_scope *scope, const char *name)
 {
     const struct table_symbol *clone = NULL;
     ARRAY_EACH(function, unit->functions) {
@@ -88,32 +111,56 @@ out_of_line_symbol(struct symbol_module *module, struct debug_unit *unit, struct
                                                 ? symbol_starting_at(module, function->scope.entry)
                                                 : NULL;
         /* A constructor's or destructor's variants share an origin but are different functions. */
-        const char *own = symbol ? linkage_name(&function->scope.die) : NULL;
-        const char *wanted = own ? linkage_name(&scope->die) : NULL;
-        if (!symbol || (wanted && strcmp(own, wanted) != 0))
+        const char *own = symbol && name ? linkage_name(&function->scope.die) : NULL;
+        if (!symbol || (own && strcmp(own, name) != 0))
             continue;
         if (!symbol_is_clone(symbol->name))
             return symbol;
         clone = clone ? clone : symbol;
     }
-    /* The linker may have kept another unit's copy. A static function of that name is no copy. */
-    const char *name = linkage_name(&scope->die);
-    name = name ? name : debug_text(&scope->die, DW_AT_name);
-    const struct table_symbol *named = name && dwarf_hasattr_integrate(&scope->die, DW_AT_external)
-                                           ? symbol_table_named(module_functions(module), name)
-                                           : NULL;
-    if (named && (!named->is_local || strncmp(name, "_Z", 2) == 0))
-        return symbol_starting_at(module, named->address);
+    return clone;
+}
+
+/* The linker may have kept another unit's copy. A static function of that name is no copy. */
+static const struct table_symbol *symbol_in_module(struct symbol_module *module, Dwarf_Die *die,
+                                                   const char *name)
+{
+    name = name ? name : debug_text(die, DW_AT_name);
+    if (!name || !dwarf_hasattr_integrate(die, DW_AT_external))
+        return NULL;
+    const struct table_symbol *named = symbol_table_named(module_functions(module), name);
+    return named && (!named->is_local || strncmp(name, "_Z", 2) == 0)
+               ? symbol_starting_at(module, named->address)
+               : NULL;
+}
+
+static const struct table_symbol *out_of_line_symbol(struct symbol_module *module,
+                                                     struct debug_unit *unit,
+                                                     struct debug_scope *scope,
+                                                     const struct spellings *spellings)
+{
+    const struct table_symbol *clone = NULL;
+    for (size_t i = 0; i == 0 || i < spellings->count; i++) {
+        const struct table_symbol *symbol =
+            symbol_in_unit(module, unit, scope, spellings->names[i]);
+        if (symbol && !symbol_is_clone(symbol->name))
+            return symbol;
+        clone = clone ? clone : symbol;
+        symbol = symbol_in_module(module, &scope->die, spellings->names[i]);
+        if (symbol)
+            return symbol;
+    }
     return clone;
 }
 
 static struct source_place describe_die(struct symbol_module *module, struct debug_unit *unit,
-                                        struct debug_scope *scope)
+                                        struct debug_scope *scope,
+                                        const struct spellings *spellings)
 {
     struct source_place place = {.address = scope->entry};
-    const char *name = linkage_name(&scope->die);
-    if (name)
-        place = named_place(module, name, scope->entry);
+    /* Variant 1 is the alias that a library's copy of the function would get. */
+    if (spellings->count > 0)
+        place = named_place(module, spellings->names[spellings->count == 3], scope->entry);
     else
         place.name = texts_keep(&module->texts, source_qualified_name(&scope->die));
     struct source_line source = source_of_definition(&module->paths, &unit->die, &scope->die);
@@ -140,9 +187,11 @@ static struct source_place describe_scope(struct symbol_module *module, struct d
     struct source_place place;
     if (recall(module, key, &place))
         return place;
-    const struct table_symbol *symbol = out_of_line_symbol(module, unit, scope);
+    struct spellings spellings = spell(module, linkage_name(&scope->die));
+    const struct table_symbol *symbol = out_of_line_symbol(module, unit, scope, &spellings);
     return remember(module, key,
-                    symbol ? describe_symbol(module, symbol) : describe_die(module, unit, scope));
+                    symbol ? describe_symbol(module, symbol)
+                           : describe_die(module, unit, scope, &spellings));
 }
 
 /* The out-of-line function around an address. A cold part or a clone counts as its original. */

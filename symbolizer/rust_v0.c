@@ -159,7 +159,11 @@ static void parse_nested_path(struct parser *parser, rule *parse_parent)
         put_bytes(parser, name.bytes, name.length);
         return;
     }
-    put(parser, space == 'C' ? "::{closure" : "::{shim");
+    put(parser, "::{");
+    if (space == 'C' || space == 'S')
+        put(parser, space == 'C' ? "closure" : "shim");
+    else
+        put_bytes(parser, &space, 1);
     put(parser, name.length ? ":" : "");
     put_bytes(parser, name.bytes, name.length);
     put(parser, "#");

@@ -20,11 +20,19 @@ static const char *next_suffix(const char *at)
     return at;
 }
 
+/* As in `helper.3`, which keeps two static functions apart; not as in `main._omp_fn.0`. */
+static bool is_serial_number(const char *name, const char *at)
+{
+    size_t digits = strspn(at + 1, "0123456789");
+    return digits > 0 && (!at[1 + digits] || at[1 + digits] == '.') && at == strchr(name, '.');
+}
+
 size_t symbol_stem_length(const char *name)
 {
     for (const char *at = name; *at && (at = next_suffix(at + 1));) {
         if (starts_with_any(at, clone_suffixes, COUNT_OF(clone_suffixes)) ||
-            starts_with_any(at, renaming_suffixes, COUNT_OF(renaming_suffixes)))
+            starts_with_any(at, renaming_suffixes, COUNT_OF(renaming_suffixes)) ||
+            is_serial_number(name, at))
             return (size_t)(at - name);
     }
     return strlen(name);

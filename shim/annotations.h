@@ -17,6 +17,7 @@ struct identity tagged_identity(struct track *track, uint64_t key, struct treepr
 void annotate_tag(struct treeprof_value tag);
 void annotate_record(const char *key, struct treeprof_value value);
 void annotate_count(const char *key, uint64_t delta);
+void annotate_metadata(const char *key, const char *value);
 void annotations_enable(int enabled);
 int annotations_enabled(void);
 

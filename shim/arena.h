@@ -38,6 +38,8 @@ void *arena_allocate(size_t size, enum arena_use use);
 void *slab_allocate(struct slab *slab, size_t size, enum arena_use use);
 /* Counts private memory against the limit. A negative size gives it back. */
 bool arena_charge(ptrdiff_t size, enum arena_use use);
+/* True until an eighth of the limit is used. */
+bool arena_is_roomy(void);
 /* Links a record, whose link to the next is at `next`, into the list of trees or notes. */
 void arena_push(enum live_section section, void *record, void *next);
 void *arena_first(enum live_section section);

@@ -1,1 +1,171 @@
-int shim_placeholder;
+/* What -finstrument-functions calls. */
+#include "shim/hooks.h"
+
+#include "shim/adaptive/adaptive.h"
+#include "shim/hot.h"
+#include "shim/repair.h"
+
+static NEVER_INLINE void enter_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp, uintptr_t pc)
+{
+    struct thread *thread = thread_enter_for(sp, true);
+    if (!thread)
+        return;
+    if (adaptive_is_retired(function)) {
+        adaptive_skip_entry(function, pc);
+    } else {
+        struct origin origin = {sp, {call_site}, pc};
+        repair_before_call(thread, function, origin);
+        if (!frames_open(thread, untagged(function), origin)) {
+            thread->track->unstacked++;
+            frame_add_flags(thread->track->top, 0);
+        }
+    }
+    thread_leave(thread);
+    run_after_hook();
+}
+
+static NEVER_INLINE void exit_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp, uintptr_t pc)
+{
+    struct thread *thread = thread_enter(sp);
+    if (!thread)
+        return;
+    if (adaptive_is_retired(function)) {
+        adaptive_skip_exit(function, call_site, pc);
+    } else if (thread->track->unstacked) {
+        thread->track->unstacked--;
+    } else {
+        struct frame *frame = repair_find_exiting(thread, function, sp);
+        struct live_node *node = frame ? frame->node : NULL;
+        if (frame)
+            frames_close_above(thread, frame - 1);
+        if (node && adaptive_is_on() && adaptive_is_due(node))
+            adaptive_consider(thread, node);
+    }
+    thread_leave(thread);
+    run_after_hook();
+}
+
+ALWAYS_INLINE bool enter_idly(struct thread *thread, uintptr_t function, struct origin origin)
+{
+    struct track *track = thread->track;
+    struct frame *top = track->top;
+    if (top == track->last || (!top->node && !track->suppressed))
+        return false;
+    struct live_node *node = hot_find(track, top, untagged(function), origin);
+    /* A jump that wasn't seen is caught where a node is added, which suppressed calls never do. */
+    if (track->suppressed ? origin.sp == top->sp && origin.pc == top->pc : !node)
+        return false;
+    frame_add_flags(&top[1], FRAME_IDLE);
+    if (track->suppressed) {
+        top[1].node = NULL;
+        IN_ORDER();
+        track->top++;
+    } else {
+        hot_push(track, top, node);
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool exit_idly(struct track *track, uintptr_t function)
+{
+    struct frame *top = track->top;
+    if (top->key != (function | FRAME_SPECIAL) || top->flags != FRAME_IDLE || track->unstacked)
+        return false;
+    track->top--;
+    if (top[-1].node)
+        track->tree->current = top[-1].node;
+    return true;
+}
+
+/* The lanes that need more registers, kept apart so that the others save none. */
+static NEVER_INLINE void enter_other_lane(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+                                          uintptr_t pc, struct thread *thread, uint64_t gate)
+{
+    uint64_t lane = gate_lane(thread, gate);
+    struct origin origin = {sp, {call_site}, pc};
+    bool done = false;
+    if (lane == LANE_ADAPTIVE || lane == LANE_IDLE)
+        done = adaptive_is_retired(function) && adaptive_is_settled(pc);
+    if (!done && lane < LANE_GENERAL && lane % 2 == 0 && sp <= thread->track->top->sp &&
+        !adaptive_is_retired(function)) {
+        done = lane == LANE_IDLE ? enter_idly(thread, function, origin)
+                                 : lane != LANE_COUNT && hot_open(thread->track, untagged(function), origin, true);
+        if (done && lane == LANE_DETAILED)
+            FEATURES_IN(call_followers, opened, thread, thread->track->top, thread->track->top->start);
+    }
+    gate_reopen(thread, gate);
+    if (!done)
+        enter_generally(function, call_site, sp, pc);
+}
+
+static NEVER_INLINE void exit_other_lane(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+                                         uintptr_t pc, struct thread *thread, uint64_t gate)
+{
+    uint64_t lane = gate_lane(thread, gate);
+    struct frame *top = thread->track->top;
+    bool done = false;
+    if (lane == LANE_DETAILED)
+        done = top->key == function && hot_close(thread, top, LANE_DETAILED);
+    else if (lane == LANE_ADAPTIVE && top->key == function)
+        done = !adaptive_is_due(top->node) && hot_close(thread, top, LANE_EXACT);
+    else if (lane == LANE_ADAPTIVE || lane == LANE_IDLE)
+        done = (lane == LANE_IDLE && exit_idly(thread->track, function)) ||
+               (adaptive_is_retired(function) && adaptive_is_settled(pc == call_site ? function : pc));
+    gate_reopen(thread, gate);
+    if (done)
+        run_after_hook();
+    else
+        exit_generally(function, call_site, sp, pc);
+}
+
+/* A stack pointer above the top frame's means that this frame was left by a jump. */
+ALWAYS_INLINE bool enter_plainly(struct track *track, uintptr_t function, struct origin origin, bool timed)
+{
+    return likely(origin.sp <= track->top->sp) && hot_open(track, untagged(function), origin, timed);
+}
+
+void __cyg_profile_func_enter(void *function, void *call_site) /* NOLINT(bugprone-reserved-identifier) */
+{
+    struct origin origin = {CALLER_SP(), {(uintptr_t)call_site}, CALLER_PC()};
+    struct thread *thread = this_thread;
+    if (likely(thread)) {
+        uint64_t gate = gate_close(thread, origin.sp);
+        uint64_t lane = gate_lane(thread, gate);
+        bool done;
+        if (lane == LANE_COUNT) {
+            done = enter_plainly(thread->track, (uintptr_t)function, origin, false);
+        } else if (lane == LANE_EXACT) {
+            done = enter_plainly(thread->track, (uintptr_t)function, origin, true);
+        } else {
+            enter_other_lane((uintptr_t)function, origin.call_site, origin.sp, origin.pc, thread, gate);
+            return;
+        }
+        gate_reopen(thread, gate);
+        if (likely(done))
+            return;
+    }
+    enter_generally((uintptr_t)function, origin.call_site, CALLER_SP(), CALLER_PC());
+}
+
+void __cyg_profile_func_exit(void *function, void *call_site) /* NOLINT(bugprone-reserved-identifier) */
+{
+    struct thread *thread = this_thread;
+    if (likely(thread)) {
+        uint64_t gate = gate_close(thread, CALLER_SP());
+        uint64_t lane = gate_lane(thread, gate);
+        struct frame *top = thread->track->top;
+        bool done;
+        if (lane == LANE_COUNT) {
+            done = likely(top->key == (uintptr_t)function) && hot_close(thread, top, LANE_COUNT);
+        } else if (lane == LANE_EXACT) {
+            done = likely(top->key == (uintptr_t)function) && hot_close(thread, top, LANE_EXACT);
+        } else {
+            exit_other_lane((uintptr_t)function, (uintptr_t)call_site, CALLER_SP(), CALLER_PC(), thread, gate);
+            return;
+        }
+        gate_reopen(thread, gate);
+        if (likely(done))
+            return;
+    }
+    exit_generally((uintptr_t)function, (uintptr_t)call_site, CALLER_SP(), CALLER_PC());
+}

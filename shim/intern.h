@@ -12,6 +12,7 @@ struct live_string *intern_text(struct slab *slab, const char *text);
 
 /* Adds metadata, a warning or a metric's name to the profile. `value` may be NULL. */
 void note_add(enum live_note_kind kind, const char *key, const char *value);
+bool note_add_strings(enum live_note_kind kind, struct live_string *key, struct live_string *value);
 
 static inline const char *string_bytes(const struct live_string *string)
 {
@@ -21,6 +22,14 @@ static inline const char *string_bytes(const struct live_string *string)
 ALWAYS_INLINE uint32_t string_hash_step(uint32_t hash, char byte)
 {
     return hash * 33 + (unsigned char)byte;
+}
+
+ALWAYS_INLINE uint32_t string_hash(const char *bytes, size_t length)
+{
+    uint32_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = string_hash_step(hash, bytes[i]);
+    return hash;
 }
 
 ALWAYS_INLINE bool string_is(const struct live_string *string, const char *bytes, size_t length)

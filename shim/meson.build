@@ -1,2 +1,20 @@
-shim_sources = files(run_command(find_sources, check: true).stdout().split())
-shim_settings = {'include_directories': includes}
+shim_sources = files(run_command(find_sources, check: true).stdout().split(), 'forward.S')
+
+shim_settings = {
+  'include_directories': includes,
+  'gnu_symbol_visibility': 'hidden',
+  'c_args': [
+    '-DTREEPROF_SHIM', '-DTREEPROF_DISABLE',
+    # Floating-point registers and flags stay the program's.
+    '-mgeneral-regs-only',
+    # The program may replace any libc function with an instrumented one, so none may be called
+    # behind the source's back.
+    '-fno-builtin', '-fno-stack-protector', '-U_FORTIFY_SOURCE', '-fno-strict-aliasing',
+  ] + cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-instrument-functions',
+    '-mno-outline-atomics'),
+  # Bound at load: lazy binding needs more stack than a small thread or a signal handler has.
+  'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions',
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  'link_depends': files('exports.map'),
+  'override_options': ['optimization=2', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
+}

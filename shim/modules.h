@@ -13,5 +13,7 @@ struct live_module *module_of(uintptr_t address);
 uint64_t modules_version(void);
 /* While true, an address may change hands at any moment. */
 bool modules_unloading(void);
+void modules_before_unload(void);
+void modules_after_unload(void);
 
 #endif

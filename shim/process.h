@@ -21,7 +21,14 @@ extern struct settings settings;
 /* Counts the profiles of this process and its ancestors: older pointers lead into a parent's. */
 extern uint32_t process_generation;
 
+/* In a page that fork wipes. NULL until the shim is loaded, and for good if it is disabled. */
+extern struct wiped_state {
+    uint32_t state, starter;
+    bool has_vforked;
+} *wiped;
+
 void settings_load(void);
+uintptr_t loader_value(unsigned type); /* As getauxval. */
 void settings_share_run(void);
 const char *settings_variable(const char *name);
 
@@ -30,12 +37,19 @@ bool process_start(void);
 /* Whether `arena` is this process's own. Creates nothing. */
 bool process_has_profile(void);
 void process_command(int control_order);
+/* For control_apply, with signals blocked. The time now. */
+uint64_t process_lock_control(void);
 bool process_is_running(void);
+/* When fork() made this process, for the first caller; else 0. */
+uint64_t process_take_fork_ticks(void);
 
 /* One line on stderr, joined from up to three parts, which may be NULL. */
 void say(const char *first, const char *second, const char *third);
 /* The same, and kept in the profile. The caller sees to it that this happens once. */
 void warn(const char *first, const char *second, const char *third);
+void say_bytes(const char *bytes, size_t length);
+void say_remember_stderr(void);
+bool stderr_is_terminal(void);
 const char *describe_error(long negative_errno);
 
 #endif

@@ -32,6 +32,7 @@ struct thread {
     enum lane lane; /* While recording and not suppressed. */
     bool stopped, timed;
     bool switched_while_busy;
+    bool forked_while_busy;
     bool ended;
     uint32_t tid, generation;
     struct live_control control;
@@ -83,17 +84,23 @@ struct thread *thread_enter_slowly(uintptr_t sp, bool is_call);
  * the thread if need be. NULL if the shim is already at work on this thread, or can't record.
  * Safe in a signal handler. Instrumented calls meanwhile are not recorded.
  */
-ALWAYS_INLINE struct thread *thread_enter(uintptr_t sp)
+ALWAYS_INLINE struct thread *thread_enter_for(uintptr_t sp, bool is_call)
 {
     struct thread *thread = this_thread;
     if (likely(thread)) {
         uint64_t gate = gate_close(thread, sp);
         uint64_t lane = gate_lane(thread, gate);
-        if (likely(lane < LANE_LIMIT && lane % 2 == 0 && lane != LANE_GENERAL))
+        if (likely(lane < LANE_LIMIT && lane % 2 == 0))
             return thread;
         gate_reopen(thread, gate);
     }
-    return thread_enter_slowly(sp, false);
+    return thread_enter_slowly(sp, is_call);
+}
+
+/* The same for anything but a call, which would be counted as dropped. */
+ALWAYS_INLINE struct thread *thread_enter(uintptr_t sp)
+{
+    return thread_enter_for(sp, false);
 }
 
 ALWAYS_INLINE void thread_leave(struct thread *thread)
@@ -110,6 +117,10 @@ void thread_mute(void);
 void thread_unmute(void);
 /* The next hooks may run in a vfork child, which shares this thread's memory. */
 void thread_expect_vfork(void);
+
+bool thread_times_calls(void);
+/* The lane when no feature is on. */
+enum lane thread_plain_lane(void);
 
 /* Applies the commands that the track's tree has yet to see, up to `now`. */
 void track_catch_up(struct thread *thread, uint64_t now);

@@ -9,8 +9,11 @@
 uint64_t timing_charge(struct thread *thread);
 /* The same straight after slow work of the shim's own, which is noted as overhead. */
 uint64_t timing_charge_overhead(struct thread *thread);
-/* Reads the CPU clock. Moves `now` past the read, and returns the wait since `since`. */
-uint64_t timing_measure_wait(struct thread *thread, uint64_t since, uint64_t *now);
+/* Reads the CPU clock. Moves `now` past the read, and returns the wait since the last event. */
+uint64_t timing_measure_wait(struct thread *thread, uint64_t *now);
+void timing_add(struct thread *thread, struct live_node *node, uint64_t ticks, uint64_t wait);
+/* Leaves this much time out of the length of every open call. */
+void timing_shift_frames(struct track *track, uint64_t ticks);
 void timing_start(struct thread *thread);
 
 #endif

@@ -13,6 +13,7 @@ enum frame_flag {
     FRAME_PARTIAL = 2,     /* Not timed from its entry, so no part of the minimum or maximum. */
     FRAME_TAGGED = 4,      /* A function that was given a tag. */
     FRAME_ENDED = 8,       /* A span that closes once the functions above it have. */
+    FRAME_ABOVE_ENDED = 32,
     FRAME_SUPPRESSING = 16 /* Nothing above it is recorded. */
 };
 
@@ -49,6 +50,9 @@ struct track {
     uint64_t indexed, modules_seen;
     struct live_node *newest;
     struct slab slab;
+    bool is_full;        /* A node could not be had, so none is asked for again. */
+    bool keeps_unloaded; /* Its index also has the nodes of unloaded modules. */
+    uint64_t retirements_seen;
     bool has_bare_frames;                /* Some may lack their node. */
     void *timeline, *metrics, *sampling; /* The features' own. They outlive the tree. */
 };
@@ -103,6 +107,7 @@ struct live_node *tree_child_like(struct track *track, struct live_node *parent,
 /* The node for a call from `parent`: past a limit, a flat one. Never NULL. */
 struct live_node *tree_callee(struct track *track, struct live_node *parent,
                               struct identity wanted);
+struct live_node *tree_overflow_marker(const struct track *track);
 void tree_forget_unloaded(struct track *track);
 void tree_clear(struct live_tree *tree);
 void node_clear(struct live_node *node);

@@ -1,0 +1,11 @@
+#ifndef SHIM_HOOKS_H
+#define SHIM_HOOKS_H
+
+#include "shim/system.h"
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the compiler's names. */
+EXPORT void __cyg_profile_func_enter(void *function, void *call_site);
+EXPORT void __cyg_profile_func_exit(void *function, void *call_site);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#endif

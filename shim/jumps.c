@@ -1,0 +1,192 @@
+#include "shim/jumps.h"
+
+#include "shim/fibers.h"
+#include "shim/hot.h"
+#include "shim/lookup.h"
+#include "shim/modules.h"
+#include "shim/process.h"
+#include "shim/repair.h"
+#include "shim/roster.h"
+
+#include <dlfcn.h>
+#include <setjmp.h>
+#include <ucontext.h>
+
+#define WRAPPED(each)                                                                    \
+    each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext) \
+    each(setcontext) each(swapcontext) each(vfork) each(dlclose) each(pthread_setname_np)
+
+#define DECLARE(name) static void *next_##name;
+WRAPPED(DECLARE)
+#define NEXT(name) lookup_next(&next_##name, #name)
+
+/* Called by forward.S. */
+#define BEFORE(name)                                                                   \
+    void *before_##name(const void *first, const void *second, uintptr_t sp, uintptr_t pc); \
+    void *before_##name(const void *first __attribute__((unused)),                     \
+                        const void *second __attribute__((unused)),                    \
+                        uintptr_t sp __attribute__((unused)), uintptr_t pc __attribute__((unused)))
+
+static void *startup_begin_catch;
+
+#if defined(__x86_64__)
+static uintptr_t context_sp(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* glibc hides the stack pointer behind a guard value and a rotation. */
+static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
+{
+    uintptr_t hidden = (uintptr_t)buffer->__jmpbuf[6], guard;
+    __asm__("mov %%fs:0x30, %0" : "=r"(guard));
+    return (hidden >> 17 | hidden << 47) ^ guard;
+}
+#else
+static uintptr_t context_sp(const ucontext_t *context)
+{
+    return context->uc_mcontext.sp;
+}
+
+/* glibc hides the stack pointer behind a guard value, which a buffer of our own gives away. */
+static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
+{
+    jmp_buf known;
+    uintptr_t sp;
+    _setjmp(known);
+    __asm__ volatile("mov %0, sp" : "=r"(sp));
+    return buffer->__jmpbuf[13] ^ known->__jmpbuf[13] ^ sp;
+}
+#endif
+
+void jumps_prepare(void)
+{
+#define PREPARE(name) NEXT(name);
+    WRAPPED(PREPARE)
+    startup_begin_catch = lookup_in_later_modules("__cxa_begin_catch");
+}
+
+/* A jump never starts a profile, or a tree for a thread that has recorded nothing. */
+static struct thread *enter_if_known(uintptr_t sp)
+{
+    return this_thread && process_has_profile() ? thread_enter(sp) : NULL;
+}
+
+static void leave(struct thread *thread)
+{
+    thread_leave(thread);
+    run_after_hook();
+}
+
+/* A handler that jumps out of a hook abandons it. One that jumps within itself does not. */
+static void note_jump_from_handler(uintptr_t sp, uintptr_t target)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !gate_is_busy(thread->gate))
+        return;
+    stack_t stack = {0};
+    SYS(SYS_sigaltstack, NULL, &stack);
+    bool stays = stack.ss_flags & SS_ONSTACK && thread->gate - (uintptr_t)stack.ss_sp >= stack.ss_size
+                     ? target - (uintptr_t)stack.ss_sp < stack.ss_size
+                     : target >= sp && target < thread->gate;
+    if (!stays && !thread->switched_while_busy)
+        thread->gate = GATE_STALE;
+}
+
+static void note_jump(uintptr_t sp, uintptr_t target)
+{
+    note_jump_from_handler(sp, target);
+    struct thread *thread = this_thread ? thread_enter(sp) : NULL;
+    if (thread) {
+        fibers_jump(thread, sp, target);
+        repair_after_longjmp(thread, target);
+        leave(thread);
+    }
+}
+
+#define BEFORE_LONGJMP(name)           \
+    BEFORE(name)                       \
+    {                                  \
+        note_jump(sp, jump_sp(first)); \
+        return NEXT(name);             \
+    }
+
+BEFORE_LONGJMP(longjmp)
+BEFORE_LONGJMP(_longjmp)
+BEFORE_LONGJMP(siglongjmp)
+BEFORE_LONGJMP(__longjmp_chk)
+
+BEFORE(makecontext)
+{
+    const ucontext_t *context = first;
+    fibers_add_stack((uintptr_t)context->uc_stack.ss_sp, context->uc_stack.ss_size);
+    return NEXT(makecontext);
+}
+
+static void note_context_switch(uintptr_t sp, const ucontext_t *context, bool comes_back)
+{
+    uintptr_t target = context_sp(context);
+    if (comes_back && this_thread && gate_is_busy(this_thread->gate))
+        this_thread->switched_while_busy = true;
+    note_jump_from_handler(sp, target);
+    struct thread *thread = enter_if_known(sp);
+    if (!thread)
+        return;
+    struct track *before = thread->track;
+    fibers_jump(thread, sp, target);
+    /* Like longjmp if it stays on its stack, except that inlined functions may be open there. */
+    if (thread->track != before || !comes_back)
+        repair_after_catch(thread, target);
+    leave(thread);
+}
+
+BEFORE(setcontext)
+{
+    note_context_switch(sp, first, false);
+    return NEXT(setcontext);
+}
+
+BEFORE(swapcontext)
+{
+    note_context_switch(sp, second, true);
+    return NEXT(swapcontext);
+}
+
+BEFORE(vfork)
+{
+    thread_expect_vfork();
+    return NEXT(vfork);
+}
+
+/* Not RTLD_NEXT: a plugin that was loaded privately brings a C++ runtime that it can't see. */
+BEFORE(__cxa_begin_catch)
+{
+    note_jump_from_handler(sp, sp);
+    struct thread *thread = enter_if_known(sp);
+    if (thread) {
+        repair_after_catch(thread, sp);
+        leave(thread);
+    }
+    void *next = startup_begin_catch;
+    /* The program's own definition would have come before this wrapper. */
+    next = next ? next : lookup_in_module_of(pc, "__cxa_begin_catch");
+    return next ? next : lookup_in_later_modules("__cxa_begin_catch");
+}
+
+/* dlopen is not wrapped: it looks at its caller to resolve $ORIGIN. */
+EXPORT int dlclose(void *handle)
+{
+    modules_before_unload();
+    int result = ((__typeof__(&dlclose))NEXT(dlclose))(handle);
+    modules_after_unload();
+    return result;
+}
+
+/* Names are read at a thread's end, but a killed process never gets there. */
+EXPORT int pthread_setname_np(pthread_t handle, const char *name)
+{
+    int result = ((__typeof__(&pthread_setname_np))NEXT(pthread_setname_np))(handle, name);
+    if (result == 0)
+        roster_rename(handle, name);
+    return result;
+}

@@ -1,0 +1,225 @@
+#include "shim/process.h"
+
+#include "format/control.h"
+#include "shim/adaptive/adaptive.h"
+#include "shim/clock.h"
+#include "shim/feature.h"
+#include "shim/fibers.h"
+#include "shim/finish.h"
+#include "shim/jumps.h"
+#include "shim/modules.h"
+#include "shim/output.h"
+#include "shim/overhead.h"
+#include "shim/recycle.h"
+#include "shim/roster.h"
+#include "shim/seal.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *module); /* NOLINT */
+
+enum { UNSTARTED, STARTING, RECORDING, FAILED };
+
+uint32_t process_generation;
+struct wiped_state *wiped;
+
+static uint32_t load_lock;
+static bool has_file;    /* While STARTING. */
+static bool given_up;    /* A child doesn't repeat its parent's warning. */
+static uint64_t fork_ticks;
+
+static bool load(void)
+{
+    if (!LOAD(wiped) && lock_within(&load_lock, 1000)) {
+        settings_load();
+        struct wiped_state *page = wiped || settings.disabled ? NULL : system_map(settings.page_size);
+        if (page) {
+            SYS(SYS_madvise, page, settings.page_size, MADV_WIPEONFORK);
+            features_choose(&settings.options);
+            PUBLISH(wiped, page);
+        }
+        unlock(&load_lock);
+    }
+    return wiped;
+}
+
+static void add_metadata(void)
+{
+    static char item[4096];
+    for (const char *list = settings.options.meta; list && options_next(&list, item, sizeof item);) {
+        char *value = item;
+        while (*value && *value != '=')
+            value++;
+        if (*value)
+            *value++ = '\0';
+        note_add(LIVE_NOTE_METADATA, item, value);
+    }
+}
+
+static void describe_process(struct live_process *process)
+{
+    static struct utsname system;
+    SYS(SYS_uname, &system);
+    clock_calibrate(process);
+    uint64_t age_ns = fork_ticks ? ticks_to_ns(clock_ticks() - fork_ticks) : 0;
+    process->control.epoch = 1;
+    process->pid = (uint32_t)SYS(SYS_getpid);
+    process->rank = options_rank(settings.environment);
+    process->mode = settings.options.mode;
+    process->sample = settings.options.sample;
+    process->host = intern_text(NULL, system.nodename);
+    process->command = intern_bytes(NULL, settings.command,
+                                    settings.command_length < 16384 ? settings.command_length : 16384);
+    process->started_monotonic_ns = clock_ns(CLOCK_MONOTONIC) - age_ns;
+    arena->header.started_unix_ns = clock_ns(CLOCK_REALTIME) - age_ns;
+    system_read_file("/proc/sys/kernel/random/boot_id", process->boot_id, sizeof process->boot_id);
+    add_metadata();
+}
+
+static uint64_t feature_file_bytes(void)
+{
+    uint64_t bytes = 0;
+    for (const struct feature *const *each = features; *each; each++)
+        bytes += (*each)->file_bytes ? (*each)->file_bytes(&settings.options) : 0;
+    return bytes;
+}
+
+static bool create_profile(void)
+{
+    bool stopped = arena ? arena->process.control.stopped : settings.options.paused;
+    arena_abandon(false);
+    has_file = false;
+    process_generation++;
+    clock_choose();
+    int fd = output_create();
+    if (fd < 0)
+        return false;
+    long error = intern_start() ? arena_open(fd, settings.options.max_memory, feature_file_bytes()) : -ENOMEM;
+    if (error == 0) {
+        describe_process(&arena->process);
+        overhead_measure(&arena->process);
+        arena->process.control.stopped = stopped;
+        arena->process.control.stopped_at = fork_ticks ? fork_ticks : clock_ticks();
+    }
+    if (!output_publish(fd, error))
+        return false;
+    has_file = true;
+    seal_register();
+    modules_start();
+    roster_start();
+    recycle_start();
+    fibers_start();
+    adaptive_start();
+    FEATURES(process_started);
+    return true;
+}
+
+uint64_t process_take_fork_ticks(void)
+{
+    return __atomic_exchange_n(&fork_ticks, 0, __ATOMIC_RELAXED);
+}
+
+bool process_start(void)
+{
+    if (likely(wiped && LOAD(wiped->state) >= RECORDING))
+        return wiped->state == RECORDING;
+    if (given_up || settings.disabled)
+        return false;
+    uint64_t mask = signals_block();
+    uint32_t state = UNSTARTED;
+    thread_mute();
+    if (load() && SWAP_IF(wiped->state, state, STARTING)) {
+        wiped->starter = (uint32_t)SYS(SYS_gettid);
+        given_up = !create_profile();
+        PUBLISH(wiped->state, given_up ? FAILED : RECORDING);
+    }
+    thread_unmute();
+    signals_restore(mask);
+    while (wiped && LOAD(wiped->state) == STARTING)
+        system_sleep(50000);
+    return process_has_profile();
+}
+
+bool process_has_profile(void)
+{
+    uint32_t state = wiped ? LOAD(wiped->state) : UNSTARTED;
+    return state == RECORDING || (state == STARTING && has_file && wiped->starter == SYS(SYS_gettid));
+}
+
+uint64_t process_lock_control(void)
+{
+    /* After a second, the holder is taken to have been killed. */
+    for (int tries = 0; !control_try_lock(&arena->process.control) && tries < 10000; tries++)
+        system_sleep(50000);
+    return clock_ticks();
+}
+
+void process_command(int control_order)
+{
+    if (!process_start())
+        return;
+    uint64_t mask = signals_block();
+    uint64_t now = process_lock_control();
+    if (control_order == CONTROL_RESET)
+        memset(arena->process.dropped, 0, sizeof arena->process.dropped);
+    control_apply(&arena->process.control, (enum control_order)control_order, now);
+    signals_restore(mask);
+}
+
+bool process_is_running(void)
+{
+    return process_start() && !LOAD(arena->process.control.stopped);
+}
+
+static void in_forked_child(void)
+{
+    struct thread *thread = this_thread;
+    /* Again by hand, for emulators that ignore MADV_WIPEONFORK. */
+    *wiped = (struct wiped_state){0};
+    fork_ticks = arena ? clock_ticks() : 0;
+    fibers_start();
+    if (thread) {
+        thread->gate = GATE_STALE;
+        arena_abandon(thread->forked_while_busy);
+    }
+    FEATURES(forked);
+}
+
+static void before_fork(void)
+{
+    if (this_thread)
+        this_thread->forked_while_busy = gate_is_busy(this_thread->gate);
+}
+
+static void at_exit(void *unused)
+{
+    (void)unused;
+    finish_profile();
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    int saved_errno = errno;
+    thread_mute();
+    jumps_prepare();
+    if (load()) {
+        settings_share_run();
+        roster_prepare();
+        pthread_atfork(before_fork, NULL, in_forked_child);
+        /* This precedes libc's own entry for the destructors, so it runs after all of them. */
+        __cxa_atexit(at_exit, NULL, NULL);
+    }
+    thread_unmute();
+    if (wiped)
+        FEATURES(loaded);
+    errno = saved_errno;
+}
+
+/* gcc's AddressSanitizer refuses to start behind a preloaded library, unless it is told this. */
+EXPORT const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier) */
+const char *__asan_default_options(void)         /* NOLINT(bugprone-reserved-identifier) */
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,22 @@
+/* Copies of the profile while the program runs. */
+#ifndef SHIM_SNAPSHOT_H
+#define SHIM_SNAPSHOT_H
+
+#include "shim/arena.h"
+
+struct image {
+    struct arena_head *head;
+    size_t size;
+};
+
+/* 0, or -1 with errno. */
+int snapshot_write(const char *path);
+int snapshot_take(const char *path);
+
+/* A tree's owner calls this before it applies a reset, in case treeprof_take wants the figures. */
+void snapshot_hand_over(struct live_tree *tree);
+
+/* A live file in memory, with this tree alone. Release it with system_unmap. */
+struct image snapshot_of_tree(struct live_tree *tree);
+
+#endif

@@ -8,15 +8,22 @@
 /* A node of the file, and where it went in the model. */
 struct placed_node {
     uint64_t link;
+    uint64_t inner_ns; /* Of an untimed entry: the time of the timed calls inside it. */
     uint32_t node;    /* NO_NODE for the root. */
     uint32_t charged; /* Takes its self time: for an untimed span, an ancestor. */
     uint32_t untimed; /* The nearest untimed entry around it, as an index of these, plus one. */
     uint8_t kind;     /* enum live_node_kind */
 };
 
+struct read_module {
+    struct symbol_module *symbols; /* NULL for an address outside any module. */
+    text_id path;
+    uint64_t bias;
+};
+
 struct reading {
     const unsigned char *bytes;
-    uint64_t size;
+    uint64_t size, mapped;
     uint64_t budget; /* Bytes that may still be read: a damaged file's cycles run out of them. */
     uint32_t record_sizes[LIVE_SECTION_END];
     uint64_t first_tree, first_note;
@@ -32,6 +39,7 @@ struct reading {
     struct process *process;
     ARRAY(struct known { uint64_t link, detail, value; }) known; /* Texts, modules and symbols. */
     struct index known_index;
+    ARRAY(struct read_module) modules;
 
     /* Of the tree that is being read. */
     struct live_tree tree;
@@ -54,12 +62,6 @@ struct datum reading_datum(struct reading *reading, uint64_t type, uint64_t bits
 
 uint64_t reading_ns(const struct reading *reading, uint64_t ticks); /* Of a length of time. */
 uint64_t reading_monotonic_ns(const struct reading *reading, uint64_t ticks);
-
-struct read_module {
-    struct symbol_module *symbols; /* NULL for an address outside any module. */
-    text_id path;
-    uint64_t bias;
-};
 
 struct read_module reading_module(struct reading *reading, uint64_t module_link);
 /* The symbol of a place in a module. Without a place or a name it is `module+0xaddress`. */

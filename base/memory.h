@@ -31,7 +31,7 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)))
      &(array).items[(array).count++])
 
 #define ARRAY_EACH(item, array)                          \
-    for (__typeof__((array).items) item = (array).items; \
+    for (__typeof__(*(array).items) *item = (array).items; \
          item && item < (array).items + (array).count; item++)
 
 void *array_extend(void *items, uint32_t count, uint32_t *capacity, size_t size);

@@ -100,9 +100,8 @@ static bool give_tree(treeprof_fiber *fiber, uint64_t now)
 {
     if (fiber->started == process_generation)
         return true;
-    if (!recycle_start_tree(&fiber->track, true, now))
+    if (!recycle_start_tree(&fiber->track, fiber->name, now))
         return false;
-    tree_set_name(fiber->track.tree, fiber->name);
     if (!fiber->started)
         fiber->track.frames[0].sp = fiber->stack.high ? 0 : UINTPTR_MAX;
     fiber->started = process_generation;

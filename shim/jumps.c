@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <ucontext.h>
 
 #define WRAPPED(each)                                                                    \

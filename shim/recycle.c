@@ -150,14 +150,15 @@ void recycle_track(struct track *track)
         track->generation = 0; /* The tree stays in the profile, and the track needs another. */
 }
 
-bool recycle_start_tree(struct track *track, bool is_fiber, uint64_t now)
+bool recycle_start_tree(struct track *track, const char *fiber_name, uint64_t now)
 {
-    if (track->generation != process_generation && !track_plant(track, is_fiber))
+    if (track->generation != process_generation && !track_plant(track, fiber_name))
         return false;
     struct live_tree *tree = track->tree;
     struct live_control control = arena->process.control;
     for (int tries = 0; !control_try_read(&arena->process.control, &control) && tries < 100; tries++)
         system_sleep(10000);
+    tree_set_name(tree, fiber_name);
     tree->current = tree->root;
     tree->last_ticks = now;
     tree->resets_seen = control.resets;

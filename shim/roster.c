@@ -163,7 +163,7 @@ struct thread *roster_join(uintptr_t sp)
     if (!thread)
         return NULL;
     start_clocks(thread, forked);
-    if (!recycle_start_tree(&thread->own, false, thread->anchor.ticks))
+    if (!recycle_start_tree(&thread->own, NULL, thread->anchor.ticks))
         return NULL;
 
     struct track *inherited = forked ? thread->track : NULL;

@@ -19,7 +19,6 @@ uint64_t known_add(struct reading *reading, uint64_t link, uint64_t detail, uint
 void reading_follow_growth(struct reading *reading);
 uint64_t reading_ticks_at(const struct reading *reading, uint64_t monotonic_ns);
 
-uint32_t symbol_of_function(struct reading *reading, uint64_t module_link, uint64_t address);
 /* `names_function` tells a site of TREEPROF_FUNCTION. */
 uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names_function);
 

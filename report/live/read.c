@@ -183,7 +183,7 @@ static void read_process(struct reading *reading, const struct file_header *head
     }
 }
 
-static bool read_file(struct reading *reading, const struct live_file *file, bool running)
+static bool open_file(struct reading *reading, const struct live_file *file)
 {
     reading->bytes = file->bytes;
     reading->size = file->header.length;
@@ -197,9 +197,18 @@ static bool read_file(struct reading *reading, const struct live_file *file, boo
         reading->ending = NULL;
     if (!check_process(reading))
         return false;
-
     reading->process = profile_add_process(reading->profile);
-    read_process(reading, &file->header, running);
+    return true;
+}
+
+bool reading_open(struct reading *reading)
+{
+    struct live_file file;
+    return live_file_parse(&file, reading->bytes, reading->size, reading->error) && open_file(reading, &file);
+}
+
+void reading_close(struct reading *reading)
+{
     if (reading->failed) {
         process_free(reading->process);
         reading->profile->processes.count--;
@@ -209,6 +218,14 @@ static bool read_file(struct reading *reading, const struct live_file *file, boo
     free(reading->placed.items);
     index_free(&reading->known_index);
     index_free(&reading->placed_index);
+}
+
+static bool read_file(struct reading *reading, const struct live_file *file, bool running)
+{
+    if (!open_file(reading, file))
+        return false;
+    read_process(reading, &file->header, running);
+    reading_close(reading);
     return !reading->failed;
 }
 

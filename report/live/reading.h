@@ -21,6 +21,10 @@ struct read_module {
     uint64_t bias;
 };
 
+struct known {
+    uint64_t link, detail, value;
+};
+
 struct reading {
     const unsigned char *bytes;
     uint64_t size, mapped;
@@ -37,18 +41,24 @@ struct reading {
 
     struct profile *profile;
     struct process *process;
-    ARRAY(struct known { uint64_t link, detail, value; }) known; /* Texts, modules and symbols. */
+    ARRAY(struct known) known; /* Texts, modules and symbols. */
     struct index known_index;
     ARRAY(struct read_module) modules;
 
     /* Of the tree that is being read. */
     struct live_tree tree;
     bool tree_was_reset; /* By a reset that its owner has yet to see: its figures are stale. */
+    uint64_t remainder_wait_ns; /* Since its last event. */
     struct thread *thread;
     ARRAY(struct placed_node) placed;
     struct index placed_index;
     void *samples, *timeline; /* Their readers' own. */
 };
+
+/* Needs `bytes`, `size`, `profile`, `symbolizer` and `error`. Adds an empty process. */
+bool reading_open(struct reading *reading);
+/* After a successful open. Takes the process away again if the reading failed. */
+void reading_close(struct reading *reading);
 
 /* Marks the file as damaged, and returns false. */
 bool reading_damaged(struct reading *reading, const char *what);
@@ -67,6 +77,8 @@ struct read_module reading_module(struct reading *reading, uint64_t module_link)
 /* The symbol of a place in a module. Without a place or a name it is `module+0xaddress`. */
 uint32_t reading_symbol(struct reading *reading, const struct read_module *module, uint64_t address,
                         const struct source_place *place, enum symbol_kind kind);
+/* Of a function, span or marker. */
+uint32_t reading_node_symbol(struct reading *reading, const struct live_node *node);
 uint32_t reading_marker(struct reading *reading, enum live_marker marker);
 /* NULL if the tree has no such node. */
 const struct placed_node *reading_placed(const struct reading *reading, uint64_t node_link);

@@ -54,7 +54,7 @@ uint32_t reading_symbol(struct reading *reading, const struct read_module *modul
     return profile_intern_symbol(profile, &symbol);
 }
 
-uint32_t symbol_of_function(struct reading *reading, uint64_t module_link, uint64_t address)
+static uint32_t symbol_of_function(struct reading *reading, uint64_t module_link, uint64_t address)
 {
     uint64_t symbol;
     if (known_find(reading, module_link, address, &symbol))
@@ -101,4 +101,19 @@ uint32_t reading_marker(struct reading *reading, enum live_marker marker)
     const char *name = (size_t)marker < COUNT_OF(names) ? names[marker] : "[unknown]";
     struct symbol symbol = {.name = profile_intern(reading->profile, name), .kind = SYMBOL_MARKER};
     return profile_intern_symbol(reading->profile, &symbol);
+}
+
+uint32_t reading_node_symbol(struct reading *reading, const struct live_node *node)
+{
+    uint64_t address = live_key_address(node->key);
+    bool names_function;
+    switch (live_key_kind(node->key)) {
+    case LIVE_NODE_SPAN:
+    case LIVE_NODE_UNTIMED:
+        return symbol_of_site(reading, node->site, &names_function);
+    case LIVE_NODE_MARKER:
+        return reading_marker(reading, (enum live_marker)(address & UINT8_MAX));
+    default:
+        return symbol_of_function(reading, node->module, address);
+    }
 }

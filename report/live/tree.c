@@ -45,7 +45,8 @@ static void read_amounts(struct reading *reading, uint32_t index, uint64_t link)
     struct live_amount amount;
     for (unsigned count = 0; link && reading_record(reading, LIVE_AMOUNTS, link, &amount, sizeof amount);
          link = amount.next) {
-        if (!amount.value)
+        /* A lock amount may say that the thread waits now, which outlasts a reset. */
+        if (!amount.value || (reading->tree_was_reset && amount.kind < LIVE_AMOUNT_LOCK))
             continue;
         index = index == NO_NODE ? top_level(reading) : index;
         if (amount.kind >= LIVE_AMOUNT_LOCK) {
@@ -121,22 +122,14 @@ static uint32_t place_span(struct reading *reading, const struct placed_node *pa
 
 static uint32_t place(struct reading *reading, const struct placed_node *parent, struct live_node *live)
 {
-    uint64_t address = live_key_address(live->key);
     struct datum tag = reading_datum(reading, live_key_tag_type(live->key), live->tag);
-    uint32_t symbol;
-    uint64_t ignored;
-    switch (live_key_kind(live->key)) {
-    case LIVE_NODE_SPAN:
-    case LIVE_NODE_UNTIMED:
+    enum live_node_kind kind = live_key_kind(live->key);
+    if (kind == LIVE_NODE_SPAN || kind == LIVE_NODE_UNTIMED)
         return place_span(reading, parent, live, tag);
-    case LIVE_NODE_FUNCTION:
-        symbol = symbol_of_function(reading, live->module, address);
-        if (live->flags & LIVE_NODE_RETIRED && !known_find(reading, symbol, KNOWN_RETIRED, &ignored))
-            known_add(reading, symbol, KNOWN_RETIRED, 0);
-        break;
-    default:
-        symbol = reading_marker(reading, address > UINT8_MAX ? UINT8_MAX : (enum live_marker)address);
-    }
+    uint32_t symbol = reading_node_symbol(reading, live);
+    uint64_t ignored;
+    if (live->flags & LIVE_NODE_RETIRED && !known_find(reading, symbol, KNOWN_RETIRED, &ignored))
+        known_add(reading, symbol, KNOWN_RETIRED, 0);
     return thread_child(reading->thread, parent->node, symbol, tag);
 }
 
@@ -152,6 +145,8 @@ static void add_times(struct reading *reading, const struct placed_node *placed,
     struct node times = {.self_wall_ns = reading_ns(reading, live->self_ticks),
                          .self_wait_ns = reading_ns(reading, wait_ticks),
                          .overhead_ns = reading_ns(reading, live->slow_ticks),
+                         .samples = live->samples,
+                         .flags = live->self_ticks && !hooks_timed(reading) ? NODE_ESTIMATED : 0,
                          .min_ns = NO_TIME};
     if (placed->charged == NO_NODE)
         return;
@@ -189,14 +184,15 @@ static struct placed_node place_child(struct reading *reading, const struct plac
     if (parent->kind == LIVE_NODE_UNTIMED)
         placed.untimed = (uint32_t)(parent - reading->placed.items) + 1;
     if (placed.kind == LIVE_NODE_SAMPLED) {
-        placed.node = placed.charged = samples_place ? samples_place(reading, parent, live) : parent->node;
+        placed.node = samples_place ? samples_place(reading, parent, live) : parent->node;
+        placed.charged = parent->charged;
         return placed;
     }
     placed.node = place(reading, parent, live);
-    placed.charged = placed.kind == LIVE_NODE_UNTIMED ? parent->charged : placed.node;
+    bool truncated = live->key == live_key(LIVE_NODE_MARKER, LIVE_MARKER_TRUNCATED, 0);
+    placed.charged = placed.kind == LIVE_NODE_UNTIMED || truncated ? parent->charged : placed.node;
     add_calls(reading, parent, &placed, live);
-    if (hooks_timed(reading))
-        add_times(reading, &placed, live);
+    add_times(reading, &placed, live);
     return placed;
 }
 
@@ -237,6 +233,7 @@ static void add_suspended(struct reading *reading, uint32_t index, uint64_t tick
 static bool read_node(struct reading *reading, uint64_t link, struct live_node *live, const struct remainder *remainder)
 {
     bool suspended = reading->tree.state == LIVE_TREE_SUSPENDED;
+    uint64_t amounts = live->amounts;
     if (reading->tree_was_reset || was_moved(reading, link))
         forget_figures(live);
     if (remainder && !suspended) {
@@ -253,7 +250,8 @@ static bool read_node(struct reading *reading, uint64_t link, struct live_node *
     placed.link = link;
     index_add(&reading->placed_index, hash_mix(0, link), reading->placed.count);
     *ARRAY_ADD(reading->placed) = placed;
-    read_amounts(reading, placed.node, live->amounts);
+    if (live->amounts || reading->tree_was_reset)
+        read_amounts(reading, placed.node, amounts);
     read_records(reading, placed.node, live);
     if (remainder && remainder->ticks && placed.charged != NO_NODE) {
         if (suspended)
@@ -279,6 +277,7 @@ static void note_untimed_time(struct reading *reading)
 void tree_read(struct reading *reading, uint64_t link, struct remainder remainder)
 {
     reading->placed.count = 0;
+    reading->remainder_wait_ns = reading_ns(reading, remainder.wait_ticks);
     index_free(&reading->placed_index);
     struct live_node live;
     for (uint64_t at = reading->tree.root; at && reading_record(reading, LIVE_NODES, at, &live, sizeof live); at = live.next) {

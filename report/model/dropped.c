@@ -23,6 +23,10 @@ static const struct {
     {"samples", "samples were missed"},
     {"truncated_stacks", "samples have only part of their stack, under [truncated]"},
     {"metrics", "metric readings were not kept: no memory was left (--max-memory)"},
+    {"timeline_calls", "calls gave way at the timeline's cap (--max-events); the tree still has them"},
+    {"timeline_short_calls", "calls were under --min-duration, and are only in the tree"},
+    {"timeline_marks", "events, gauge values, flows and records were left off the timeline (--max-events)"},
+    {"faster_traces", "traces were not among the slowest (--slowest)"},
 };
 
 const char *dropped_describe(const char *key)

@@ -3,5 +3,5 @@ report_generated = []
 subdir('html')
 report = declare_dependency(
   dependencies: report_dependencies,
-  link_with: static_library('report', run_command(find_sources, check: true).stdout().split(),
+  link_whole: static_library('report', run_command(find_sources, check: true).stdout().split(),
     report_generated, dependencies: report_dependencies, gnu_symbol_visibility: 'hidden'))

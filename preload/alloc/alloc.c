@@ -8,10 +8,10 @@
 #include <string.h>
 
 /* reallocarray, strdup and the C++ library's operator new call these. */
-#define WRAPPED(X)                                                                           \
-    X(free)                                                                                  \
-    X(realloc) X(calloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) \
-        X(malloc)
+#define WRAPPED(X) \
+    X(free)        \
+    X(realloc)     \
+    X(calloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(malloc)
 
 static struct {
 #define MEMBER(name) __typeof__(name) *(name);
@@ -87,6 +87,10 @@ EXPORT void *malloc(size_t size) __attribute__((alias("wrap_malloc")));
 
 const struct wrapped treeprof_private_malloc = {"malloc", (void (*)(void))wrap_malloc,
                                                 (void (*)(void))malloc};
+
+/* Not wrapped: that would part a plugin's own operator new from its operator delete. */
+SHARED void *operator_new(size_t size) __asm__("_Znwm");
+void *(*const treeprof_private_operator_new)(size_t) = operator_new;
 
 EXPORT void free(void *memory)
 {

@@ -18,6 +18,7 @@ struct wrapped {
 };
 
 extern SHARED const struct wrapped treeprof_private_malloc, treeprof_private_mutex_lock;
+extern SHARED void *(*const treeprof_private_operator_new)(size_t); /* NULL in a C program. */
 
 /* After an allocation that succeeded. */
 SHARED void treeprof_private_allocated(size_t bytes);

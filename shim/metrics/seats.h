@@ -1,0 +1,14 @@
+/*
+ * Who waits for which lock, so that the thread that releases one can charge their wait to its own
+ * path. Only a tree's owner may write it, and this way taking a free lock records nothing.
+ */
+#ifndef SHIM_METRICS_SEATS_H
+#define SHIM_METRICS_SEATS_H
+
+/* NULL if thousands of threads are waiting already. */
+struct seat *seat_take(const void *lock);
+void seat_leave(struct seat *seat);
+/* In a forked child, where the waiting threads don't exist. */
+void seats_clear(void);
+
+#endif

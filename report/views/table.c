@@ -18,7 +18,7 @@ struct layout {
     FILE *out;
     unsigned width;
     bool colour;
-    size_t name_start;
+    size_t remark_start;
     size_t indent_step, indent_limit;
     size_t padding; /* Spaces that are written only if text follows on the line. */
 };
@@ -99,6 +99,25 @@ static bool fit_columns(struct table *table, struct column *name, unsigned width
     return lost;
 }
 
+static size_t indent_of(const struct layout *layout, uint32_t depth)
+{
+    return smaller(depth * layout->indent_step, layout->indent_limit);
+}
+
+/* Remarks stand under the names, unless one would not fit there: then all move to the left. */
+static void place_remarks(const struct table *table, const struct column *name,
+                          struct layout *layout)
+{
+    for (const struct column *column = table->columns.items; column < name; column++)
+        layout->remark_start += column->width ? column->width + GAP : 0;
+    ARRAY_EACH(row, table->rows)
+        if (layout->width && !row->cells &&
+            layout->remark_start + indent_of(layout, row->depth) +
+                    text_width(table->text.items + row->start) >
+                layout->width)
+            layout->remark_start = table->columns.items[0].width;
+}
+
 static bool lay_out(struct table *table, struct layout *layout)
 {
     struct column *name = table->columns.items;
@@ -115,8 +134,7 @@ static bool lay_out(struct table *table, struct layout *layout)
             deepest = row->depth;
     layout->indent_limit = cramped ? name->width / 2 : DEEPEST_INDENT;
     layout->indent_step = cramped && 2 * (size_t)deepest > layout->indent_limit ? 1 : 2;
-    for (const struct column *column = table->columns.items; column < name; column++)
-        layout->name_start += column->width ? column->width + GAP : 0;
+    place_remarks(table, name, layout);
     return lost;
 }
 
@@ -151,12 +169,10 @@ static void print_cell(struct layout *layout, const struct column *column, uint3
     free(name);
 }
 
-/* On a terminal, a long remark starts further left before it is cut. */
 static void print_remark(struct layout *layout, uint32_t depth, const char *remark)
 {
     char *text = copy_text(remark);
-    layout->padding =
-        layout->name_start + smaller(depth * layout->indent_step, layout->indent_limit);
+    layout->padding = layout->remark_start + indent_of(layout, depth);
     if (layout->width) {
         text_fit(text, layout->width);
         layout->padding = smaller(layout->padding, layout->width - text_width(text));

@@ -309,5 +309,22 @@ def write_random(path: Path, nodes: int, seed: int = 1, threads: int = 1, rank: 
     return path
 
 
+def rich_process(rank: int = -1) -> Process:
+    """Uses every field of the format."""
+    leaf = Node("leaf", 7 + rank, 3, calls=5, timed_calls=4, samples=2, untimed_wall=1, min=1,
+                max=3, overhead=2, flags=10, kind="span", tag="t", address=64,
+                metrics={"queue_ns": 1}, counters={"rows": 2**64 - 1}, latency={900: 4},
+                records=[("a", -1), ("b", 2**63), ("c", 0.5), ("d", "x"), ("e", bytearray(2))],
+                lines=[("/src/a.h", 4, 2, 6)], locks=[Lock("m", 3), Lock(None, 2, held=True)])
+    main = Node("main", 9, children=[leaf])
+    events = [Event(10, 20, 15, main, flags=2), Event(11, 5, 4, leaf, parent=0),
+              Event(12, kind="gauge", parent=1, name="level", unit="m", value=1.5),
+              Event(13, kind="record", parent=1, name="key", value="text")]
+    return Process([Thread([main], events=events), Thread([Node("f", 1)], "co", 0, True, 3)],
+                   pid=50 + rank, rank=rank, command=["./app", "x"], mode="adaptive", resets=2,
+                   duration=99, peak_rss=4096, hook_ps=(5, 6), metrics=["queue_ns"],
+                   warnings=["Careful."], metadata={"k": "v"}, dropped={"records": 8})
+
+
 if __name__ == "__main__":
     write_random(Path(sys.argv[1]), *map(int, sys.argv[2:] or ["1000"]))

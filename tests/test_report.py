@@ -1,0 +1,322 @@
+"""The text views, on profiles whose figures the tests choose."""
+import os
+import pty
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from support import treeprof
+from support.synthetic import (CALLS_INEXACT, ESTIMATED, LOWER_BOUND, Lock, Node, Process, Thread,
+                               write)
+
+pytestmark = pytest.mark.command
+
+MS = 10**6
+FILE = Path("a.treeprof")
+
+
+def report(*options, **how):
+    return treeprof("report", FILE, *options, **how).stdout
+
+
+def table(*options, name="function", text=None):
+    """{name: {column: cell}} of the table with this name column. Names keep their indent."""
+    lines = (text or report(*options)).splitlines() + [""]
+    start = next(i for i, line in enumerate(lines) if re.search(rf"  {name}(  |$)", line))
+    titles = {match[0]: match for match in re.finditer(r"\S+( \S+)*", lines[start])}
+    at = titles[name].start()
+    end = titles["location"].start() if "location" in titles else None
+    rows = {}
+    for line in lines[start + 1:lines.index("", start)]:
+        cells = {match.end(): match[0] for match in re.finditer(r"\S+( \S+)*", line[:at])}
+        label = line[at:end if cells else None].rstrip()
+        rows[label] = {title: cells.get(match.end()) for title, match in titles.items()}
+    return rows
+
+
+def column(title, *options, **how):
+    return [(label, cells[title]) for label, cells in table(*options, **how).items()]
+
+
+def on_terminal(*options, **variables):
+    ours, theirs = pty.openpty()
+    treeprof("report", FILE, *options, stdout=theirs, env={"TERM": "xterm", "NO_COLOR": None,
+                                                           **variables})
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as screen:
+        return screen.read(65536).decode().replace("\r", "")
+
+
+@pytest.fixture(autouse=True)
+def usual_profile(own_folder):
+    write(FILE, Node("main", 4 * MS, children=[
+        Node("setup", 2 * MS, file="/src/io.c", line=7),
+        Node("work", 23 * MS, wait=3 * MS, calls=2, min=40 * MS, max=53 * MS, children=[
+            Node("read", 60 * MS, wait=50 * MS, calls=1500, file="/src/io.c", module="/lib/io.so"),
+            Node("work", 10 * MS, calls=5)]),
+        Node("log", 600_000, calls=3),
+        Node("bye", 400_000)]))
+
+
+def test_tree():
+    rows = table()
+    assert list(rows) == ["main", "  work", "    read", "    work", "  setup", "  [2 under 1%]"]
+    assert [rows["  work"][title] for title in ("%", "total", "self", "cpu", "wait", "calls")] == [
+        "93.0%", "93.0 ms", "23.0 ms", "40.0 ms", "53.0 ms", "2"]
+    assert rows["    read"]["calls"] == "1,500"
+    assert (rows["  [2 under 1%]"]["total"], rows["  [2 under 1%]"]["calls"]) == ("1.00 ms", "4")
+    assert re.search(r"setup +io\.c:7", report())
+    assert "wall 100 ms = cpu 47.0 ms + wait 53.0 ms, 1,512 calls" in report()
+
+
+def test_tree_options():
+    assert list(table("--sort", "call", "--depth", 2, "--hide-below", 0)) == [
+        "main", "  setup", "  work", "  log", "  bye"]
+    assert column("total", "--limit", 2) == [
+        ("main", "100 ms"), ("  work", "93.0 ms"), ("    [2 more]", "70.0 ms"),
+        ("  [3 more]", "3.00 ms")]
+    assert table("--percent", " Parent")["    read"]["%"] == "64.5%"
+    rows = table("--self-rows")
+    assert [rows[name]["total"] for name in ("main", "  [self]", "    [self]")] == [
+        "100 ms", "4.00 ms", "23.0 ms"]
+    assert [table("--per-call")["  work"][title] for title in ("shortest", "average", "longest")
+            ] == ["40.0 ms", "46.5 ms", "53.0 ms"]
+    assert column("total", "--metric=CPU", "--depth=2")[:2] == [
+        ("main", "47.0 ms"), ("  work", "40.0 ms")]
+
+
+def test_filters():
+    assert column("self", "--hide", "^work$")[:2] == [("main", "37.0 ms"), ("  read", "60.0 ms")]
+    assert column("%", "--focus", "work") == [
+        ("work", "100.0%"), ("  read", "64.5%"), ("  work", "10.8%")]
+    assert list(table("--focus-file", r"io\.c$")) == ["read", "setup"]
+    assert table("--hide-module", "io.so")["  work"]["self"] == "83.0 ms"
+    assert column("total", "--hide", "main", "--depth", 1)[:2] == [
+        ("work", "93.0 ms"), ("[hidden]", "4.00 ms")]
+    folded = table("--fold-recursion")
+    assert "    work" not in folded
+    assert [folded["  work"][title] for title in ("total", "self", "calls")] == [
+        "93.0 ms", "33.0 ms", "7"]
+    assert "Nothing to show" in report("--focus", "absent")
+
+
+def test_folding_mutual_recursion_marks_the_function_between():
+    write(FILE, Node("a", MS, children=[Node("b", MS, children=[Node("a", 8 * MS)])]))
+    assert column("total", "--fold-recursion") == [("a", "10.0 ms"), ("  b", "≥ 1.00 ms")]
+
+
+def test_lists():
+    flat = table("--view", "flat")
+    assert list(flat) == ["read", "work", "main", "setup", "[2 more]"]
+    assert [flat["work"][title] for title in ("self", "total", "calls", "self wait")] == [
+        "33.0 ms", "93.0 ms", "7", "3.00 ms"]
+    assert list(table("--view", "flat", "--sort", "total", "--limit", 2)) == [
+        "main", "work", "[4 more]"]
+    assert column("self", "--view", "files", name="file") == [
+        ("/src/io.c", "62.0 ms"), ("/src/app.c", "38.0 ms")]
+    assert column("total", "--view", "modules", name="module") == [
+        ("/lib/io.so", "60.0 ms"), ("/bin/app", "100 ms")]
+    assert list(table("--view", "leaves", name="function < callers")) == [
+        "read < work < main", "work < work < main", "setup < main", "[2 more]"]
+    assert column("total", "--rollup", "I/O=re, log", "--rollup", "all=wo,re", name="rollup") == [
+        ("I/O", "60.6 ms"), ("all", "93.0 ms")]
+
+
+def test_callers_and_callees():
+    assert column("total", "--function", "work", name="called by") == [
+        ("main", "93.0 ms"), ("work", "10.0 ms")]
+    assert column("calls", "--function", "work", name="calls to") == [
+        ("read", "1,500"), ("work", "5")]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_flat_totals_count_recursion_once(seed):
+    chance = random.Random(seed)
+    totals = {}
+
+    def grow(name, path):
+        calls, path = chance.randint(1, 999), path + [name]
+        for function in set(path):
+            totals[function] = totals.get(function, 0) + calls
+        names = chance.sample("abcdef", chance.randint(len(path) < 3, 3) * (len(path) < 7))
+        return Node(name, calls=calls, children=[grow(child, path) for child in names])
+
+    write(FILE, Thread([grow("a", [])]), Thread([grow("b", []), grow("a", [])]))
+    assert dict(column("total", "--view=flat", "--metric=calls", "--hide-below=0")) == {
+        name: f"{total:,}" for name, total in totals.items()}
+
+
+def test_threads_merge_by_name_and_static_functions_stay_apart():
+    write(FILE,
+          Process([Thread([Node("f", 3 * MS, address=16), Node("f", MS, file="/src/b.c")])]),
+          Process([Thread([Node("f", 4 * MS, address=32, module="/other/app")], "worker", 7),
+                   Thread([Node("g", 2 * MS)], "parser", fiber=True)]))
+    assert re.findall(r"(\S+ ms) +\S+ ms +\S+ ms +0 +(\d) +f ", report()) == [
+        ("7.00 ms", "2"), ("1.00 ms", "1")]
+    assert re.findall(r"== (.*) in app", report("--threads")) == [
+        "app (tid 100)", "worker (tid 7)", "fiber parser"]
+
+
+def test_annotations():
+    write(FILE, Node("main", MS, counters={"rows": 3}, children=[
+        Node("query", 5 * MS, kind="span", tag="users", calls=100, timed_calls=10,
+             untimed_wall=2 * MS, children=[Node("scan", 4 * MS, counters={"rows": 7})],
+             records=[("path", "a.db"), ("id", bytearray(b"\0\xff")), ("ratio", 0.1),
+                      *[("n", -n) for n in range(7)]])]))
+    text = report()
+    for line in ("rows: 3 own, 10 in subtree", "query [users]", 'path = "a.db"', "id = 00ff",
+                 "ratio = 0.1\n", "and 2 more",
+                 "timed 10 of 100 entries: 7.00 ms; estimate for all: ~70.0 ms"):
+        assert line in text
+    assert table()["main"]["total"] == "10.0 ms"
+    assert "n = -6" in report("--all-records")
+    assert table("--metric", "rows")["main"]["total"] == "10"
+    assert "rows: 10 own, 10 in subtree" in report("--hide", "query|scan")
+
+
+def test_marks_and_notes():
+    write(FILE, Process([Thread([Node("main", MS, flags=LOWER_BOUND, children=[
+        Node("tiny", 5 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),
+        Node("inflate", 2 * MS, calls=0, samples=2, kind="sampled", flags=ESTIMATED)])])],
+        mode="adaptive", complete=False, peak_rss=3 << 20, dropped={"novelties": 1234},
+        warnings=["libz.so has changed."], metadata={"branch": "main"}))
+    rows = table()
+    assert (rows["main"]["total"], rows["main"]["self"]) == ("≥ 8.00 ms", "1.00 ms")
+    assert (rows["  tiny"]["calls"], rows["  tiny"]["self"]) == ("≥ 1,024", "~5.00 ms")
+    assert (rows["  inflate"]["calls"], rows["  inflate"]["samples"]) == (None, "2")
+    for words in ("peak memory 3.00 MiB", "branch=main", "Incomplete", "1,234 novelties",
+                  "Warning: libz.so has changed.", "≥ marks", "~ marks"):
+        assert words in report()
+
+
+@pytest.mark.parametrize("overhead, wait, advised", [(8, 0, True), (2, 0, False), (8, 990, False)])
+def test_hook_cost(overhead, wait, advised):
+    write(FILE, Node("main", (1 + wait) * MS, wait=wait * MS,
+                     children=[Node("tiny", 9 * MS, overhead=overhead * MS)]))
+    text = report("--hide-below", 0)
+    assert f"hooks took about {overhead}.00 ms" in text
+    assert table(text=text)["  tiny"]["self"] == ("!9.00 ms" if overhead > 4 else "9.00 ms")
+    ending = "".join(text.splitlines()[-2:])
+    assert ("--mode adaptive" in ending and "treeprof suggest" in ending) == advised
+
+
+def test_count_mode_shows_no_times():
+    write(FILE, Process([Thread([Node("main", children=[Node("f", calls=9)])])], mode="count"))
+    assert column("calls") == [("main", "1"), ("  f", "9")]
+    assert " ns" not in report()
+    assert "it has calls" in treeprof("report", FILE, "--metric", "wall", status=2).stderr
+
+
+def test_extra_metrics():
+    waits = {"queue_ns": MS, "lock_wait_ns": 2 * MS, "cond_wait_ns": 3 * MS, "alloc_bytes": 2048}
+    write(FILE, Process([Thread([Node("main", MS, children=[
+        Node("f", 20 * MS, wait=10 * MS, metrics=waits, latency={1000: 90, 9000: 8, 10**6: 2},
+             locks=[Lock("table", 2 * MS, contentions=4), Lock(None, MS, address=0xbeef)]),
+        Node("g", 5 * MS, latency={2 * MS: 1}, min=2 * MS, max=2 * MS,
+             locks=[Lock("table", 2 * MS, held=True)])])])], metrics=[*waits, "faults_major"]))
+    assert "run queue 1.00 ms, lock 2.00 ms, condition 3.00 ms, other 4.00 ms" in report()
+    titles = ("queue", "lock", "cond", "other", "alloc_bytes", "faults_major")
+    for row in (table()["main"], table("--view", "flat")["f"],
+                table("--view", "files", name="file")["/src/app.c"],
+                table("--view", "leaves", name="function < callers")["f < main"]):
+        assert [row[title] for title in titles] == [
+            "1.00 ms", "2.00 ms", "3.00 ms", "4.00 ms", "2.00 KiB", "0"]
+    assert [table()["  f"][title] for title in ("p50", "p95", "p99")] == [
+        "992 ns", "8.70 us", "1.02 ms"]
+    assert column("p95", "--view", "flat", "--metric", "p95")[0] == ("g", "2.00 ms")
+    assert re.findall(r"(\S+ ms) +(\d) +(.*)", report("--view", "locks").split("lock\n")[1]) == [
+        ("2.00 ms", "4", "table (mutex)"), ("2.00 ms", "4", "waited in f < main"),
+        ("2.00 ms", "1", "held by g < main"), ("1.00 ms", "1", "mutex at 0xbeef"),
+        ("1.00 ms", "1", "waited in f < main")]
+
+
+def test_source(tmp_path):
+    source = tmp_path / "hot.c"
+    source.write_bytes(b"\xef\xbb\xbf" + b"".join(b"\tline%d\x1b\r\n" % n for n in range(1, 31)))
+    lines = [(str(source), 20, 3, 3 * MS), (str(source), 20, 1, MS), (str(source), 99, 1, MS)]
+    write(FILE, Process([Thread([Node("hot", 5 * MS, calls=0, kind="sampled", samples=5,
+                                      file=str(source), line=2, lines=lines)])], sample="cpu"))
+    whole = report("--source", "hot.c")
+    assert re.search(r"80\.0% +~4\.00 ms +4 +20 +line20\\x1b\n", whole)
+    assert re.search(r"20\.0% .* 99\n", whole)
+    assert " 1      line1\\x1b" in whole and "line10" in whole and "changed since" in whole
+    near = report("--function", "hot")
+    assert "line17" in near and "line2\\" in near and "line10" not in near
+    source.unlink()
+    assert re.search(r"no source text.*80\.0%", report("--source", source), re.S)
+
+
+def test_long_names_and_hostile_text():
+    name = "int ns::Box<std::pair<int, int> >::get<long>(char const*) const"
+    nasty = b"\x1b[2J\xff\n\xc2\x9b\xe2\x80\xae"
+    write(FILE, Process([Thread([Node(name, MS), Node(
+        nasty, MS, tag=nasty, file=nasty, module=nasty, records=[(nasty, nasty)],
+        counters={"\x1b": 1}, metrics={"\x07": 1}, locks=[Lock(nasty, 1)])], name=nasty)],
+        command=[nasty], host=nasty, rank=0, warnings=[nasty], metadata={"\x1b": "\x1b"},
+        dropped={"\x1b": 1}))
+    assert "ns::Box<>::get<>" in table() and name in report("--full-names")
+    assert list(table("--focus", "^ns::Box<>")) == ["ns::Box<>::get<>"]
+    for view in ("tree", "flat", "leaves", "files", "modules", "locks", "ranks"):
+        text = treeprof("report", FILE, "--view", view, "--threads").stdout_bytes.decode()
+        assert r"\x1b[2J�\n\u009b\u202e" in text
+        assert text.replace("\n", "").isprintable()
+
+
+def test_terminal():
+    lines = on_terminal(COLUMNS=100).splitlines()
+    assert [line[:line.index("m")] for line in lines if re.search(" (read|setup) ", line)] == [
+        "\x1b[1;31", "\x1b[2"]
+    assert "\x1b[1;31" not in on_terminal("--highlight-above", 100)
+    assert "\x1b[2m" not in on_terminal("--dim-below", 0)
+    assert "\x1b" not in on_terminal(NO_COLOR=1) + report()
+
+
+@pytest.mark.parametrize("width", [60, 80, 120])
+def test_fits_the_terminal(width):
+    node = Node("漢" * 100, MS, records=[("key", "v" * 300)])
+    for depth in range(25):
+        node = Node(f"level{depth}", MS, children=[node])
+    write(FILE, node)
+    text = on_terminal(COLUMNS=width, NO_COLOR=1)
+    assert max(len(line) + line.count("漢") for line in text.splitlines()) <= width
+    assert "level0" in text and "漢..." in text
+
+
+def test_a_very_deep_tree():
+    node = Node("leaf", MS)
+    for _ in range(50_000):
+        node = Node("down", children=[node])
+    write(FILE, node)
+    assert "50000> leaf" in report()
+    assert column("calls", "--fold-recursion") == [("down", "50,000"), ("  leaf", "1")]
+    assert table("--view", "flat")["down"]["total"] == "1.00 ms"
+
+
+@pytest.mark.parametrize("options, cause", [
+    ("--nonsense", "unknown option '--nonsense'"),
+    ("--thread", "unknown option"),
+    ("--threads=1", "takes no value"),
+    ("--depth", "needs a value"),
+    ("--depth -1", "whole number"),
+    ("--hide-below nan", "percentage"),
+    ("--view pie", "tree|flat|leaves"),
+    ("--metric joules", "it has wall, cpu, wait, calls"),
+    ("--hide (", "bad pattern '('"),
+    ("--function [", "bad pattern"),
+    ("--function absent", "no function or span matches"),
+    ("--source pp.c", "no source file"),
+    ("--rollup title", "TITLE=PREFIX"),
+    ("--view locks", "--with locks"),
+    ("--view traces", "--trace"),
+    ("--view flat --function main", "choose one"),
+])
+def test_bad_options(options, cause):
+    result = treeprof("report", FILE, *options.split(), status=2)
+    assert cause in result.stderr and result.stderr.count("\n") == 1 and not result.stdout
+
+
+def test_failed_write():
+    with open("/dev/full", "w") as full:
+        assert "No space left" in treeprof("report", FILE, stdout=full, status=2).stderr

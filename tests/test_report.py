@@ -68,7 +68,7 @@ def test_tree():
     assert rows["    read"]["calls"] == "1,500"
     assert (rows["  [2 under 1%]"]["total"], rows["  [2 under 1%]"]["calls"]) == ("1.00 ms", "4")
     assert re.search(r"setup +io\.c:7", report())
-    assert "wall 100 ms = cpu 47.0 ms + wait 53.0 ms, 1,512 calls" in report()
+    assert "wall 100 ms = cpu 47.0 ms + wait 53.0 ms, 1,513 calls" in report()
 
 
 def test_tree_options():

@@ -1,12 +1,9 @@
 #include "report/model/combine.h"
+#include "report/timeline/traces.h"
 #include "report/views/summary.h"
 #include "report/views/view.h"
 
 #include <stdlib.h>
-
-__attribute__((weak)) bool traces_print(FILE *, const struct profile *, uint32_t which,
-                                        struct error *);
-__attribute__((weak)) void timeline_print_summary(FILE *, const struct profile *);
 
 typedef void tree_view(struct view *view, struct thread *tree);
 
@@ -115,7 +112,7 @@ static bool print_views(struct view *view, struct profile *profile, struct error
                             error);
     view_heading(view);
     print_body(view, profile);
-    if (timeline_print_summary && options->view == VIEW_TREE && view_for(options) == view_tree)
+    if (options->view == VIEW_TREE && view_for(options) == view_tree)
         timeline_print_summary(view->out, profile);
     return true;
 }

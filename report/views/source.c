@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum {
     USUAL_CONTEXT = 3,
     TAB_WIDTH = 4,
@@ -119,11 +121,12 @@ static char *read_line(struct listing *listing)
         for (size_t n = byte == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1;
              n && length < LONGEST_LINE; n--)
             line[length++] = (char)(byte == '\t' ? ' ' : byte);
+        if (!listing->line && length == 3 && memcmp(line, BYTE_ORDER_MARK, length) == 0)
+            length = 0;
     }
     length -= length && line[length - 1] == '\r';
-    size_t start = !listing->line && length >= 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     listing->line++;
-    return text_printable(line + start, length - start);
+    return text_printable(line, length);
 }
 
 /* Lines have only times and samples, so any other metric leaves them with their samples. */

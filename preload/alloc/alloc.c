@@ -19,7 +19,7 @@ static struct {
 } next;
 
 static bool found;
-static THREAD_LOCAL bool finding;
+static THREAD_LOCAL volatile bool finding; /* glibc declares that dlsym never calls back. */
 
 /* Serves dlsym while the real allocator is being looked up. Each block follows its size. */
 static _Alignas(max_align_t) char early[16384];

@@ -88,11 +88,16 @@ static void add_unfinished_wait(struct reading *reading, uint32_t node,
                                 const struct live_amount *amount)
 {
     uint64_t ns = recorded_ns_since(reading, amount->value - 1);
+    if (process_has_times(reading->process) && reading->live.sample == SAMPLE_NONE &&
+        ns > reading->remainder_wait_ns)
+        ns = reading->remainder_wait_ns;
     if (lock_amount_type(amount->kind) == LOCK_IDLE) {
         add_metric(reading, node, "cond_wait_ns", ns);
         return;
     }
-    add_metric(reading, node, "lock_wait_ns", ns);
+    /* Time outside all functions and spans is not in the profile, so neither are its parts. */
+    if (reading->placed.count > 1)
+        add_metric(reading, node, "lock_wait_ns", ns);
     add_metric(reading, node, "lock_contentions", 1);
     add_to_use(find_use(reading, node, false, amount), 1, ns);
 }

@@ -1,9 +1,14 @@
 /* `perf`: one group of perf events per thread, so that one read gives them all. */
+#include "shim/clock.h"
 #include "shim/metrics/metrics.h"
 #include "shim/text.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
+
+enum {
+    RETRY_NS = 1000000
+};
 
 struct group_reading {
     uint64_t count, enabled_ns, running_ns;
@@ -106,10 +111,12 @@ static bool open_group(struct counters *counters)
 void counters_open(struct thread *thread)
 {
     struct counters *counters = &((struct thread_metrics *)thread->metrics)->counters;
+    counters->retry_at = 0;
     counters->open = open_group(counters);
     if (counters->open)
         return;
     counters_close(counters);
+    counters->retry_at = clock_ticks() + ns_to_ticks(RETRY_NS);
     tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
     warn_once(&warned_unopened, "some threads' perf events are not counted: they could not be "
                                 "opened; a higher `ulimit -n` may help");
@@ -125,8 +132,11 @@ static bool read_group(struct counters *counters, struct group_reading *reading)
 void counters_charge(struct thread *thread, struct live_node *node)
 {
     struct counters *counters = &((struct thread_metrics *)thread->metrics)->counters;
-    if (!counters->open)
+    if (!counters->open) {
+        if (counters->retry_at && clock_ticks() > counters->retry_at)
+            counters_open(thread);
         return;
+    }
     struct group_reading reading = {0};
     if (!read_group(counters, &reading)) {
         /* The program has closed them, and the counts since the last reading went with them. */
@@ -148,6 +158,7 @@ void counters_charge(struct thread *thread, struct live_node *node)
 void counters_close(struct counters *counters)
 {
     counters->open = false;
+    counters->retry_at = 0;
     for (size_t i = 0; i < OPTION_MAX_PERF_EVENTS; i++)
         descriptor_close(&counters->events[i]);
 }

@@ -218,7 +218,7 @@ static void gap(struct thread *thread, struct live_node *node, uint64_t wait_tic
     if (!thread->metrics)
         return;
     uint64_t wait_ns = ticks_to_ns(wait_ticks);
-    waits_charge(thread, node, wait_ns - settle(thread, node, wait_ns));
+    waits_charge(thread, node, wait_ns - settle(thread, is_outside(node) ? NULL : node, wait_ns));
 }
 
 /* Control passes from one node to the next, whose time then includes that of these readings. */
@@ -232,6 +232,7 @@ static void pass(struct thread *thread, struct live_node *from, struct live_node
     metrics->settled_at = now;
     if (!reads_faults && !reads_counters)
         return;
+    from = is_outside(from) ? NULL : from;
     if (reads_counters)
         counters_charge(thread, from);
     if (reads_faults)

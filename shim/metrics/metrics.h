@@ -29,6 +29,7 @@ struct counters {
     struct descriptor events[OPTION_MAX_PERF_EVENTS]; /* The first leads the group. */
     uint64_t counts[OPTION_MAX_PERF_EVENTS];
     bool open;
+    uint64_t retry_at; /* Ticks. 0 unless opening them failed. */
 };
 
 /* The blocking call that the thread is in. */
@@ -82,6 +83,12 @@ ALWAYS_INLINE struct thread *metrics_enter(uintptr_t sp)
         return thread;
     thread_leave(thread);
     return NULL;
+}
+
+/* Time outside all functions and spans is not in the profile, so neither are its parts. */
+static inline bool is_outside(const struct live_node *node)
+{
+    return !node || !node->parent;
 }
 
 struct live_amount *amount_find(struct thread *thread, struct live_node *node,

@@ -1,12 +1,13 @@
 #include "shim/metrics/seats.h"
 
+#include "format/control.h"
 #include "shim/clock.h"
 #include "shim/metrics/wrappers.h"
 #include "shim/process.h"
 
 struct seat {
     const void *lock; /* NULL if the seat is free. */
-    uint64_t since;   /* Ticks: the wait up to then has been blamed. 0 while it is being taken. */
+    uint64_t since;   /* On the recording clock: the wait before has been blamed. 0 at first. */
 };
 
 uint32_t treeprof_private_waiters[LOCK_HASHES];
@@ -16,7 +17,7 @@ static struct seat seats[LOCK_HASHES];
 static uint32_t reach[LOCK_HASHES];
 static bool used;
 
-struct seat *seat_take(const void *lock)
+struct seat *seat_take(const void *lock, uint64_t now)
 {
     uint32_t hash = lock_hash(lock);
     if (!LOAD(used))
@@ -26,7 +27,7 @@ struct seat *seat_take(const void *lock)
         const void *nobody = NULL;
         if (LOAD(seat->lock) || !SWAP_IF(seat->lock, nobody, lock))
             continue;
-        PUBLISH(seat->since, clock_ticks());
+        PUBLISH(seat->since, now);
         uint32_t reached = LOAD(reach[hash]);
         while (reached < step && !SWAP_IF(reach[hash], reached, step))
             ;
@@ -56,16 +57,19 @@ struct blame treeprof_private_take_blame(const void *lock)
 {
     uint32_t hash = lock_hash(lock);
     uint32_t waiters = LOAD(treeprof_private_waiters[hash]), last = LOAD(reach[hash]);
-    uint64_t now = clock_ticks();
     struct blame blame = {0};
-    if (!process_has_profile()) /* Just forked: the waiters are the parent's. */
+    struct live_control control;
+    /* Straight after a fork, the waiters are the parent's. */
+    if (!process_has_profile() || !control_try_read(&arena->process.control, &control))
         return blame;
+    uint64_t now = control_recording_time(&control, clock_ticks());
     for (uint32_t step = 0; step <= last && blame.waiters < waiters; step++) {
         struct seat *seat = &seats[(hash + step) % LOCK_HASHES];
         uint64_t since = LOAD(seat->since);
-        if (since && since < now && LOAD(seat->lock) == lock && SWAP_IF(seat->since, since, now)) {
+        if (since && since < now && control.reset_at <= now && LOAD(seat->lock) == lock &&
+            SWAP_IF(seat->since, since, now)) {
             blame.waiters++;
-            blame.ticks += now - since;
+            blame.ticks += now - (since > control.reset_at ? since : control.reset_at);
         }
     }
     return blame;

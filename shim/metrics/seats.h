@@ -5,8 +5,10 @@
 #ifndef SHIM_METRICS_SEATS_H
 #define SHIM_METRICS_SEATS_H
 
-/* NULL if thousands of threads are waiting already. */
-struct seat *seat_take(const void *lock);
+#include <stdint.h>
+
+/* `now` is on the recording clock. NULL if thousands of threads are waiting already. */
+struct seat *seat_take(const void *lock, uint64_t now);
 void seat_leave(struct seat *seat);
 /* In a forked child, where the waiting threads don't exist. */
 void seats_clear(void);

@@ -7,7 +7,11 @@
 #include "shim/metrics/seats.h"
 #include "shim/metrics/wrappers.h"
 #include "shim/modules.h"
+#include "shim/sampling/sampling.h"
 #include "shim/timing.h"
+
+__attribute__((weak, visibility("hidden"))) struct live_node *
+sampling_node_here(struct thread *thread);
 
 enum {
     /* A program may have a lock in each of a million objects. */
@@ -79,7 +83,8 @@ void waits_charge(struct thread *thread, struct live_node *node, uint64_t ns)
         wait->blocked->value = recording_clock(thread) + 1;
     if (!ns)
         return;
-    metric_add(thread, node, wait->type == LOCK_IDLE ? cond_wait_name : lock_wait_name, ns);
+    if (!is_outside(node))
+        metric_add(thread, node, wait->type == LOCK_IDLE ? cond_wait_name : lock_wait_name, ns);
     if (wait->type != LOCK_IDLE)
         lock_add(thread, node, wait->type, wait->lock, LOCK_WAIT_NS, ns);
 }
@@ -93,15 +98,21 @@ void waits_abandon(struct wait *wait)
     *wait = (struct wait){0};
 }
 
+static struct live_node *node_here(struct thread *thread)
+{
+    struct live_node *sampled = sampling_node_here ? sampling_node_here(thread) : NULL;
+    return sampled ? sampled : thread->track->tree->current;
+}
+
 static void begin(struct thread *thread, struct wait *wait, enum lock_type type, const void *lock)
 {
     /* What the node has waited so far had other causes. */
     timing_charge(thread);
     waits_abandon(wait);
     if (type != LOCK_IDLE)
-        wait->seat = seat_take(lock);
-    struct live_node *node = thread->track->tree->current;
-    if (thread->track->suppressed || !node)
+        wait->seat = seat_take(lock, recording_clock(thread));
+    struct live_node *node = thread->track->suppressed ? NULL : node_here(thread);
+    if (!node || (type == LOCK_IDLE && is_outside(node)))
         return;
     wait->node = node;
     wait->type = type;
@@ -165,13 +176,10 @@ void treeprof_private_record_blame(enum lock_type type, const void *lock, struct
     struct thread *thread = enter_for_locks(CALLER_SP());
     if (!thread)
         return;
-    struct live_node *node = thread->track->tree->current;
-    if (thread_is_recording(thread) && node) {
-        /* The waits may have begun before a reset. */
-        uint64_t most = (recording_clock(thread) - thread->control.reset_at) * blame.waiters;
-        uint64_t ticks = thread->control.resets && most < blame.ticks ? most : blame.ticks;
+    if (thread_is_recording(thread)) {
+        struct live_node *node = node_here(thread);
         lock_add(thread, node, type, lock, LOCK_HELD_WAITS, blame.waiters);
-        lock_add(thread, node, type, lock, LOCK_HELD_WAIT_NS, ticks_to_ns(ticks));
+        lock_add(thread, node, type, lock, LOCK_HELD_WAIT_NS, ticks_to_ns(blame.ticks));
     }
     thread_leave(thread);
 }

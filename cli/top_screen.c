@@ -239,7 +239,7 @@ static void draw_footer(const struct top *top)
         free(label);
     }
     const char *keys =
-        "q quit  ? help  Enter open  Tab functions  c callers  s sort  / search  i interval";
+        "q quit  ? help  Tab functions  c callers  s sort  m metric  / search  i interval";
     if (top->typing)
         draw_line(LINES - 1, A_NORMAL, format_text("/%s", top->search));
     else

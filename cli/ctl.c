@@ -93,6 +93,3 @@ int command_ctl(int argc, char **argv)
     free(operands.items);
     return status;
 }
-
-#pragma weak live_find
-#pragma weak live_command

@@ -113,6 +113,3 @@ int command_top(int argc, char **argv)
     free(operands.items);
     return ready ? STATUS_OK : cli_fail(&error);
 }
-
-#pragma weak live_find
-#pragma weak live_command

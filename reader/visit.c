@@ -155,5 +155,3 @@ int treeprof_reader_visit(const void *image, size_t size, treeprof_visit_callbac
     struct visit visit = {.image = image, .size = size, .callback = callback, .context = context};
     return reader_guarded(read_and_walk, &visit);
 }
-
-#pragma weak live_read_bytes

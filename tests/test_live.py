@@ -219,5 +219,5 @@ def test_top_says_what_it_lacks(terminal, sample):
     assert "nowhere" in treeprof("top", "nowhere", status=2).stderr
     assert "wall" in treeprof("top", "--metric=x", sample, status=2).stderr
     assert "--refresh" in treeprof("top", "--refresh=0", sample, status=2).stderr
-    terminal.start(sample, before="TERM=unheard-of")
-    terminal.expect(r"(?s)'unheard-of'.*status 2")
+    terminal.start(sample, before="TERM=dumb")
+    terminal.expect(r"(?s)'dumb'.*status 2")

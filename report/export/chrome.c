@@ -97,11 +97,15 @@ static void write_track(struct writer *writer, const struct track *track)
             cpu_clock_read(&writer->clock, &step);
         else if (step.event->kind == EVENT_GAUGE)
             write_gauge(writer, &step);
-        else if (step.kind == STEP_OPEN || event_is_mark(step.event))
+        else if (step.event->kind != EVENT_RECORD)
             write_slice(writer, &step);
     }
 }
 
+/*
+ * Each flow event is also an instant, which its arrows bind to. Without it Perfetto binds them to
+ * the slice that began last, even if that has ended.
+ */
 static void write_arrow_end(struct writer *writer, const struct flow_point *point,
                             const char *phase, uint32_t arrow)
 {

@@ -2,7 +2,6 @@
 #ifndef REPORT_EXPORT_ESCAPE_H
 #define REPORT_EXPORT_ESCAPE_H
 
-#include "report/model/each.h"
 #include "report/model/model.h"
 
 #include <stdio.h>

@@ -2,7 +2,6 @@
 #ifndef REPORT_EXPORT_EXPORT_H
 #define REPORT_EXPORT_EXPORT_H
 
-#include "report/model/each.h"
 #include "report/model/metric.h"
 
 #include <stdio.h>

@@ -277,6 +277,12 @@ static void write_slice_event(struct writer *writer, const struct timeline_step 
     close_packet(writer);
 }
 
+/* Drawn as a point in time: an instant, or a flow with no call around it to hold its arrows. */
+static bool event_is_mark(const struct event *event)
+{
+    return event->kind == EVENT_INSTANT || (event->kind == EVENT_FLOW && event->parent == NO_NODE);
+}
+
 static void write_track(struct writer *writer, const struct track *track)
 {
     writer->track = track;

@@ -2,7 +2,6 @@
 #ifndef REPORT_EXPORT_RUN_FACTS_H
 #define REPORT_EXPORT_RUN_FACTS_H
 
-#include "report/model/each.h"
 #include "report/model/model.h"
 
 struct run_fact {

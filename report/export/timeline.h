@@ -2,7 +2,6 @@
 #ifndef REPORT_EXPORT_TIMELINE_H
 #define REPORT_EXPORT_TIMELINE_H
 
-#include "report/model/each.h"
 #include "report/model/model.h"
 
 /* A thread or fiber that has events. */
@@ -32,12 +31,6 @@ static inline uint64_t track_time(const struct track *track, uint64_t monotonic_
 static inline struct datum event_value(const struct event *event)
 {
     return (struct datum){event->value_bits, event->value_type};
-}
-
-/* Drawn as a point in time: an instant, or a flow with no call around it to hold its arrows. */
-static inline bool event_is_mark(const struct event *event)
-{
-    return event->kind == EVENT_INSTANT || (event->kind == EVENT_FLOW && event->parent == NO_NODE);
 }
 
 /* Names for viewers that add the pid or tid themselves. Free them. */

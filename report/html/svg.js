@@ -22,7 +22,7 @@
     return name.length <= letters ? name : name.slice(0, letters - 3) + "...";
   }
 
-  /** Stretches a part of the picture to the whole width. @param {{x: number, width: number}} part */
+  /** Stretches a part to the whole width. @param {{x: number, width: number}} part */
   function zoom(part) {
     const scale = fullWidth / part.width;
     for (const frame of frames) {

@@ -34,7 +34,8 @@ function render() {
     button.ariaCurrent = String(button.dataset.tab === state.tab);
   byId("reset").hidden = !isPicture;
   byId("legend").hidden = !isPicture || WAIT < 0;
-  for (const id of ["metric", "thread"]) byId(id).toggleAttribute("disabled", state.tab === "chart");
+  for (const id of ["metric", "thread"])
+    byId(id).toggleAttribute("disabled", state.tab === "chart");
   showNotes();
   showTooltip(null);
   content.onscroll = null;

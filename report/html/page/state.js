@@ -81,7 +81,7 @@ function matchesSearch(item) {
 const COLOUR = { neutral: "#cfd4db", match: "#e879f9" };
 
 /**
- * From orange for CPU time to blue for waiting. The label varies the shade, to set neighbours apart.
+ * From orange for CPU time to blue for waiting. The label varies the shade between neighbours.
  * @param {{label: number}} item @param {number} wall @param {number} wait
  */
 function frameColour(item, wall, wait) {

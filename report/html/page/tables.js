@@ -65,7 +65,8 @@ function renderAnnotations(content) {
   const annotated = nodes.filter((node) => "tag" in node || node.records || counterText(node));
   return () => {
     const { search } = state;
-    const rows = annotated.filter((node) => !search || texts.some((c) => search.test(c.text(node))));
+    const rows = annotated.filter((node) =>
+      !search || texts.some((c) => search.test(c.text(node))));
     showStatus(`Paths with a tag, record or counter: ${formatFigure(rows.length, "count")}`);
     const columns = [...texts, totalColumn(state.metric)];
     content.replaceChildren(sortableTable(rows, columns, texts.length, showPath));

@@ -1,0 +1,155 @@
+/* The timeline's part of the live file. docs/format-timeline.md describes it. */
+#ifndef FORMAT_TIMELINE_H
+#define FORMAT_TIMELINE_H
+
+#include "format/live.h"
+
+#include <stdbool.h>
+
+enum timeline_kind {
+    TIMELINE_NONE, /* A slot that is empty, or being written. */
+    TIMELINE_CALL,
+    TIMELINE_OPEN, /* A call on a track's stack. */
+    /* Marks: each has a name, a rank and a typed value. */
+    TIMELINE_INSTANT,
+    TIMELINE_GAUGE, /* Its name is the key, a NUL and the unit. */
+    TIMELINE_FLOW,
+    TIMELINE_RECORD,
+    TIMELINE_TRACK, /* Its value names the track. In place of a name it has the tid, or 0. */
+    TIMELINE_LOST,  /* Its value counts the calls that gave way within one trace. */
+    TIMELINE_TEXT   /* The next bytes of the mark before it, whose value is their whole length. */
+};
+
+#define TIMELINE_TRACE (1ULL << 60)   /* The outermost call of a trace. */
+#define TIMELINE_PARTIAL (1ULL << 61) /* Not timed from its entry to its exit. */
+#define TIMELINE_PAYLOAD ((1ULL << 56) - 1)
+
+enum {
+    TIMELINE_TEXT_BYTES = 15,
+    TIMELINE_CHUNK_ITEMS = 31,
+    TIMELINE_RANKS = 112,
+    TIMELINE_NODE_UNIT = 64, /* Items name nodes and strings by file offset, in these units. */
+    TIMELINE_NAME_UNIT = 8
+};
+
+/* Items stand alone, in no order: sorted by track, start and order, they are in pre-order. */
+struct timeline_item {
+    uint64_t start;
+    uint32_t track;
+    uint16_t depth; /* The calls around it. Like `order`, it wraps. */
+    uint16_t order; /* Counts the track's items, because a coarse clock gives many one start. */
+    /* For a call: the node, and above it the wait, shifted by timeline_wait_shift. */
+    uint64_t value;
+    /*
+     * Written last. Flags, kind and payload. The payload of a call is its length; of an open one,
+     * the track's wait before it; of a mark, see timeline_mark_head.
+     */
+    uint64_t head;
+};
+
+struct timeline_chunk {
+    LIVE_LINK(timeline_chunk) next;  /* Lists every chunk, oldest first. */
+    LIVE_LINK(timeline_chunk) chain; /* The shim's own lists. */
+    uint64_t resets;                 /* Its items are stale unless live_control agrees. */
+    uint32_t count;
+    uint32_t holds_trace; /* For --slowest. */
+    struct timeline_item items[TIMELINE_CHUNK_ITEMS];
+};
+
+/* Reached from live_tree.timeline. The counts outlast the thread or fiber, but not a reset. */
+struct timeline_track {
+    LIVE_LINK(timeline_item) stack; /* Open calls, each followed by its records and flows. */
+    uint32_t stacked;
+    uint32_t id;            /* Changes when another thread or fiber takes the track over. */
+    uint64_t waited_ticks;  /* All its time off the CPU or switched out, up to its last event. */
+    uint64_t calls;         /* Ended calls that the timeline was to have. */
+    uint64_t short_calls;   /* Those of them under --min-duration. */
+    uint64_t marks;         /* The same for instants and gauge values. */
+    uint64_t refused_marks; /* Past the limit of a call, or misused. */
+    uint64_t traces;        /* Ended, kept or not. */
+    uint64_t resets;
+    LIVE_LINK(timeline_track) next;
+    LIVE_LINK(live_tree) tree;
+    uint64_t tid; /* 0 for a fiber. */
+    char name[LIVE_NAME_SIZE];
+};
+
+/* Reached from live_process.timeline. */
+struct timeline_process {
+    uint32_t size, track_size, chunk_head_size, item_size;
+    LIVE_LINK(timeline_track) tracks;
+    LIVE_LINK(timeline_chunk) chunks;
+    LIVE_LINK(live_string) trace_names; /* Each ends in a NUL. */
+    uint64_t max_events, slowest;
+    uint64_t every_call; /* --timeline; else only traces are kept. */
+    uint64_t floor;      /* Items of a lower rank may have given way. */
+};
+
+static inline uint64_t timeline_head(enum timeline_kind kind, uint64_t payload)
+{
+    return (uint64_t)kind << 56 | (payload & TIMELINE_PAYLOAD);
+}
+
+static inline enum timeline_kind timeline_kind(const struct timeline_item *item)
+{
+    return (enum timeline_kind)(item->head >> 56 & 15);
+}
+
+static inline uint64_t timeline_mark_head(enum timeline_kind kind, uint64_t name, uint32_t type,
+                                          unsigned rank)
+{
+    return timeline_head(kind, (uint64_t)rank << 48 | (uint64_t)type << 40 | name);
+}
+
+static inline uint64_t timeline_mark_name(const struct timeline_item *item)
+{
+    return item->head & ((1ULL << 40) - 1);
+}
+
+static inline uint8_t timeline_mark_type(const struct timeline_item *item)
+{
+    return (uint8_t)(item->head >> 40);
+}
+
+static inline uint8_t timeline_mark_rank(const struct timeline_item *item)
+{
+    return (uint8_t)(item->head >> 48);
+}
+
+/* Two ranks for each doubling of a length of at most TIMELINE_PAYLOAD. The lowest give way first.
+ */
+static inline unsigned timeline_rank(uint64_t ticks)
+{
+    unsigned top = 63 - (unsigned)__builtin_clzll(ticks | 2);
+    return 2 * top + (unsigned)(ticks >> (top - 1) & 1);
+}
+
+/* The shortest length that has the rank. */
+static inline uint64_t timeline_rank_ticks(unsigned rank)
+{
+    return rank <= 2 ? 0 : (2ULL + rank % 2) << (rank / 2 - 1) % 56;
+}
+
+/* A wait has 32 bits, so that of a long call loses its last few. */
+static inline unsigned timeline_wait_shift(uint64_t wall)
+{
+    return wall >> 32 ? 32 - (unsigned)__builtin_clzll(wall) : 0;
+}
+
+/* Turns an open call into an ended one. `waited` is the track's wait at `end`. */
+static inline struct timeline_item timeline_ended(struct timeline_item call, uint64_t end,
+                                                  uint64_t waited)
+{
+    uint64_t wall = end > call.start ? end - call.start : 0;
+    wall = wall < TIMELINE_PAYLOAD ? wall : TIMELINE_PAYLOAD;
+    uint64_t wait = (waited - call.head) & TIMELINE_PAYLOAD;
+    wait = wait < wall ? wait : wall;
+    call.value = (uint32_t)call.value | wait >> timeline_wait_shift(wall) << 32;
+    call.head =
+        timeline_head(TIMELINE_CALL, wall) | (call.head & (TIMELINE_TRACE | TIMELINE_PARTIAL));
+    return call;
+}
+
+_Static_assert(sizeof(struct timeline_chunk) == 1024, "a chunk is whole cache lines");
+
+#endif

@@ -1,0 +1,172 @@
+/* Calls: on the track's stack while they are open, so that a kill loses none, and then kept. */
+#include "shim/timeline/recorder.h"
+#include "shim/timing.h"
+
+/* What a frame's feature_words hold. */
+enum {
+    WORD_SLOT,
+    WORD_START
+};
+
+ALWAYS_INLINE uint32_t node_number(const struct live_node *node)
+{
+    return (uint32_t)(((uintptr_t)node - (uintptr_t)arena) / TIMELINE_NODE_UNIT);
+}
+
+/* False for a frame that is older than a stop, a reset or the timeline itself. */
+ALWAYS_INLINE bool is_stacked(const struct timeline_track *shared, const struct frame *frame)
+{
+    uint64_t slot = frame->feature_words[WORD_SLOT];
+    return slot < shared->stacked && shared->stack[slot].start == frame->feature_words[WORD_START];
+}
+
+ALWAYS_INLINE void push(struct recorder *recorder, struct frame *frame, uint64_t now,
+                        uint64_t waited)
+{
+    struct timeline_track *shared = recorder->shared;
+    uint32_t slot = shared->stacked;
+    shared->stack[slot] = recorder_item(recorder, now, node_number(frame->node),
+                                        timeline_head(TIMELINE_OPEN, waited));
+    PUBLISH(shared->stacked, slot + 1);
+    recorder->depth++;
+    frame->feature_words[WORD_SLOT] = slot;
+    frame->feature_words[WORD_START] = now;
+}
+
+static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame, uint64_t now)
+{
+    struct recorder *recorder = recorder_of(thread);
+    if (!recorder)
+        return;
+    struct timeline_track *shared = recorder->shared;
+    bool inherited = frame_flags(frame) & (FRAME_UNCOUNTED | FRAME_PARTIAL);
+    if (inherited && is_stacked(shared, frame))
+        return;
+    if (!recorder_has_room(recorder, 1)) {
+        frame->feature_words[WORD_SLOT] = UINT64_MAX;
+        shared->calls += recorder->stores;
+        return;
+    }
+    if (inherited && recorder->inherited_start)
+        push(recorder, frame, recorder->inherited_start, recorder->inherited_waited);
+    else
+        push(recorder, frame, now, recorder_waited(thread->track));
+    traces_consider(recorder, frame->node);
+    if (inherited &&
+        (recorder->trace_slot == shared->stacked || recorder->handed_slot == shared->stacked))
+        shared->stack[shared->stacked - 1].head |= TIMELINE_PARTIAL;
+}
+
+void calls_opened(struct thread *thread, struct frame *frame, uint64_t now)
+{
+    struct recorder *recorder = thread->track->timeline;
+    if (unlikely(!recorder || timeline.traced || timeline.handed || frame_flags(frame) ||
+                 recorder->shared->stacked == recorder->stack_room))
+        open_slowly(thread, frame, now);
+    else
+        push(recorder, frame, now, recorder_waited(thread->track));
+}
+
+/* Records and flows share the rank of their call, so they stay or go with it. */
+static void keep_marks(struct thread *thread, struct recorder *recorder, uint32_t slot,
+                       unsigned rank)
+{
+    for (uint32_t i = slot + 1; i < recorder->shared->stacked; i++) {
+        struct timeline_item item = recorder->shared->stack[i];
+        if (timeline_kind(&item) != TIMELINE_TEXT)
+            item.head = timeline_mark_head(timeline_kind(&item), timeline_mark_name(&item),
+                                           timeline_mark_type(&item), rank);
+        recorder_keep(thread, recorder, rank, item);
+    }
+}
+
+/* Ends the innermost open call, which is at the slot. */
+static void end_call(struct thread *thread, struct track *track, uint32_t slot, uint64_t now)
+{
+    struct recorder *recorder = track->timeline;
+    struct timeline_track *shared = recorder->shared;
+    struct timeline_item call = timeline_ended(shared->stack[slot], now, recorder_waited(track));
+    uint64_t ticks = call.head & TIMELINE_PAYLOAD;
+    bool is_short = ticks < timeline.min_ticks;
+    if (!is_short)
+        keep_marks(thread, recorder, slot, timeline_rank(ticks));
+    shared->calls += recorder->stores;
+    shared->short_calls += is_short && recorder->stores;
+    if (recorder->trace_slot == slot + 1 || recorder->handed_slot == slot + 1)
+        traces_end(thread, recorder, slot + 1, call);
+    else if (!is_short)
+        recorder_keep(thread, recorder, timeline_rank(ticks), call);
+    PUBLISH(shared->stacked, slot);
+    recorder->depth = call.depth;
+}
+
+static void cut_from(struct thread *thread, struct track *track, uint32_t lowest, uint64_t now)
+{
+    struct timeline_track *shared = ((struct recorder *)track->timeline)->shared;
+    for (uint32_t slot = shared->stacked; slot-- > lowest;) {
+        if (timeline_kind(&shared->stack[slot]) != TIMELINE_OPEN)
+            continue;
+        shared->stack[slot].head |= TIMELINE_PARTIAL;
+        end_call(thread, track, slot, now);
+    }
+}
+
+void calls_cut(struct thread *thread, struct track *track, uint64_t now)
+{
+    cut_from(thread, track, 0, now);
+}
+
+static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame *frame,
+                                      uint64_t now)
+{
+    struct recorder *recorder = recorder_of(thread);
+    if (!recorder || !is_stacked(recorder->shared, frame))
+        return;
+    uint32_t slot = (uint32_t)frame->feature_words[WORD_SLOT];
+    cut_from(thread, thread->track, slot + 1, now);
+    recorder->shared->stack[slot].value = node_number(frame->node); /* A tag may have moved it. */
+    end_call(thread, thread->track, slot, now);
+}
+
+void calls_closed(struct thread *thread, struct frame *frame, uint64_t now)
+{
+    struct recorder *recorder = thread->track->timeline;
+    struct writer *writer = thread->timeline;
+    uint64_t slot = frame->feature_words[WORD_SLOT];
+    if (unlikely(!recorder || !writer || recorder->trace_slot || recorder->handed_slot ||
+                 slot + 1 != recorder->shared->stacked || !is_stacked(recorder->shared, frame))) {
+        close_slowly(thread, frame, now);
+        return;
+    }
+    struct timeline_track *shared = recorder->shared;
+    if (likely(recorder->stores)) {
+        struct timeline_item call = shared->stack[slot];
+        call.value = node_number(frame->node);
+        call = timeline_ended(call, now, recorder_waited(thread->track));
+        uint64_t ticks = call.head & TIMELINE_PAYLOAD;
+        if (ticks < timeline.min_ticks)
+            shared->short_calls++;
+        else
+            store_add(&writer->store, timeline_rank(ticks), call);
+        shared->calls++;
+    }
+    PUBLISH(shared->stacked, (uint32_t)slot);
+    recorder->depth--;
+}
+
+void calls_begin_again(struct thread *thread)
+{
+    struct recorder *recorder = recorder_of(thread);
+    struct frame *frame = thread->track->top;
+    uint64_t now = timing_charge_overhead(thread);
+    uint64_t slot = frame->feature_words[WORD_SLOT];
+    if (!recorder || !frame->node || !is_stacked(recorder->shared, frame) ||
+        slot + 1 != recorder->shared->stacked)
+        return;
+    PUBLISH(recorder->shared->stacked, (uint32_t)slot);
+    recorder->depth--;
+    uint64_t flags = recorder->shared->stack[slot].head & (TIMELINE_TRACE | TIMELINE_PARTIAL);
+    push(recorder, frame, now, recorder_waited(thread->track));
+    recorder->shared->stack[slot].head |= flags;
+    traces_consider(recorder, frame->node);
+}

@@ -1,0 +1,46 @@
+"""What the timeline adds to a call, and how much room a kept call takes."""
+import signal
+from typing import Iterator
+
+from bench import Row, best_seconds, self_timed
+from bench.calls import workload
+from support import compile_program, preload_variables, record, require_tool
+
+CALLS = 900_000  # Under the default cap.
+REPEATS = 15
+
+
+def rows() -> Iterator[Row]:
+    yield from per_call()
+    yield from size()
+
+
+def per_call() -> Iterator[Row]:
+    hooked = workload()
+    loop = ("loop", CALLS, 1)
+    exact = preload_variables(output="loop.treeprof")
+    timeline = {**exact, "TREEPROF_TIMELINE": 1}
+    ns = best_seconds({
+        "plain": self_timed(workload(False), *loop),
+        "exact": self_timed(hooked, *loop, env=exact),
+        "uftrace": self_timed(require_tool("uftrace"), "record", "--no-libcall", hooked, *loop),
+        "`--timeline` before the cap": self_timed(hooked, *loop, env=timeline),
+        "`--timeline` after the cap": self_timed(hooked, *loop,
+                                                 env={**timeline, "TREEPROF_MAX_EVENTS": 10_000}),
+    }, REPEATS)
+    plain = ns.pop("plain")
+    exact_ns, uftrace_ns = ns.pop("exact") - plain, ns.pop("uftrace") - plain
+    for name, figure in ns.items():
+        yield Row(f"{name}, per call", figure - plain, "ns")
+        yield Row(f"{name}, against `exact`", (figure - plain) / exact_ns, at_most=1.5)
+        yield Row(f"{name}, against uftrace", (figure - plain) / uftrace_ns, at_most=0.5)
+
+
+def size() -> Iterator[Row]:
+    program = compile_program("timeline/scenes.c")
+    pairs = CALLS // 3
+    sealed = record(program, "phases", pairs // 10, timeline=1).file
+    yield Row("A kept call, sealed", sealed.stat().st_size / CALLS, "bytes", at_most=40)
+    live = record(program, "killed", pairs, timeline=1, status=-signal.SIGKILL).file
+    yield Row("A kept call, while recording", live.stat().st_blocks * 512 / CALLS, "bytes",
+              at_most=40)

@@ -1,5 +1,6 @@
 #include "shim/annotations.h"
 
+#include "shim/adaptive/adaptive.h"
 #include "shim/fibers.h"
 #include "shim/hot.h"
 #include "shim/process.h"
@@ -21,7 +22,8 @@ static bool has_bytes(struct treeprof_value value)
     return value.type == TREEPROF_TYPE_STRING || value.type == TREEPROF_TYPE_BYTES;
 }
 
-struct treeprof_value value_measured(struct track *track, struct treeprof_value value, uint32_t limit)
+struct treeprof_value value_measured(struct track *track, struct treeprof_value value,
+                                     uint32_t limit)
 {
     const char *bytes = (const char *)value.bits;
     if (!has_bytes(value))
@@ -64,8 +66,11 @@ static struct thread *enter_to_annotate(uintptr_t sp)
     struct thread *thread = thread_enter(sp);
     if (thread) {
         fibers_follow_return(thread, sp);
-        if (thread->track->top->node)
-            thread->track->top->node->flags |= LIVE_NODE_ANNOTATED;
+        struct live_node *node = thread->track->top->node;
+        if (!node || !(node->flags & LIVE_NODE_ANNOTATED))
+            adaptive_protect(thread->track);
+        if (node)
+            node->flags |= LIVE_NODE_ANNOTATED;
     }
     return thread;
 }
@@ -91,11 +96,12 @@ static bool keep_record(struct track *track, const char *key, struct treeprof_va
     struct live_node *node = track->top->node;
     if (node->record_count >= LIVE_RECORDS_PER_NODE)
         return false;
-    value = value_measured(track, value, VALUE_LENGTH_LIMIT);
-    struct live_record record = {.key = intern_text(&track->slab, key), .bits = value.bits, .type = value.type};
+    struct live_record record = {
+        .key = intern_text(&track->slab, key), .bits = value.bits, .type = value.type};
     if (has_bytes(value))
         record.bits = (uintptr_t)intern_bytes(&track->slab, (const void *)value.bits, value.length);
-    return record.key && (record.bits || !has_bytes(value)) && node_add_record(track, node, &record);
+    return record.key && (record.bits || !has_bytes(value)) &&
+           node_add_record(track, node, &record);
 }
 
 void annotate_record(const char *key, struct treeprof_value value)
@@ -105,6 +111,9 @@ void annotate_record(const char *key, struct treeprof_value value)
         return;
     if (thread_is_recording(thread) && annotations_enabled()) {
         key = key ? key : "(null)";
+        /* A hot loop's surplus records cost no more than being counted. */
+        if (features[0] || thread->track->top->node->record_count < LIVE_RECORDS_PER_NODE)
+            value = value_measured(thread->track, value, VALUE_LENGTH_LIMIT);
         if (!keep_record(thread->track, key, value))
             tree_drop(thread->track->tree, LIVE_DROPPED_RECORDS, 1);
         FEATURES(recorded, thread, key, value);
@@ -119,7 +128,8 @@ static struct live_amount *find_counter(struct track *track, const char *key)
     if (!like.name)
         return NULL;
     for (struct live_amount *amount = node->amounts; amount; amount = amount->next)
-        if (amount->kind == like.kind && amount->name == like.name && amount->detail == (uintptr_t)key)
+        if (amount->kind == like.kind && amount->name == like.name &&
+            amount->detail == (uintptr_t)key)
             return amount;
     /* One that has no address yet, or has lost it to dlclose. */
     struct live_amount *amount = node_amount(track, node, &like);
@@ -166,7 +176,8 @@ void annotate_count(const char *key, uint64_t delta)
     if (likely(thread && annotations_enabled())) {
         uint64_t gate = gate_close(thread, CALLER_SP());
         uint64_t lane = gate_lane(thread, gate);
-        bool done = lane <= LANE_DETAILED && lane % 2 == 0 && count_quickly(thread->track->top, key, delta);
+        bool done =
+            lane <= LANE_DETAILED && lane % 2 == 0 && count_quickly(thread->track->top, key, delta);
         gate_reopen(thread, gate);
         if (likely(done))
             return;
@@ -183,7 +194,8 @@ void annotate_metadata(const char *key, const char *value)
     const char *texts[] = {key, value};
     struct live_string *strings[2];
     for (int i = 0; i < 2; i++) {
-        struct treeprof_value text = {(uintptr_t)texts[i], TREEPROF_TYPE_STRING, TREEPROF_UNTIL_NUL};
+        struct treeprof_value text = {(uintptr_t)texts[i], TREEPROF_TYPE_STRING,
+                                      TREEPROF_UNTIL_NUL};
         text = value_measured(track, text, VALUE_LENGTH_LIMIT);
         strings[i] = intern_bytes(&track->slab, (const void *)text.bits, text.length);
     }

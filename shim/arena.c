@@ -113,7 +113,8 @@ long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes)
     space.capacity = round_up(memory_limit + timeline_bytes, settings.page_size);
     fit_within(system_limit(RLIMIT_FSIZE), "the file size limit (ulimit -f) is reached");
     /* Most of a limited address space must stay the program's. */
-    fit_within(system_limit(RLIMIT_AS) / 16, "its share of the address space limit (ulimit -v) is used up");
+    fit_within(system_limit(RLIMIT_AS) / 16,
+               "its share of the address space limit (ulimit -v) is used up");
     long mapping = map_file(fd);
     if (system_failed(mapping))
         return mapping;
@@ -203,7 +204,8 @@ void *slab_allocate(struct slab *slab, size_t size, enum arena_use use)
         *slab = (struct slab){memory, memory + wanted, slab->grown + wanted};
         signals_restore(mask);
     }
-    /* Aligned records come from one end and the others from the other, so that none needs padding. */
+    /* Aligned records come from one end and the others from the other, so that none needs padding.
+     */
     if (size % 64) {
         slab->end -= size;
         return slab->end;

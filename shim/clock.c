@@ -4,7 +4,10 @@
 #include "shim/process.h"
 #include "shim/system.h"
 
-enum { GAP_NS = 2000, FIRST_CALIBRATION_NS = 100000 };
+enum {
+    GAP_NS = 2000,
+    FIRST_CALIBRATION_NS = 100000
+};
 
 struct clock tick_clock = {GAP_NS, 1ULL << 32, 1ULL << 32, LIVE_CLOCK_MONOTONIC};
 
@@ -24,7 +27,9 @@ uint64_t clock_ns(clockid_t clock)
 
 uint64_t clock_thread_cpu_ns(uint32_t tid)
 {
-    enum { PER_THREAD_SCHEDULER_CLOCK = 6 };
+    enum {
+        PER_THREAD_SCHEDULER_CLOCK = 6
+    };
     return clock_ns((clockid_t)(~tid << 3 | PER_THREAD_SCHEDULER_CLOCK));
 }
 

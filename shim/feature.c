@@ -26,7 +26,8 @@ void feature_enable(const struct feature *feature)
 
 void features_choose(const struct options *options)
 {
-    const struct feature *all[] = {&metrics_feature, &sampling_feature, &timeline_feature, &itt_feature};
+    const struct feature *all[] = {&metrics_feature, &sampling_feature, &timeline_feature,
+                                   &itt_feature};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
         if (all[i] && all[i]->wanted(options))
             feature_enable(all[i]);

@@ -8,7 +8,11 @@
 #include "shim/text.h"
 #include "shim/timing.h"
 
-enum fiber_state { FIBER_SPARE, FIBER_WAITING, FIBER_RUNNING };
+enum fiber_state {
+    FIBER_SPARE,
+    FIBER_WAITING,
+    FIBER_RUNNING
+};
 
 /* Never freed, so a handle that is used too late still leads to one of these. */
 struct treeprof_fiber {
@@ -217,7 +221,8 @@ void fibers_after_return(struct thread *thread, uintptr_t sp)
     uint64_t mask = signals_block();
     /* It returned soon after its last event. What came after that is its successor's. */
     bool follows_last_event = thread->timed && !thread->stopped;
-    switch_at(thread, fiber_at(sp), follows_last_event ? ended->track.tree->last_ticks : clock_ticks());
+    switch_at(thread, fiber_at(sp),
+              follows_last_event ? ended->track.tree->last_ticks : clock_ticks());
     release(ended);
     signals_restore(mask);
 }

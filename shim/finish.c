@@ -92,5 +92,6 @@ void finish_profile(void)
     }
     bool sealed = seal_file(output_path());
     if (!settings.options.quiet && stderr_is_terminal())
-        say("wrote ", output_path(), sealed ? NULL : ", unsealed: run `treeprof seal` on it before you rebuild");
+        say("wrote ", output_path(),
+            sealed ? NULL : ", unsealed: run `treeprof seal` on it before you rebuild");
 }

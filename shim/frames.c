@@ -8,7 +8,9 @@
 #include "shim/timing.h"
 
 /* Bounds the memory of a program that switches stacks in a way that the shim can't see. */
-enum { MOST_FRAMES = 1 << 20 };
+enum {
+    MOST_FRAMES = 1 << 20
+};
 
 static bool make_room(struct track *track)
 {
@@ -45,7 +47,8 @@ static void count_call(struct track *track, struct live_node *node)
 }
 
 /* While recording is stopped, nodes only let readers place a thread that blocks across a start. */
-static struct live_node *node_for(struct thread *thread, struct live_node *parent, struct identity identity)
+static struct live_node *node_for(struct thread *thread, struct live_node *parent,
+                                  struct identity identity)
 {
     struct track *track = thread->track;
     if (!parent || track->suppressed)
@@ -67,7 +70,9 @@ static void set_identity(struct track *track, struct frame *frame, struct live_n
     frame->node = node;
     frame->tag = node && node->key == identity.key ? node->tag : identity.tag;
     if (identity.bytes && !(node && node->key == identity.key))
-        frame->tag = track->suppressed ? 0 : (uintptr_t)intern_bytes(&track->slab, identity.bytes, identity.length);
+        frame->tag = track->suppressed
+                         ? 0
+                         : (uintptr_t)intern_bytes(&track->slab, identity.bytes, identity.length);
     if (identity.bytes && !frame->tag)
         identity.key = live_key(live_key_kind(identity.key), live_key_address(identity.key), 0);
     frame->key = identity.key | (frame->key & FRAME_SPECIAL);
@@ -197,7 +202,8 @@ void frames_give_nodes(struct track *track)
             track->suppressed++;
         } else if (!frame->node && !track->suppressed) {
             uint64_t key = frame_key(frame);
-            struct identity identity = stored_identity(key, live_key_tag_type(key) ? frame->tag : 0);
+            struct identity identity =
+                stored_identity(key, live_key_tag_type(key) ? frame->tag : 0);
             set_identity(track, frame, tree_callee(track, frame[-1].node, identity), identity);
         }
     }

@@ -7,7 +7,9 @@
 /* Where a call or span begins, as in struct frame. */
 struct origin {
     uintptr_t sp;
-    union { uintptr_t call_site, span_sp; };
+    union {
+        uintptr_t call_site, span_sp;
+    };
     uintptr_t pc;
 };
 

@@ -5,41 +5,50 @@
 #include "shim/hot.h"
 #include "shim/repair.h"
 
-static NEVER_INLINE void enter_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp, uintptr_t pc)
+static NEVER_INLINE void enter_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+                                         uintptr_t pc)
 {
     struct thread *thread = thread_enter_for(sp, true);
     if (!thread)
         return;
-    if (adaptive_is_retired(function)) {
-        adaptive_skip_entry(function, pc);
-    } else {
-        struct origin origin = {sp, {call_site}, pc};
+    struct origin origin = {sp, {call_site}, pc};
+    if (!adaptive_skips(thread, function, pc, false)) {
         repair_before_call(thread, function, origin);
         if (!frames_open(thread, untagged(function), origin)) {
             thread->track->unstacked++;
-            frame_add_flags(thread->track->top, 0);
+            frame_add_flags(thread->track->top, FRAME_WATCHED);
         }
     }
     thread_leave(thread);
     run_after_hook();
 }
 
-static NEVER_INLINE void exit_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp, uintptr_t pc)
+static void close_call(struct thread *thread, uintptr_t function, uintptr_t sp)
+{
+    struct frame *frame = repair_find_exiting(thread, function, sp);
+    if (!frame) {
+        adaptive_doubt(thread, function);
+        return;
+    }
+    frames_close_above(thread, frame - 1);
+    if (adaptive_is_on() && frame->node && !(frame_flags(frame) & FRAME_PARTIAL)) {
+        frame->node->spare += thread->track->tree->last_ticks - frame->start;
+        if (adaptive_is_due(frame->node))
+            adaptive_consider(thread, frame->node);
+    }
+}
+
+static NEVER_INLINE void exit_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+                                        uintptr_t pc)
 {
     struct thread *thread = thread_enter(sp);
     if (!thread)
         return;
-    if (adaptive_is_retired(function)) {
-        adaptive_skip_exit(function, call_site, pc);
-    } else if (thread->track->unstacked) {
-        thread->track->unstacked--;
-    } else {
-        struct frame *frame = repair_find_exiting(thread, function, sp);
-        struct live_node *node = frame ? frame->node : NULL;
-        if (frame)
-            frames_close_above(thread, frame - 1);
-        if (node && adaptive_is_on() && adaptive_is_due(node))
-            adaptive_consider(thread, node);
+    if (!adaptive_skips(thread, function, adaptive_exit_site(function, call_site, pc), true)) {
+        if (thread->track->unstacked)
+            thread->track->unstacked--;
+        else
+            close_call(thread, function, sp);
     }
     thread_leave(thread);
     run_after_hook();
@@ -77,25 +86,51 @@ ALWAYS_INLINE bool exit_idly(struct track *track, uintptr_t function)
     return true;
 }
 
+/* A stack pointer above the top frame's means that this frame was left by a jump. */
+ALWAYS_INLINE bool enter_plainly(struct track *track, uintptr_t function, struct origin origin,
+                                 bool timed)
+{
+    return likely(origin.sp <= track->top->sp) &&
+           hot_open(track, untagged(function), origin, timed);
+}
+
+ALWAYS_INLINE enum verdict verdict_in(uint64_t lane, uintptr_t function, uintptr_t site)
+{
+    if (lane == LANE_DETAILED)
+        return VERDICT_RECORD;
+    if (lane != LANE_ADAPTIVE && lane != LANE_IDLE)
+        return VERDICT_ASK;
+    return adaptive_is_on() ? adaptive_verdict(function, site) : VERDICT_RECORD;
+}
+
 /* The lanes that need more registers, kept apart so that the others save none. */
 static NEVER_INLINE void enter_other_lane(uintptr_t function, uintptr_t call_site, uintptr_t sp,
                                           uintptr_t pc, struct thread *thread, uint64_t gate)
 {
     uint64_t lane = gate_lane(thread, gate);
     struct origin origin = {sp, {call_site}, pc};
-    bool done = false;
-    if (lane == LANE_ADAPTIVE || lane == LANE_IDLE)
-        done = adaptive_is_retired(function) && adaptive_is_settled(pc);
-    if (!done && lane < LANE_GENERAL && lane % 2 == 0 && sp <= thread->track->top->sp &&
-        !adaptive_is_retired(function)) {
-        done = lane == LANE_IDLE ? enter_idly(thread, function, origin)
-                                 : lane != LANE_COUNT && hot_open(thread->track, untagged(function), origin, true);
-        if (done && lane == LANE_DETAILED)
-            FEATURES_IN(call_followers, opened, thread, thread->track->top, thread->track->top->start);
-    }
+    struct track *track = thread->track;
+    enum verdict verdict = verdict_in(lane, function, pc);
+    bool done = verdict == VERDICT_SKIP;
+    if (verdict == VERDICT_RECORD && lane == LANE_IDLE)
+        done = sp <= track->top->sp && enter_idly(thread, function, origin);
+    else if (verdict == VERDICT_RECORD)
+        done = enter_plainly(track, function, origin, true);
+    if (done && lane == LANE_DETAILED)
+        FEATURES_IN(call_followers, opened, thread, track->top, track->top->start);
     gate_reopen(thread, gate);
-    if (!done)
+    if (done)
+        run_after_hook();
+    else
         enter_generally(function, call_site, sp, pc);
+}
+
+ALWAYS_INLINE bool exit_adaptively(struct thread *thread, struct frame *top)
+{
+    if (adaptive_is_due(top->node) || !hot_close(thread, top, LANE_EXACT))
+        return false;
+    top->node->spare += thread->track->tree->last_ticks - top->start;
+    return true;
 }
 
 static NEVER_INLINE void exit_other_lane(uintptr_t function, uintptr_t call_site, uintptr_t sp,
@@ -103,14 +138,13 @@ static NEVER_INLINE void exit_other_lane(uintptr_t function, uintptr_t call_site
 {
     uint64_t lane = gate_lane(thread, gate);
     struct frame *top = thread->track->top;
-    bool done = false;
-    if (lane == LANE_DETAILED)
-        done = top->key == function && hot_close(thread, top, LANE_DETAILED);
-    else if (lane == LANE_ADAPTIVE && top->key == function)
-        done = !adaptive_is_due(top->node) && hot_close(thread, top, LANE_EXACT);
-    else if (lane == LANE_ADAPTIVE || lane == LANE_IDLE)
-        done = (lane == LANE_IDLE && exit_idly(thread->track, function)) ||
-               (adaptive_is_retired(function) && adaptive_is_settled(pc == call_site ? function : pc));
+    enum verdict verdict = verdict_in(lane, function, adaptive_exit_site(function, call_site, pc));
+    bool done = verdict == VERDICT_SKIP;
+    if (verdict == VERDICT_RECORD && lane == LANE_IDLE)
+        done = exit_idly(thread->track, function);
+    else if (verdict == VERDICT_RECORD && top->key == function)
+        done = lane == LANE_ADAPTIVE ? exit_adaptively(thread, top)
+                                     : hot_close(thread, top, LANE_DETAILED);
     gate_reopen(thread, gate);
     if (done)
         run_after_hook();
@@ -118,13 +152,8 @@ static NEVER_INLINE void exit_other_lane(uintptr_t function, uintptr_t call_site
         exit_generally(function, call_site, sp, pc);
 }
 
-/* A stack pointer above the top frame's means that this frame was left by a jump. */
-ALWAYS_INLINE bool enter_plainly(struct track *track, uintptr_t function, struct origin origin, bool timed)
-{
-    return likely(origin.sp <= track->top->sp) && hot_open(track, untagged(function), origin, timed);
-}
-
-void __cyg_profile_func_enter(void *function, void *call_site) /* NOLINT(bugprone-reserved-identifier) */
+void __cyg_profile_func_enter(void *function,
+                              void *call_site) /* NOLINT(bugprone-reserved-identifier) */
 {
     struct origin origin = {CALLER_SP(), {(uintptr_t)call_site}, CALLER_PC()};
     struct thread *thread = this_thread;
@@ -137,7 +166,8 @@ void __cyg_profile_func_enter(void *function, void *call_site) /* NOLINT(bugpron
         } else if (lane == LANE_EXACT) {
             done = enter_plainly(thread->track, (uintptr_t)function, origin, true);
         } else {
-            enter_other_lane((uintptr_t)function, origin.call_site, origin.sp, origin.pc, thread, gate);
+            enter_other_lane((uintptr_t)function, origin.call_site, origin.sp, origin.pc, thread,
+                             gate);
             return;
         }
         gate_reopen(thread, gate);
@@ -147,7 +177,8 @@ void __cyg_profile_func_enter(void *function, void *call_site) /* NOLINT(bugpron
     enter_generally((uintptr_t)function, origin.call_site, CALLER_SP(), CALLER_PC());
 }
 
-void __cyg_profile_func_exit(void *function, void *call_site) /* NOLINT(bugprone-reserved-identifier) */
+void __cyg_profile_func_exit(void *function,
+                             void *call_site) /* NOLINT(bugprone-reserved-identifier) */
 {
     struct thread *thread = this_thread;
     if (likely(thread)) {
@@ -160,7 +191,8 @@ void __cyg_profile_func_exit(void *function, void *call_site) /* NOLINT(bugprone
         } else if (lane == LANE_EXACT) {
             done = likely(top->key == (uintptr_t)function) && hot_close(thread, top, LANE_EXACT);
         } else {
-            exit_other_lane((uintptr_t)function, (uintptr_t)call_site, CALLER_SP(), CALLER_PC(), thread, gate);
+            exit_other_lane((uintptr_t)function, (uintptr_t)call_site, CALLER_SP(), CALLER_PC(),
+                            thread, gate);
             return;
         }
         gate_reopen(thread, gate);

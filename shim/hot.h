@@ -49,7 +49,8 @@ ALWAYS_INLINE void hot_push(struct track *track, struct frame *top, struct live_
     track->tree->current = node;
 }
 
-ALWAYS_INLINE bool hot_open(struct track *track, struct identity identity, struct origin origin, bool timed)
+ALWAYS_INLINE bool hot_open(struct track *track, struct identity identity, struct origin origin,
+                            bool timed)
 {
     struct frame *top = track->top;
     struct live_node *node = hot_find(track, top, identity, origin);

@@ -2,7 +2,9 @@
 
 #include "shim/text.h"
 
-enum { BUCKET_BITS = 17 };
+enum {
+    BUCKET_BITS = 17
+};
 
 static struct live_string **buckets;
 
@@ -26,7 +28,8 @@ struct live_string *intern_bytes(struct slab *slab, const void *bytes, size_t le
                 return string;
         size_t size = sizeof *added + length + 1;
         if (!added)
-            added = slab ? slab_allocate(slab, size, ARENA_NORMAL) : arena_allocate(size, ARENA_RESERVE);
+            added = slab ? slab_allocate(slab, size, ARENA_NORMAL)
+                         : arena_allocate(size, ARENA_RESERVE);
         if (!added)
             return NULL;
         *added = (struct live_string){head, hash, (uint32_t)length};

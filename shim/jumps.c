@@ -13,20 +13,20 @@
 #include <signal.h>
 #include <ucontext.h>
 
-#define WRAPPED(each)                                                                    \
+#define WRAPPED(each)                                                                   \
     each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext) \
-    each(setcontext) each(swapcontext) each(vfork) each(dlclose) each(pthread_setname_np)
+        each(setcontext) each(swapcontext) each(vfork) each(dlclose) each(pthread_setname_np)
 
 #define DECLARE(name) static void *next_##name;
 WRAPPED(DECLARE)
 #define NEXT(name) lookup_next(&next_##name, #name)
 
 /* Called by forward.S. */
-#define BEFORE(name)                                                                   \
-    void *before_##name(const void *first, const void *second, uintptr_t sp, uintptr_t pc); \
-    void *before_##name(const void *first __attribute__((unused)),                     \
-                        const void *second __attribute__((unused)),                    \
-                        uintptr_t sp __attribute__((unused)), uintptr_t pc __attribute__((unused)))
+#define BEFORE(name)                                                                           \
+    void *before_##name(const void *first, const void *second, uintptr_t sp, uintptr_t pc);    \
+    void *before_##name(                                                                       \
+        const void *first __attribute__((unused)), const void *second __attribute__((unused)), \
+        uintptr_t sp __attribute__((unused)), uintptr_t pc __attribute__((unused)))
 
 static void *startup_begin_catch;
 
@@ -87,9 +87,10 @@ static void note_jump_from_handler(uintptr_t sp, uintptr_t target)
         return;
     stack_t stack = {0};
     SYS(SYS_sigaltstack, NULL, &stack);
-    bool stays = stack.ss_flags & SS_ONSTACK && thread->gate - (uintptr_t)stack.ss_sp >= stack.ss_size
-                     ? target - (uintptr_t)stack.ss_sp < stack.ss_size
-                     : target >= sp && target < thread->gate;
+    bool stays =
+        stack.ss_flags & SS_ONSTACK && thread->gate - (uintptr_t)stack.ss_sp >= stack.ss_size
+            ? target - (uintptr_t)stack.ss_sp < stack.ss_size
+            : target >= sp && target < thread->gate;
     if (!stays && !thread->switched_while_busy)
         thread->gate = GATE_STALE;
 }

@@ -46,7 +46,8 @@ static struct symbol_table read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
 static void *if_defines(const struct symbol_table *table, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = &table->symbols[index];
-    bool defines = symbol->st_shndx != SHN_UNDEF && text_equal(table->names + symbol->st_name, name);
+    bool defines =
+        symbol->st_shndx != SHN_UNDEF && text_equal(table->names + symbol->st_name, name);
     return defines ? (void *)(table->bias + symbol->st_value) : NULL;
 }
 

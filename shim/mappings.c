@@ -8,7 +8,9 @@
 #include <link.h>
 #include <sys/auxv.h>
 
-enum { BUFFER_SIZE = 16384 };
+enum {
+    BUFFER_SIZE = 16384
+};
 
 /* The path in a line of /proc/self/maps if the line covers the address, else NULL. */
 static const char *path_in_line(const char *line, uintptr_t address)

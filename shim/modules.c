@@ -1,6 +1,7 @@
 #include "shim/modules.h"
 
 #include "format/control.h"
+#include "shim/adaptive/adaptive.h"
 #include "shim/intern.h"
 #include "shim/mappings.h"
 #include "shim/process.h"
@@ -108,6 +109,8 @@ static void set_unloaded(struct live_module *module, bool unloaded)
 {
     if (__atomic_exchange_n(&module->unloaded, unloaded, __ATOMIC_ACQ_REL) == unloaded)
         return;
+    if (unloaded)
+        adaptive_forget_module(module);
     __atomic_fetch_add(&version, 1, __ATOMIC_RELEASE);
     control_announce(&arena->process.control);
 }
@@ -130,13 +133,13 @@ static struct live_module *add_module(const struct loaded *loaded, char *buffer)
 {
     struct builder path = builder_on(buffer, PATH_MAX);
     mapped_path(&path, loaded->start);
-    struct live_module record = {
-        .path = intern_text(NULL, path.text),
-        .build_id = intern_bytes(NULL, loaded->build_id, loaded->build_id_length),
-        .loaded_as = intern_text(NULL, loaded->name),
-        .start = loaded->start,
-        .end = loaded->end,
-        .bias = loaded->bias};
+    struct live_module record = {.path = intern_text(NULL, path.text),
+                                 .build_id =
+                                     intern_bytes(NULL, loaded->build_id, loaded->build_id_length),
+                                 .loaded_as = intern_text(NULL, loaded->name),
+                                 .start = loaded->start,
+                                 .end = loaded->end,
+                                 .bias = loaded->bias};
     struct stat status;
     if (SYS(SYS_newfstatat, AT_FDCWD, path.text, &status, 0) == 0) {
         record.size = (uint64_t)status.st_size;
@@ -160,7 +163,8 @@ struct live_module *module_of(uintptr_t address)
     for (struct live_module *module = LOAD(modules); module; module = module->next) {
         if (module->end <= loaded.start || module->start >= loaded.end)
             continue;
-        bool same = is_record_of(module, &loaded) && (!module->unloaded || file_is_unchanged(module));
+        bool same =
+            is_record_of(module, &loaded) && (!module->unloaded || file_is_unchanged(module));
         set_unloaded(module, !same);
         found = same ? module : found;
     }

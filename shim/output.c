@@ -116,7 +116,8 @@ static void say_not_recording(long error)
     struct builder start = builder_on(final_path, sizeof final_path);
     builder_add(&start, "not recording: cannot create ");
     builder_add(&start, wanted);
-    say(start.text, ": ", error == -EEXIST ? "it exists, and is not a regular file" : describe_error(error));
+    say(start.text, ": ",
+        error == -EEXIST ? "it exists, and is not a regular file" : describe_error(error));
 }
 
 int output_create(void)
@@ -155,7 +156,8 @@ static long move_into_place(void)
 
 static long move_if_free(void)
 {
-    long result = SYS(SYS_renameat2, AT_FDCWD, temporary_path, AT_FDCWD, final_path, RENAME_NOREPLACE);
+    long result =
+        SYS(SYS_renameat2, AT_FDCWD, temporary_path, AT_FDCWD, final_path, RENAME_NOREPLACE);
     if (result == 0 || result == -EEXIST)
         return result;
     /* NFS lacks that flag. */
@@ -165,7 +167,8 @@ static long move_if_free(void)
     return result;
 }
 
-/* -EEXIST if the name is not to be had. The lock keeps two processes of one run from both winning. */
+/* -EEXIST if the name is not to be had. The lock keeps two processes of one run from both winning.
+ */
 static long replace_earlier_run(void)
 {
     int fd = output_check_replaceable(final_path) < 0

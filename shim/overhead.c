@@ -4,7 +4,11 @@
 #include "shim/hooks.h"
 #include "shim/thread.h"
 
-enum { ROUNDS = 9, CALLS = 100, INDEX_SLOTS = 4 };
+enum {
+    ROUNDS = 9,
+    CALLS = 100,
+    INDEX_SLOTS = 4
+};
 
 /* Not on the stack, which may be a small one. */
 static struct {
@@ -30,7 +34,8 @@ static void set_up(enum lane lane)
     bench.epoch = 1;
     bench.callee = (struct live_node){.key = (uintptr_t)empty_function, .parent = &bench.caller};
     bench.index[tree_hash(&bench.caller, bench.callee.key, 0) % INDEX_SLOTS] = &bench.callee;
-    bench.frames[0] = (struct frame){.key = FRAME_SPECIAL, .node = &bench.caller, .sp = UINTPTR_MAX};
+    bench.frames[0] =
+        (struct frame){.key = FRAME_SPECIAL, .node = &bench.caller, .sp = UINTPTR_MAX};
     bench.tree.current = &bench.caller;
     thread->own = (struct track){.top = bench.frames,
                                  .last = bench.frames + 1,

@@ -4,7 +4,10 @@
 
 #include <sys/mman.h>
 
-enum { BLOCK_SIZE = 256 << 10, OWN_MAPPING_FROM = 64 << 10 };
+enum {
+    BLOCK_SIZE = 256 << 10,
+    OWN_MAPPING_FROM = 64 << 10
+};
 
 static struct block {
     _Alignas(64) size_t used;

@@ -20,21 +20,27 @@
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *module); /* NOLINT */
 
-enum { UNSTARTED, STARTING, RECORDING, FAILED };
+enum {
+    UNSTARTED,
+    STARTING,
+    RECORDING,
+    FAILED
+};
 
 uint32_t process_generation;
 struct wiped_state *wiped;
 
 static uint32_t load_lock;
-static bool has_file;    /* While STARTING. */
-static bool given_up;    /* A child doesn't repeat its parent's warning. */
+static bool has_file; /* While STARTING. */
+static bool given_up; /* A child doesn't repeat its parent's warning. */
 static uint64_t fork_ticks;
 
 static bool load(void)
 {
     if (!LOAD(wiped) && lock_within(&load_lock, 1000)) {
         settings_load();
-        struct wiped_state *page = wiped || settings.disabled ? NULL : system_map(settings.page_size);
+        struct wiped_state *page =
+            wiped || settings.disabled ? NULL : system_map(settings.page_size);
         if (page) {
             SYS(SYS_madvise, page, settings.page_size, MADV_WIPEONFORK);
             features_choose(&settings.options);
@@ -48,7 +54,8 @@ static bool load(void)
 static void add_metadata(void)
 {
     static char item[4096];
-    for (const char *list = settings.options.meta; list && options_next(&list, item, sizeof item);) {
+    for (const char *list = settings.options.meta;
+         list && options_next(&list, item, sizeof item);) {
         char *value = item;
         while (*value && *value != '=')
             value++;
@@ -70,8 +77,8 @@ static void describe_process(struct live_process *process)
     process->mode = settings.options.mode;
     process->sample = settings.options.sample;
     process->host = intern_text(NULL, system.nodename);
-    process->command = intern_bytes(NULL, settings.command,
-                                    settings.command_length < 16384 ? settings.command_length : 16384);
+    process->command = intern_bytes(
+        NULL, settings.command, settings.command_length < 16384 ? settings.command_length : 16384);
     process->started_monotonic_ns = clock_ns(CLOCK_MONOTONIC) - age_ns;
     arena->header.started_unix_ns = clock_ns(CLOCK_REALTIME) - age_ns;
     system_read_file("/proc/sys/kernel/random/boot_id", process->boot_id, sizeof process->boot_id);
@@ -96,7 +103,8 @@ static bool create_profile(void)
     int fd = output_create();
     if (fd < 0)
         return false;
-    long error = intern_start() ? arena_open(fd, settings.options.max_memory, feature_file_bytes()) : -ENOMEM;
+    long error = intern_start() ? arena_open(fd, settings.options.max_memory, feature_file_bytes())
+                                : -ENOMEM;
     if (error == 0) {
         describe_process(&arena->process);
         overhead_measure(&arena->process);
@@ -145,7 +153,8 @@ bool process_start(void)
 bool process_has_profile(void)
 {
     uint32_t state = wiped ? LOAD(wiped->state) : UNSTARTED;
-    return state == RECORDING || (state == STARTING && has_file && wiped->starter == SYS(SYS_gettid));
+    return state == RECORDING ||
+           (state == STARTING && has_file && wiped->starter == SYS(SYS_gettid));
 }
 
 uint64_t process_lock_control(void)

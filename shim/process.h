@@ -25,7 +25,7 @@ extern uint32_t process_generation;
 extern struct wiped_state {
     uint32_t state, starter;
     bool has_vforked;
-} *wiped;
+} * wiped;
 
 void settings_load(void);
 uintptr_t loader_value(unsigned type); /* As getauxval. */

@@ -39,7 +39,8 @@ int reader_visit(treeprof_visit_callback *callback, void *context)
     int (*visit)(const void *, size_t, treeprof_visit_callback *, void *) =
         (__typeof__(visit))reader_function("treeprof_reader_visit");
     errno = !image.head ? ENOMEM : visit ? saved_errno : ELIBACC;
-    int result = image.head && visit ? visit(image.head, image.head->header.length, callback, context) : -1;
+    int result =
+        image.head && visit ? visit(image.head, image.head->header.length, callback, context) : -1;
     thread_unmute();
     if (image.head)
         system_unmap(image.head, image.size);

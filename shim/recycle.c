@@ -5,7 +5,10 @@
 #include "shim/process.h"
 #include "shim/text.h"
 
-enum { KEPT_APART = 1000, MOST_NAMES = 256 };
+enum {
+    KEPT_APART = 1000,
+    MOST_NAMES = 256
+};
 
 #define OTHER_NAMES "[others]"
 
@@ -93,13 +96,15 @@ static struct live_node *counterpart(struct track *track, const struct live_node
     if (!node->parent)
         return track->tree->root;
     struct live_node *parent = (struct live_node *)node->parent->spare;
-    bool parent_overflowed = parent->flags & LIVE_NODE_FLAT && !(node->parent->flags & LIVE_NODE_FLAT);
+    bool parent_overflowed =
+        parent->flags & LIVE_NODE_FLAT && !(node->parent->flags & LIVE_NODE_FLAT);
     struct live_node *found = parent_overflowed ? NULL : tree_child_like(track, parent, node);
     if (found)
         return found;
     parent->flags |= LIVE_NODE_LOST_CHILDREN;
     tree_drop(track->tree, LIVE_DROPPED_OVERFLOW_CALLS, node->calls);
-    struct live_node flat = {.key = live_key(live_key_kind(node->key), live_key_address(node->key), 0),
+    struct live_node flat = {.key =
+                                 live_key(live_key_kind(node->key), live_key_address(node->key), 0),
                              .module = node->module,
                              .flags = LIVE_NODE_FLAT};
     found = tree_child_like(track, tree_overflow_marker(track), &flat);
@@ -156,7 +161,8 @@ bool recycle_start_tree(struct track *track, const char *fiber_name, uint64_t no
         return false;
     struct live_tree *tree = track->tree;
     struct live_control control = arena->process.control;
-    for (int tries = 0; !control_try_read(&arena->process.control, &control) && tries < 100; tries++)
+    for (int tries = 0; !control_try_read(&arena->process.control, &control) && tries < 100;
+         tries++)
         system_sleep(10000);
     tree_set_name(tree, fiber_name);
     tree->current = tree->root;

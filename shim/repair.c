@@ -5,7 +5,10 @@
 #include <signal.h>
 
 /* The entry hook of a function that has a stack frame of its own is called within this. */
-enum { LONGEST_PROLOGUE = 512, LONGEST_SCAN = 16 << 20 };
+enum {
+    LONGEST_PROLOGUE = 512,
+    LONGEST_SCAN = 16 << 20
+};
 
 /*
  * An inlined function shares the stack frame of the one around it, and so its return address. Its
@@ -45,8 +48,8 @@ static void close_dead(struct thread *thread, const struct frame *kept)
 }
 
 /*
- * Where the new call's stack frame ends, if that is above `limit`; else its stack pointer. A call with
- * a large frame has a low stack pointer even when its caller is above the dead frames.
+ * Where the new call's stack frame ends, if that is above `limit`; else its stack pointer. A call
+ * with a large frame has a low stack pointer even when its caller is above the dead frames.
  */
 static uintptr_t frame_end(struct origin origin, uintptr_t limit)
 {
@@ -94,8 +97,10 @@ void repair_before_call(struct thread *thread, uintptr_t function, struct origin
     /* A path that was seen before is believed, unless the stack pointer speaks against it. */
     if (origin.sp <= top->sp && top->node && tree_find(track, top->node, untagged(function)))
         return;
-    bool scans = origin.call_site && (top->call_site != origin.call_site || !frame_is_function(top));
-    const struct frame *kept = newest_alive(track, origin, scans ? frame_end(origin, top->sp) : origin.sp);
+    bool scans =
+        origin.call_site && (top->call_site != origin.call_site || !frame_is_function(top));
+    const struct frame *kept =
+        newest_alive(track, origin, scans ? frame_end(origin, top->sp) : origin.sp);
     /* A signal's stack may lie anywhere, but dead frames on that same stack are really dead. */
     if (kept != top && !(kept[1].sp != origin.sp && on_signal_stack()))
         close_dead(thread, kept);
@@ -112,7 +117,8 @@ void repair_before_span(struct thread *thread, uint64_t key, struct origin origi
     for (const struct frame *frame = track->top; frame > track->frames; frame--) {
         if (own_sp(frame) > origin.span_sp)
             return;
-        if (!frame_is_function(frame) && frame->span_sp == origin.span_sp && frame->pc == origin.pc) {
+        if (!frame_is_function(frame) && frame->span_sp == origin.span_sp &&
+            frame->pc == origin.pc) {
             close_dead(thread, frame - 1);
             return;
         }
@@ -121,7 +127,9 @@ void repair_before_span(struct thread *thread, uint64_t key, struct origin origi
 
 struct frame *repair_find_exiting(struct thread *thread, uintptr_t function, uintptr_t sp)
 {
-    enum { LONGEST_SEARCH = 4096 };
+    enum {
+        LONGEST_SEARCH = 4096
+    };
     fibers_follow_return(thread, sp);
     struct track *track = thread->track;
     uint64_t functions = 0, spans = 0;

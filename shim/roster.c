@@ -14,7 +14,9 @@
 #include <sys/prctl.h>
 
 /* For a higher key, pthread_setspecific would call the program's calloc. */
-enum { KEYS_WITHOUT_ALLOCATION = 32 };
+enum {
+    KEYS_WITHOUT_ALLOCATION = 32
+};
 
 static pthread_key_t end_key;
 static bool has_end_key;
@@ -49,7 +51,8 @@ void roster_read_name(uint32_t tid, struct live_tree *tree)
 
 void roster_rename(pthread_t handle, const char *name)
 {
-    for (struct thread *thread = process_has_profile() ? LOAD(everyone) : NULL; thread; thread = thread->next)
+    for (struct thread *thread = process_has_profile() ? LOAD(everyone) : NULL; thread;
+         thread = thread->next)
         if (thread->handle == handle && !thread->ended)
             tree_set_name(thread->own.tree, name);
 }
@@ -80,7 +83,8 @@ static void on_thread_end(void *unused)
 
 void roster_prepare(void)
 {
-    has_end_key = pthread_key_create(&end_key, on_thread_end) == 0 && end_key < KEYS_WITHOUT_ALLOCATION;
+    has_end_key =
+        pthread_key_create(&end_key, on_thread_end) == 0 && end_key < KEYS_WITHOUT_ALLOCATION;
     if (has_end_key && this_thread)
         pthread_setspecific(end_key, this_thread);
 }

@@ -9,7 +9,9 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
-enum { MESSAGE_SIZE = 8192 };
+enum {
+    MESSAGE_SIZE = 8192
+};
 
 #define PREFIX "treeprof: "
 

@@ -47,7 +47,10 @@ bool seal_is_launchers_job(void)
            SYS(SYS_kill, pid, 0) != -ESRCH;
 }
 
-enum { STACK_SIZE = 16384, KEPT_VARIABLES = 16 };
+enum {
+    STACK_SIZE = 16384,
+    KEPT_VARIABLES = 16
+};
 
 struct job {
     _Alignas(16) char child_stack[STACK_SIZE], grandchild_stack[STACK_SIZE];
@@ -103,13 +106,15 @@ bool seal_file(const char *path)
     memcpy(job->arguments, (const char *[]){"treeprof", "seal", "--quiet", "--", path, NULL},
            sizeof job->arguments);
     size_t kept = 0;
-    for (char *const *variable = settings.environment; *variable && kept < KEPT_VARIABLES; variable++)
+    for (char *const *variable = settings.environment; *variable && kept < KEPT_VARIABLES;
+         variable++)
         if (command_needs(*variable))
             job->environment[kept++] = *variable;
 
     int saved_errno = errno;
     uint64_t mask = signals_block();
-    bool sealed = succeeded(__clone(stand_between, job->child_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, job));
+    bool sealed = succeeded(
+        __clone(stand_between, job->child_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, job));
     signals_restore(mask);
     errno = saved_errno;
     system_unmap(job, sizeof *job);

@@ -16,7 +16,9 @@
 #include <sys/resource.h>
 
 /* For what threads add between the first copy and their own. */
-enum { IMAGE_SLACK = 64 << 20 };
+enum {
+    IMAGE_SLACK = 64 << 20
+};
 
 /* live_tree.handover is the number of the reset times two, plus one once the copy is whole. */
 static struct {
@@ -69,7 +71,8 @@ static void copy_lists(struct image image, const struct live_node *node)
 
 static bool fits(struct image image, const void *record)
 {
-    return record && (const char *)in_image(image, record) + (1 << 20) < (char *)image.head + image.size;
+    return record &&
+           (const char *)in_image(image, record) + (1 << 20) < (char *)image.head + image.size;
 }
 
 /* Follows the copy's links, not the original's, which may be growing. */
@@ -126,7 +129,8 @@ void snapshot_hand_over(struct live_tree *tree)
 {
     __atomic_fetch_add(&taking.users, 1, __ATOMIC_SEQ_CST);
     uint64_t resets = __atomic_load_n(&taking.resets, __ATOMIC_SEQ_CST);
-    if (resets && tree->resets_seen < resets && taking.image.head->process.pid == arena->process.pid)
+    if (resets && tree->resets_seen < resets &&
+        taking.image.head->process.pid == arena->process.pid)
         copy_once(tree, resets);
     __atomic_fetch_sub(&taking.users, 1, __ATOMIC_SEQ_CST);
 }
@@ -150,7 +154,8 @@ static void end_image(struct image image, uint64_t now)
     image.head->process.moving_from = NULL;
     struct live_note *notes = arena_first(LIVE_NOTES);
     notes = fits(image, notes) ? notes : NULL;
-    image.head->sections[LIVE_NOTES - 1].offset = notes ? (uint64_t)((char *)notes - (char *)arena) : 0;
+    image.head->sections[LIVE_NOTES - 1].offset =
+        notes ? (uint64_t)((char *)notes - (char *)arena) : 0;
     for (const struct live_note *note = notes; note; note = note->next) {
         copy(image, note, sizeof *note);
         copy_string(image, ((struct live_note *)in_image(image, note))->key);
@@ -162,7 +167,8 @@ static void end_image(struct image image, uint64_t now)
 
 static void set_first_tree(struct image image, const struct live_tree *tree)
 {
-    image.head->sections[LIVE_TREES - 1].offset = tree ? (uint64_t)((const char *)tree - (char *)arena) : 0;
+    image.head->sections[LIVE_TREES - 1].offset =
+        tree ? (uint64_t)((const char *)tree - (char *)arena) : 0;
 }
 
 struct image snapshot_of_tree(struct live_tree *tree)
@@ -206,7 +212,8 @@ static void fill_and_reset(struct image image)
     uint64_t now = process_lock_control(), resets = control->resets + 1;
     image.head->process.control = *control;
     for (int what = 0; what < LIVE_DROPPED_ROOM; what++)
-        image.head->process.dropped[what] = __atomic_exchange_n(&arena->process.dropped[what], 0, __ATOMIC_RELAXED);
+        image.head->process.dropped[what] =
+            __atomic_exchange_n(&arena->process.dropped[what], 0, __ATOMIC_RELAXED);
     taking.image = image;
     __atomic_store_n(&taking.resets, resets, __ATOMIC_SEQ_CST);
     control_apply(control, CONTROL_RESET, now);
@@ -268,7 +275,8 @@ static long capture(int fd, bool resets)
     if (!image.head)
         return result;
     uint64_t length = image.head->header.length;
-    result = length > system_limit(RLIMIT_FSIZE) ? -EFBIG : system_write_all(fd, image.head, length);
+    result =
+        length > system_limit(RLIMIT_FSIZE) ? -EFBIG : system_write_all(fd, image.head, length);
     system_unmap(image.head, image.size);
     return result;
 }

@@ -7,7 +7,8 @@
 
 static const struct treeprof_value no_tag;
 
-static NEVER_INLINE uint64_t begin_generally(uint64_t key, struct treeprof_value tag, uintptr_t sp, uintptr_t pc)
+static NEVER_INLINE uint64_t begin_generally(uint64_t key, struct treeprof_value tag, uintptr_t sp,
+                                             uintptr_t pc)
 {
     struct thread *thread = thread_enter_for(sp, true);
     if (!thread)
@@ -27,7 +28,9 @@ ALWAYS_INLINE bool quick_identity(struct identity *identity, struct treeprof_val
 {
     if (tag.type != TREEPROF_TYPE_STRING) {
         /* As in tagged_identity: a number is one tag, whatever its C type. */
-        uint32_t type = tag.type == TREEPROF_TYPE_UNSIGNED && (int64_t)tag.bits >= 0 ? TREEPROF_TYPE_SIGNED : tag.type;
+        uint32_t type = tag.type == TREEPROF_TYPE_UNSIGNED && (int64_t)tag.bits >= 0
+                            ? TREEPROF_TYPE_SIGNED
+                            : tag.type;
         identity->key |= live_key(0, 0, type & 7);
         identity->tag = tag.bits;
         return true;
@@ -36,12 +39,14 @@ ALWAYS_INLINE bool quick_identity(struct identity *identity, struct treeprof_val
     uint32_t hash = 0, length = 0;
     if (!bytes)
         return false;
-    for (; tag.length == TREEPROF_UNTIL_NUL ? bytes[length] != '\0' : length < tag.length; length++) {
+    for (; tag.length == TREEPROF_UNTIL_NUL ? bytes[length] != '\0' : length < tag.length;
+         length++) {
         if (length == TAG_LENGTH_LIMIT)
             return false;
         hash = string_hash_step(hash, bytes[length]);
     }
-    *identity = (struct identity){identity->key | live_key(0, 0, TREEPROF_TYPE_STRING), hash, bytes, length};
+    *identity = (struct identity){identity->key | live_key(0, 0, TREEPROF_TYPE_STRING), hash, bytes,
+                                  length};
     return true;
 }
 
@@ -71,6 +76,7 @@ ALWAYS_INLINE uint64_t begin(uint64_t key, struct treeprof_value tag, uintptr_t 
         uint64_t gate = gate_close(thread, sp);
         id = begin_quickly(thread, gate_lane(thread, gate), key, tag, sp, pc);
         gate_reopen(thread, gate);
+        run_after_hook();
     }
     return likely(id) ? id : begin_generally(key, tag, sp, pc);
 }
@@ -97,7 +103,8 @@ uint64_t span_begin_suppressed(void)
     if (!thread)
         return 0;
     fibers_follow_return(thread, sp);
-    struct frame *frame = frames_open_suppressing(thread, (struct origin){thread->track->top->sp, {sp}, CALLER_PC()});
+    struct frame *frame =
+        frames_open_suppressing(thread, (struct origin){thread->track->top->sp, {sp}, CALLER_PC()});
     uint64_t id = frame ? frame->span_id : 0;
     thread_leave(thread);
     return id;
@@ -119,7 +126,7 @@ static void end_found(struct thread *thread, struct frame *span)
         kept--;
     frames_close_above(thread, kept);
     for (struct frame *frame = span; frame <= kept; frame++)
-        frame_add_flags(frame, frame_is_function(frame) ? FRAME_ABOVE_ENDED : FRAME_ENDED);
+        frame_add_flags(frame, frame_is_function(frame) ? FRAME_WATCHED : FRAME_ENDED);
 }
 
 static NEVER_INLINE void end_generally(uint64_t id, uintptr_t sp)

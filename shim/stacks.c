@@ -2,7 +2,9 @@
 
 #include "shim/system.h"
 
-enum { BUCKET_BITS = 15 };
+enum {
+    BUCKET_BITS = 15
+};
 
 /* A stack of up to 2^n bytes is filed under its top, in steps of 2^n, so two probes find it. */
 static struct stack **buckets;

@@ -110,7 +110,10 @@ void system_sleep(uint64_t ns)
 
 bool lock_within(uint32_t *lock, unsigned milliseconds)
 {
-    enum { SPINS = 200, NAPS_PER_MILLISECOND = 10 };
+    enum {
+        SPINS = 200,
+        NAPS_PER_MILLISECOND = 10
+    };
     for (unsigned tries = 0; tries < SPINS + milliseconds * NAPS_PER_MILLISECOND; tries++) {
         if (!LOAD(*lock) && !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
             return true;

@@ -53,7 +53,8 @@ static bool in_vfork_child(void)
 
 bool thread_times_calls(void)
 {
-    return settings.options.mode != OPTION_MODE_COUNT && settings.options.sample == OPTION_SAMPLE_NONE;
+    return settings.options.mode != OPTION_MODE_COUNT &&
+           settings.options.sample == OPTION_SAMPLE_NONE;
 }
 
 enum lane thread_plain_lane(void)
@@ -122,7 +123,7 @@ void track_catch_up(struct thread *thread, uint64_t now)
         apply_reset(track);
     if (track->modules_seen != modules_version())
         tree_forget_unloaded(track);
-    adaptive_forget_retired(thread);
+    reopens |= adaptive_forget_retired(track);
     if (was_reset || (was_stopped && !thread->stopped))
         frames_interrupt(track, was_reset ? FRAME_UNCOUNTED | FRAME_PARTIAL : FRAME_PARTIAL);
     if (!thread->stopped)

@@ -6,7 +6,11 @@
 #include "shim/process.h"
 #include "shim/text.h"
 
-enum { FIRST_INDEX_SLOTS = 32, SPARSE_INDEX_SLOTS = 1 << 15, FIRST_FRAMES = 16 };
+enum {
+    FIRST_INDEX_SLOTS = 32,
+    SPARSE_INDEX_SLOTS = 1 << 15,
+    FIRST_FRAMES = 16
+};
 
 static bool has_string_tag(uint64_t key)
 {
@@ -97,7 +101,8 @@ static bool track_prepare(struct track *track)
     struct frame *frames = track->index ? private_allocate(FIRST_FRAMES * sizeof *frames) : NULL;
     if (!frames)
         return false;
-    frames[0] = (struct frame){.key = live_key(LIVE_NODE_MARKER, 0, 0) | FRAME_SPECIAL, .sp = UINTPTR_MAX};
+    frames[0] =
+        (struct frame){.key = live_key(LIVE_NODE_MARKER, 0, 0) | FRAME_SPECIAL, .sp = UINTPTR_MAX};
     track->top = track->frames = frames;
     track->last = frames + FIRST_FRAMES - 1;
     /* No two tracks give a span the same id, so an end on the wrong thread matches nothing. */
@@ -161,7 +166,8 @@ bool track_plant(struct track *track, bool is_fiber)
 }
 
 /* Copies what the site says: its module may be unloaded before the profile is read. */
-static struct live_site *record_site(struct track *track, const struct treeprof_site *site, enum arena_use use)
+static struct live_site *record_site(struct track *track, const struct treeprof_site *site,
+                                     enum arena_use use)
 {
     /* Tags make many nodes of one site in a row. */
     if (track->newest && has_site(track->newest->key) && !modules_version() &&
@@ -170,7 +176,8 @@ static struct live_site *record_site(struct track *track, const struct treeprof_
     struct slab *slab = use == ARENA_RESERVE ? NULL : &track->slab;
     struct live_site record = {module_of((uintptr_t)site), intern_text(slab, site->name),
                                intern_text(slab, site->file), site->line, site->flags};
-    struct live_site *stored = record.name && record.file ? slab_allocate(&track->slab, sizeof record, use) : NULL;
+    struct live_site *stored =
+        record.name && record.file ? slab_allocate(&track->slab, sizeof record, use) : NULL;
     if (stored)
         *stored = record;
     return stored;
@@ -191,7 +198,8 @@ static bool find_place(struct track *track, struct live_node *model, enum arena_
 static struct live_node *add_like(struct track *track, struct live_node *parent,
                                   const struct live_node *model, enum arena_use use)
 {
-    struct live_node *node = index_make_room(track, use) ? slab_allocate(&track->slab, sizeof *node, use) : NULL;
+    struct live_node *node =
+        index_make_room(track, use) ? slab_allocate(&track->slab, sizeof *node, use) : NULL;
     if (!node)
         return NULL;
     node_init(node, model->key, parent);
@@ -208,7 +216,8 @@ static struct live_node *find_or_add(struct track *track, struct live_node *pare
     enum arena_use use = flat ? ARENA_RESERVE : ARENA_NORMAL;
     if (node || (!flat && track->is_full))
         return node;
-    struct live_node model = {.key = wanted.key, .tag = wanted.tag, .flags = flat ? LIVE_NODE_FLAT : 0};
+    struct live_node model = {
+        .key = wanted.key, .tag = wanted.tag, .flags = flat ? LIVE_NODE_FLAT : 0};
     bool placed = find_place(track, &model, use);
     /* A library that is loaded again gets its old nodes back. */
     if (track->modules_seen != modules_version()) {
@@ -240,7 +249,8 @@ struct live_node *tree_child_like(struct track *track, struct live_node *parent,
     for (uint64_t at = tree_hash(parent, model->key, tag);; at++) {
         struct live_node *node = track->index[at & track->index_mask];
         if (!node)
-            return add_like(track, parent, model, model->flags & LIVE_NODE_FLAT ? ARENA_RESERVE : ARENA_NORMAL);
+            return add_like(track, parent, model,
+                            model->flags & LIVE_NODE_FLAT ? ARENA_RESERVE : ARENA_NORMAL);
         if (node->parent == parent && node->key == model->key && node->tag == model->tag &&
             same_place(node, model))
             return node;
@@ -258,7 +268,8 @@ static struct live_node *marker_for(struct track *track, struct live_node *paren
         return live_key_kind(parent->key) == LIVE_NODE_MARKER ? parent : parent->parent;
     struct live_node *marker = NULL;
     if (parent->depth >= settings.options.max_depth)
-        marker = tree_child(track, parent, untagged(live_key(LIVE_NODE_MARKER, LIVE_MARKER_DEEPER, 0)));
+        marker =
+            tree_child(track, parent, untagged(live_key(LIVE_NODE_MARKER, LIVE_MARKER_DEEPER, 0)));
     if (marker) {
         marker->flags |= LIVE_NODE_FLAT;
         return marker;

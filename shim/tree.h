@@ -13,7 +13,7 @@ enum frame_flag {
     FRAME_PARTIAL = 2,     /* Not timed from its entry, so no part of the minimum or maximum. */
     FRAME_TAGGED = 4,      /* A function that was given a tag. */
     FRAME_ENDED = 8,       /* A span that closes once the functions above it have. */
-    FRAME_ABOVE_ENDED = 32,
+    FRAME_WATCHED = 32,    /* Its exit has more to do than close it. */
     FRAME_SUPPRESSING = 16 /* Nothing above it is recorded. */
 };
 

@@ -29,7 +29,8 @@ static void share_out_cpu(struct reading *reading, struct ending *ending)
         }
         /* Gaps after the anchor were all short, and so on the CPU. */
         if (tree.state == LIVE_TREE_ACTIVE || (tree.state == LIVE_TREE_ENDED && !tree.is_fiber))
-            accounted_ns += tree.anchor.cpu_ns + reading_ns(reading, since(tree.last_ticks, tree.anchor.ticks));
+            accounted_ns +=
+                tree.anchor.cpu_ns + reading_ns(reading, since(tree.last_ticks, tree.anchor.ticks));
         ending->open_threads += tree.state == LIVE_TREE_ENDED && !tree.is_fiber && !tree.tid;
     }
     ending->knows_cpu = true;
@@ -45,7 +46,8 @@ struct ending ending_find(struct reading *reading, bool running)
         /* The program measures its tick rate only at events, and may have slept since. */
         struct live_clock_point now = process_clock_now(&reading->live);
         if (now.ticks > reading->latest.ticks && now.monotonic_ns > reading->latest.monotonic_ns) {
-            uint64_t expected = reading_monotonic_ns(reading, now.ticks), age = now.monotonic_ns - reading->live.first.monotonic_ns;
+            uint64_t expected = reading_monotonic_ns(reading, now.ticks),
+                     age = now.monotonic_ns - reading->live.first.monotonic_ns;
             if (since(expected, now.monotonic_ns) + since(now.monotonic_ns, expected) < age / 32)
                 reading->latest = now;
         }
@@ -59,7 +61,8 @@ struct ending ending_find(struct reading *reading, bool running)
     return ending;
 }
 
-/* The share of the time since the last event that was on the CPU, from a later reading of its clock. */
+/* The share of the time since the last event that was on the CPU, from a later reading of its
+ * clock. */
 static double measured_cpu_share(const struct reading *reading, struct live_cpu_reading final)
 {
     const struct live_tree *tree = &reading->tree;
@@ -71,24 +74,30 @@ static double measured_cpu_share(const struct reading *reading, struct live_cpu_
 
 struct remainder ending_remainder(struct reading *reading, const struct ending *ending)
 {
-    enum { NEGLIGIBLE_NS = 100000 };
+    enum {
+        NEGLIGIBLE_NS = 100000
+    };
     const struct live_tree *tree = &reading->tree;
     struct remainder remainder = {0};
-    if (tree->state > LIVE_TREE_SUSPENDED || reading->live.mode == MODE_COUNT || reading->live.sample != SAMPLE_NONE)
+    if (tree->state > LIVE_TREE_SUSPENDED || reading->live.mode == MODE_COUNT ||
+        reading->live.sample != SAMPLE_NONE)
         return remainder;
     remainder.ticks = control_recorded_since(&reading->live.control, tree, reading->end_ticks);
     uint64_t gap = since(reading->end_ticks, tree->last_ticks);
     remainder.ticks = remainder.ticks < gap ? remainder.ticks : gap;
 
     struct live_cpu_reading final = tree->final;
-    if (ending->running && tree->state == LIVE_TREE_ACTIVE && process_thread_cpu(reading->live.pid, tree->tid, &final.cpu_ns))
+    if (ending->running && tree->state == LIVE_TREE_ACTIVE &&
+        process_thread_cpu(reading->live.pid, tree->tid, &final.cpu_ns))
         final.ticks = reading->end_ticks;
     double cpu_share = 0;
     if (final.ticks > tree->last_ticks) {
         cpu_share = measured_cpu_share(reading, final);
     } else {
         if (ending->knows_cpu && ending->open_ns)
-            cpu_share = ending->spare_cpu_ns < ending->open_ns ? (double)ending->spare_cpu_ns / (double)ending->open_ns : 1;
+            cpu_share = ending->spare_cpu_ns < ending->open_ns
+                            ? (double)ending->spare_cpu_ns / (double)ending->open_ns
+                            : 1;
         bool certain = ending->knows_cpu && (ending->open_threads == 1 || cpu_share < 0.01);
         remainder.estimated = !certain && reading_ns(reading, remainder.ticks) > NEGLIGIBLE_NS;
     }

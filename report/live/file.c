@@ -1,7 +1,5 @@
 #include "report/live/file.h"
 
-
-
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,8 +7,9 @@
 
 /* Records may grow, but a damaged size must not make a few bytes stand for many records. */
 static const uint32_t smallest_sizes[LIVE_SECTION_END] = {
-    [LIVE_PROCESS] = 256, [LIVE_TREES] = 256,  [LIVE_NOTES] = 32, [LIVE_NODES] = 96,  [LIVE_AMOUNTS] = 32,
-    [LIVE_RECORDS] = 32,  [LIVE_MODULES] = 64, [LIVE_SITES] = 32, [LIVE_STRINGS] = 16};
+    [LIVE_PROCESS] = 256, [LIVE_TREES] = 256,  [LIVE_NOTES] = 32,
+    [LIVE_NODES] = 96,    [LIVE_AMOUNTS] = 32, [LIVE_RECORDS] = 32,
+    [LIVE_MODULES] = 64,  [LIVE_SITES] = 32,   [LIVE_STRINGS] = 16};
 
 static bool read_sections(struct live_file *file, struct error *error)
 {
@@ -27,7 +26,8 @@ static bool read_sections(struct live_file *file, struct error *error)
         }
     }
     for (int type = LIVE_PROCESS; type < LIVE_SECTION_END; type++)
-        if (file->record_sizes[type] < smallest_sizes[type] || file->record_sizes[type] > header->length)
+        if (file->record_sizes[type] < smallest_sizes[type] ||
+            file->record_sizes[type] > header->length)
             return fail(error, "damaged: section %d is missing or has a wrong record size", type);
     return true;
 }
@@ -39,7 +39,8 @@ static bool read_process(struct live_file *file, struct error *error)
     if (file->process_offset > file->header.length - stored)
         return fail(error, "damaged: its process record lies outside the file");
     /* Again while a command is being written. One that was killed halfway stays as it is. */
-    for (int tries = 0; tries == 0 || (file->process.control.sequence % 2 && tries < 1000); tries++) {
+    for (int tries = 0; tries == 0 || (file->process.control.sequence % 2 && tries < 1000);
+         tries++) {
         __atomic_thread_fence(__ATOMIC_ACQUIRE);
         memcpy(&file->process, file->bytes + file->process_offset,
                stored < sizeof file->process ? stored : sizeof file->process);
@@ -60,7 +61,8 @@ bool live_file_parse(struct live_file *file, const void *bytes, size_t size, str
     if (file->header.form != FILE_LIVE)
         return fail(error, "not the profile of a running program");
     if (file->header.length > size)
-        return fail(error, "truncated: it has %zu of %ju bytes", size, (uintmax_t)file->header.length);
+        return fail(error, "truncated: it has %zu of %ju bytes", size,
+                    (uintmax_t)file->header.length);
     return read_sections(file, error) && read_process(file, error);
 }
 

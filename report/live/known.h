@@ -11,7 +11,9 @@
 #define KNOWN_RETIRED (UINT64_MAX - 3) /* Here `link` is a symbol. */
 
 /* A sound file needs few: trees are read more than once. */
-enum { READS_PER_BYTE = 8 };
+enum {
+    READS_PER_BYTE = 8
+};
 
 bool known_find(const struct reading *reading, uint64_t link, uint64_t detail, uint64_t *value);
 uint64_t known_add(struct reading *reading, uint64_t link, uint64_t detail, uint64_t value);

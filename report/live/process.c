@@ -54,7 +54,8 @@ struct live_clock_point process_clock_now(const struct live_process *process)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     uint64_t ns = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-    return (struct live_clock_point){process->clock == LIVE_CLOCK_COUNTER ? read_counter() : ns, ns};
+    return (struct live_clock_point){process->clock == LIVE_CLOCK_COUNTER ? read_counter() : ns,
+                                     ns};
 }
 
 /* Of any thread: once the first has ended, its own list is empty. NULL with errno. */
@@ -111,7 +112,8 @@ static bool is_this_boot(const struct live_process *process)
     FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
     if (!file)
         return false;
-    bool same = fgets(boot_id, sizeof boot_id, file) && strncmp(boot_id, process->boot_id, sizeof boot_id) == 0;
+    bool same = fgets(boot_id, sizeof boot_id, file) &&
+                strncmp(boot_id, process->boot_id, sizeof boot_id) == 0;
     fclose(file);
     return same;
 }
@@ -148,11 +150,13 @@ bool live_status(int fd, uint32_t *pid, enum live_status *status, struct error *
 static bool is_live_file_of(const char *path, uint32_t pid)
 {
     struct stat kind;
-    int fd = stat(path, &kind) == 0 && S_ISREG(kind.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int fd =
+        stat(path, &kind) == 0 && S_ISREG(kind.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     uint32_t owner;
     enum live_status status;
     struct error ignored;
-    bool is = fd >= 0 && live_status(fd, &owner, &status, &ignored) && owner == pid && status == LIVE_RUNNING;
+    bool is = fd >= 0 && live_status(fd, &owner, &status, &ignored) && owner == pid &&
+              status == LIVE_RUNNING;
     if (fd >= 0)
         close(fd);
     return is;
@@ -172,7 +176,10 @@ char *live_find(uint32_t pid, struct error *error)
     free(mapping.line);
     fclose(maps);
     if (!path)
-        fail(error, "process %" PRIu32 " has no profile: it is not run under treeprof, has made no instrumented call yet, or its file was removed", pid);
+        fail(error,
+             "process %" PRIu32 " has no profile: it is not run under treeprof, has made no "
+                                "instrumented call yet, or its file was removed",
+             pid);
     return path;
 }
 
@@ -201,7 +208,8 @@ bool live_command(const char *path, enum live_order order, struct error *error)
     struct live_file file;
     bool mapped = live_file_map(&file, fd, PROT_READ | PROT_WRITE, error);
     bool running = mapped && file.process_offset % 8 == 0 &&
-                   file.record_sizes[LIVE_PROCESS] >= sizeof file.process && process_writes_to(&file.process, fd);
+                   file.record_sizes[LIVE_PROCESS] >= sizeof file.process &&
+                   process_writes_to(&file.process, fd);
     if (running)
         give_order(&file, order);
     if (mapped)

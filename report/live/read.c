@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { MOST_NOTES = 1 << 14 };
+enum {
+    MOST_NOTES = 1 << 14
+};
 
 static const char *const dropped_keys[LIVE_DROPPED_KINDS] = {
     [LIVE_DROPPED_SIGNAL_CALLS] = "signal_calls",
@@ -42,7 +44,8 @@ static void read_command(struct reading *reading)
 {
     struct profile *profile = reading->profile;
     text_id command = reading_text(reading, reading->live.command);
-    const char *at = profile_text(profile, command), *end = at + profile_text_length(profile, command);
+    const char *at = profile_text(profile, command),
+               *end = at + profile_text_length(profile, command);
     for (; at < end; at += strlen(at) + 1)
         *ARRAY_ADD(reading->process->command) = profile_intern(profile, at);
 }
@@ -52,7 +55,8 @@ static void read_notes(struct reading *reading)
     struct profile *profile = reading->profile;
     ARRAY(struct live_note) notes = {0};
     struct live_note note = {.next = reading->first_note};
-    while (note.next && notes.count < MOST_NOTES && reading_record(reading, LIVE_NOTES, note.next, &note, sizeof note))
+    while (note.next && notes.count < MOST_NOTES &&
+           reading_record(reading, LIVE_NOTES, note.next, &note, sizeof note))
         *ARRAY_ADD(notes) = note;
     for (uint32_t i = notes.count; i-- > 0 && !reading->failed;) {
         note = notes.items[i];
@@ -67,13 +71,15 @@ static void read_notes(struct reading *reading)
     free(notes.items);
 }
 
-static void describe_process(struct reading *reading, const struct file_header *header, bool running)
+static void describe_process(struct reading *reading, const struct file_header *header,
+                             bool running)
 {
     const struct live_process *live = &reading->live;
     struct process *process = reading->process;
     process->pid = live->pid;
     process->rank = live->rank < 0 ? -1 : live->rank;
-    process->run = profile_intern_bytes(reading->profile, header->run, strnlen(header->run, sizeof header->run));
+    process->run = profile_intern_bytes(reading->profile, header->run,
+                                        strnlen(header->run, sizeof header->run));
     process->host = reading_text(reading, live->host);
     process->mode = live->mode;
     process->sample = live->sample;
@@ -83,7 +89,8 @@ static void describe_process(struct reading *reading, const struct file_header *
     process->started_unix_ns = header->started_unix_ns;
     process->started_monotonic_ns = live->started_monotonic_ns;
     uint64_t ended_ns = reading_monotonic_ns(reading, reading->end_ticks);
-    process->duration_ns = ended_ns > live->started_monotonic_ns ? ended_ns - live->started_monotonic_ns : 0;
+    process->duration_ns =
+        ended_ns > live->started_monotonic_ns ? ended_ns - live->started_monotonic_ns : 0;
     process->peak_rss_bytes = running ? process_peak_rss(live->pid) : live->peak_rss_bytes;
     if (!process->peak_rss_bytes && reading->ending)
         process->peak_rss_bytes = reading->ending->peak_rss_bytes;
@@ -105,7 +112,8 @@ static void read_thread(struct reading *reading, uint64_t link, const struct end
     thread->kind = tree->is_fiber ? THREAD_FIBER : THREAD_KERNEL;
     thread->tid = tree->is_fiber ? 0 : tree->tid;
     thread->merged = tree->merged ? tree->merged : 1;
-    thread->name = profile_intern_bytes(reading->profile, tree->name, strnlen(tree->name, sizeof tree->name));
+    thread->name =
+        profile_intern_bytes(reading->profile, tree->name, strnlen(tree->name, sizeof tree->name));
     if (!reading->tree_was_reset)
         add_dropped(reading, tree->dropped);
     tree_read(reading, link, ending_remainder(reading, ending));
@@ -115,7 +123,8 @@ static void read_threads(struct reading *reading, const struct ending *ending)
 {
     ARRAY(uint64_t) links = {0};
     struct live_tree tree;
-    for (uint64_t link = reading->first_tree; link && reading_record(reading, LIVE_TREES, link, &tree, sizeof tree); link = tree.next)
+    for (uint64_t link = reading->first_tree;
+         link && reading_record(reading, LIVE_TREES, link, &tree, sizeof tree); link = tree.next)
         if (tree.state != LIVE_TREE_UNUSED || tree.timeline)
             *ARRAY_ADD(links) = link;
     for (uint32_t i = links.count; i-- > 0 && !reading->failed;)
@@ -128,7 +137,8 @@ static void mark_retired(struct reading *reading)
     uint64_t ignored;
     ARRAY_EACH(thread, reading->process->threads)
         ARRAY_EACH(node, thread->nodes)
-            if (reading->live.mode == MODE_ADAPTIVE && known_find(reading, node->symbol, KNOWN_RETIRED, &ignored))
+            if (reading->live.mode == MODE_ADAPTIVE &&
+                known_find(reading, node->symbol, KNOWN_RETIRED, &ignored))
                 node->flags |= NODE_CALLS_INEXACT;
 }
 
@@ -160,9 +170,11 @@ static bool check_process(struct reading *reading)
 {
     const struct live_process *live = &reading->live;
     reading->latest = live->latest[live->latest_count % 2];
-    if (reading->latest.ticks <= live->first.ticks || reading->latest.monotonic_ns <= live->first.monotonic_ns)
+    if (reading->latest.ticks <= live->first.ticks ||
+        reading->latest.monotonic_ns <= live->first.monotonic_ns)
         return reading_damaged(reading, "its clock has no rate");
-    if (live->mode > MODE_ADAPTIVE || live->sample > SAMPLE_CUSTOM || live->state > LIVE_PROCESS_COPIED)
+    if (live->mode > MODE_ADAPTIVE || live->sample > SAMPLE_CUSTOM ||
+        live->state > LIVE_PROCESS_COPIED)
         return reading_damaged(reading, "its mode is unknown");
     return true;
 }
@@ -191,8 +203,10 @@ static bool open_file(struct reading *reading, const struct live_file *file)
     reading->budget = reading->size * READS_PER_BYTE;
     reading->live = file->process;
     memcpy(reading->record_sizes, file->record_sizes, sizeof reading->record_sizes);
-    reading->first_tree = file->offsets[LIVE_TREES] ? reading->live.base + file->offsets[LIVE_TREES] : 0;
-    reading->first_note = file->offsets[LIVE_NOTES] ? reading->live.base + file->offsets[LIVE_NOTES] : 0;
+    reading->first_tree =
+        file->offsets[LIVE_TREES] ? reading->live.base + file->offsets[LIVE_TREES] : 0;
+    reading->first_note =
+        file->offsets[LIVE_NOTES] ? reading->live.base + file->offsets[LIVE_NOTES] : 0;
     if (reading->ending && reading->ending->pid != reading->live.pid)
         reading->ending = NULL;
     if (!check_process(reading))
@@ -204,7 +218,8 @@ static bool open_file(struct reading *reading, const struct live_file *file)
 bool reading_open(struct reading *reading)
 {
     struct live_file file;
-    return live_file_parse(&file, reading->bytes, reading->size, reading->error) && open_file(reading, &file);
+    return live_file_parse(&file, reading->bytes, reading->size, reading->error) &&
+           open_file(reading, &file);
 }
 
 void reading_close(struct reading *reading)
@@ -233,7 +248,8 @@ bool live_read_bytes(struct profile *profile, const void *bytes, size_t size,
                      struct symbolizer *symbolizer, const struct live_ending *ending,
                      struct error *error)
 {
-    struct reading reading = {.profile = profile, .symbolizer = symbolizer, .ending = ending, .error = error};
+    struct reading reading = {
+        .profile = profile, .symbolizer = symbolizer, .ending = ending, .error = error};
     struct live_file file;
     return live_file_parse(&file, bytes, size, error) && read_file(&reading, &file, false);
 }
@@ -241,7 +257,8 @@ bool live_read_bytes(struct profile *profile, const void *bytes, size_t size,
 bool live_read(struct profile *profile, int fd, struct symbolizer *symbolizer,
                const struct live_ending *ending, struct error *error)
 {
-    struct reading reading = {.profile = profile, .symbolizer = symbolizer, .ending = ending, .error = error};
+    struct reading reading = {
+        .profile = profile, .symbolizer = symbolizer, .ending = ending, .error = error};
     struct live_file file;
     if (!live_file_map(&file, fd, PROT_READ, error))
         return false;

@@ -9,10 +9,10 @@
 struct placed_node {
     uint64_t link;
     uint64_t inner_ns; /* Of an untimed entry: the time of the timed calls inside it. */
-    uint32_t node;    /* NO_NODE for the root. */
-    uint32_t charged; /* Takes its self time: for an untimed span, an ancestor. */
-    uint32_t untimed; /* The nearest untimed entry around it, as an index of these, plus one. */
-    uint8_t kind;     /* enum live_node_kind */
+    uint32_t node;     /* NO_NODE for the root. */
+    uint32_t charged;  /* Takes its self time: for an untimed span, an ancestor. */
+    uint32_t untimed;  /* The nearest untimed entry around it, as an index of these, plus one. */
+    uint8_t kind;      /* enum live_node_kind */
 };
 
 struct read_module {

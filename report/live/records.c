@@ -4,7 +4,6 @@
 #define TREEPROF_DISABLE
 #include "treeprof.h"
 
-
 bool reading_damaged(struct reading *reading, const char *what)
 {
     if (!reading->failed)
@@ -67,7 +66,8 @@ static bool known_matches(const void *context, uint32_t item)
 bool known_find(const struct reading *reading, uint64_t link, uint64_t detail, uint64_t *value)
 {
     struct known_search search = {reading, link, detail};
-    uint32_t item = index_find(&reading->known_index, hash_mix(hash_mix(0, link), detail), known_matches, &search);
+    uint32_t item = index_find(&reading->known_index, hash_mix(hash_mix(0, link), detail),
+                               known_matches, &search);
     if (item != INDEX_NONE)
         *value = reading->known.items[item].value;
     return item != INDEX_NONE;
@@ -87,7 +87,8 @@ text_id reading_text(struct reading *reading, uint64_t string_link)
     if (!string_link || known_find(reading, string_link, KNOWN_TEXT, &id) ||
         !reading_record(reading, LIVE_STRINGS, string_link, &string, sizeof string))
         return (text_id)id;
-    const void *bytes = reading_bytes(reading, string_link + reading->record_sizes[LIVE_STRINGS], string.length);
+    const void *bytes =
+        reading_bytes(reading, string_link + reading->record_sizes[LIVE_STRINGS], string.length);
     if (!bytes)
         return NO_TEXT;
     id = profile_intern_bytes(reading->profile, bytes, string.length);
@@ -109,7 +110,8 @@ struct datum reading_datum(struct reading *reading, uint64_t type, uint64_t bits
 uint64_t reading_ns(const struct reading *reading, uint64_t ticks)
 {
     const struct live_clock_point *first = &reading->live.first, *latest = &reading->latest;
-    __uint128_t ns = (__uint128_t)ticks * (latest->monotonic_ns - first->monotonic_ns) / (latest->ticks - first->ticks);
+    __uint128_t ns = (__uint128_t)ticks * (latest->monotonic_ns - first->monotonic_ns) /
+                     (latest->ticks - first->ticks);
     return ns > UINT64_MAX ? UINT64_MAX : (uint64_t)ns;
 }
 
@@ -127,5 +129,6 @@ uint64_t reading_ticks_at(const struct reading *reading, uint64_t monotonic_ns)
     if (monotonic_ns < first->monotonic_ns)
         return first->ticks;
     return first->ticks + (uint64_t)((__uint128_t)(monotonic_ns - first->monotonic_ns) *
-                                     (latest->ticks - first->ticks) / (latest->monotonic_ns - first->monotonic_ns));
+                                     (latest->ticks - first->ticks) /
+                                     (latest->monotonic_ns - first->monotonic_ns));
 }

@@ -17,7 +17,8 @@ static struct read_module open_module(struct reading *reading, const struct live
                                        .build_id_length = profile_text_length(profile, build_id),
                                        .size = record->size,
                                        .modified_ns = record->modified_ns};
-    return (struct read_module){symbolizer_module(reading->symbolizer, &identity), path, record->bias};
+    return (struct read_module){symbolizer_module(reading->symbolizer, &identity), path,
+                                record->bias};
 }
 
 struct read_module reading_module(struct reading *reading, uint64_t module_link)
@@ -47,7 +48,11 @@ uint32_t reading_symbol(struct reading *reading, const struct read_module *modul
         symbol.address = place->address;
     } else {
         const char *path = profile_text(profile, module->path), *slash = strrchr(path, '/');
-        char *name = format_text("%s+0x%" PRIx64, slash ? slash + 1 : *path ? path : "[unknown]", address);
+        char *name = format_text("%s+0x%" PRIx64,
+                                 slash   ? slash + 1
+                                 : *path ? path
+                                         : "[unknown]",
+                                 address);
         symbol.name = profile_intern(profile, name);
         free(name);
     }
@@ -61,8 +66,10 @@ static uint32_t symbol_of_function(struct reading *reading, uint64_t module_link
         return (uint32_t)symbol;
     struct read_module module = reading_module(reading, module_link);
     struct source_place place = {0};
-    bool found = module.symbols && symbol_module_function(module.symbols, address - module.bias, &place);
-    symbol = reading_symbol(reading, &module, address - module.bias, found ? &place : NULL, SYMBOL_FUNCTION);
+    bool found =
+        module.symbols && symbol_module_function(module.symbols, address - module.bias, &place);
+    symbol = reading_symbol(reading, &module, address - module.bias, found ? &place : NULL,
+                            SYMBOL_FUNCTION);
     return (uint32_t)known_add(reading, module_link, address, symbol);
 }
 
@@ -88,7 +95,8 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
                                 .line = site.line,
                                 .kind = SYMBOL_SPAN};
         symbol.name = symbol.name ? symbol.name : profile_intern(reading->profile, "");
-        packed = (uint64_t)profile_intern_symbol(reading->profile, &symbol) << 1 | !!(site.flags & TREEPROF_SITE_FUNCTION);
+        packed = (uint64_t)profile_intern_symbol(reading->profile, &symbol) << 1 |
+                 !!(site.flags & TREEPROF_SITE_FUNCTION);
         known_add(reading, site_link, KNOWN_SITE, packed);
     }
     *names_function = packed & 1;

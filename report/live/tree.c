@@ -4,8 +4,9 @@
 #include "format/latency.h"
 #include "report/live/known.h"
 
-
-enum { MOST_AMOUNTS_PER_NODE = 1 << 14 };
+enum {
+    MOST_AMOUNTS_PER_NODE = 1 << 14
+};
 
 struct placed_search {
     const struct reading *reading;
@@ -21,7 +22,8 @@ static bool placed_matches(const void *context, uint32_t item)
 const struct placed_node *reading_placed(const struct reading *reading, uint64_t node_link)
 {
     struct placed_search search = {reading, node_link};
-    uint32_t item = index_find(&reading->placed_index, hash_mix(0, node_link), placed_matches, &search);
+    uint32_t item =
+        index_find(&reading->placed_index, hash_mix(0, node_link), placed_matches, &search);
     return item == INDEX_NONE ? NULL : &reading->placed.items[item];
 }
 
@@ -37,13 +39,15 @@ static bool hooks_timed(const struct reading *reading)
 
 static uint32_t top_level(struct reading *reading)
 {
-    return thread_child(reading->thread, NO_NODE, reading_marker(reading, LIVE_MARKER_ROOT), (struct datum){0});
+    return thread_child(reading->thread, NO_NODE, reading_marker(reading, LIVE_MARKER_ROOT),
+                        (struct datum){0});
 }
 
 static void read_amounts(struct reading *reading, uint32_t index, uint64_t link)
 {
     struct live_amount amount;
-    for (unsigned count = 0; link && reading_record(reading, LIVE_AMOUNTS, link, &amount, sizeof amount);
+    for (unsigned count = 0;
+         link && reading_record(reading, LIVE_AMOUNTS, link, &amount, sizeof amount);
          link = amount.next) {
         /* A lock amount may say that the thread waits now, which outlasts a reset. */
         if (!amount.value || (reading->tree_was_reset && amount.kind < LIVE_AMOUNT_LOCK))
@@ -55,13 +59,16 @@ static void read_amounts(struct reading *reading, uint32_t index, uint64_t link)
         } else if (++count > MOST_AMOUNTS_PER_NODE) {
             reading_damaged(reading, "a node has too many figures");
         } else if (amount.kind == LIVE_AMOUNT_LATENCY && amount.detail < LATENCY_BUCKETS) {
-            thread_add_amount(reading->thread, index, AMOUNT_LATENCY, (text_id)amount.detail, amount.value);
+            thread_add_amount(reading->thread, index, AMOUNT_LATENCY, (text_id)amount.detail,
+                              amount.value);
         } else if (amount.kind <= LIVE_AMOUNT_METRIC && amount.name) {
             text_id key = reading_text(reading, amount.name);
             bool is_metric = amount.kind == LIVE_AMOUNT_METRIC;
             if (is_metric && reading->process->metrics.count < 256)
-                process_add_metric(reading->profile, reading->process, profile_text(reading->profile, key));
-            thread_add_amount(reading->thread, index, is_metric ? AMOUNT_METRIC : AMOUNT_COUNTER, key, amount.value);
+                process_add_metric(reading->profile, reading->process,
+                                   profile_text(reading->profile, key));
+            thread_add_amount(reading->thread, index, is_metric ? AMOUNT_METRIC : AMOUNT_COUNTER,
+                              key, amount.value);
         }
     }
 }
@@ -70,7 +77,8 @@ static void read_records(struct reading *reading, uint32_t index, const struct l
 {
     struct live_record record = {.next = live->records};
     for (unsigned i = 0; i < live->record_count && record.next &&
-                         reading_record(reading, LIVE_RECORDS, record.next, &record, sizeof record); i++) {
+                         reading_record(reading, LIVE_RECORDS, record.next, &record, sizeof record);
+         i++) {
         struct datum value = reading_datum(reading, record.type, record.bits);
         if (!record.key || value.type == DATUM_NONE)
             continue;
@@ -92,7 +100,8 @@ static bool is_named(const char *function, const char *name)
 }
 
 /* TREEPROF_FUNCTION in an instrumented function is that function's node, or its tagged sibling. */
-static uint32_t fold_into_function(struct reading *reading, uint32_t function, struct live_node *live, struct datum tag)
+static uint32_t fold_into_function(struct reading *reading, uint32_t function,
+                                   struct live_node *live, struct datum tag)
 {
     struct node *node = node_at(reading, function);
     if (tag.type != DATUM_NONE) {
@@ -107,20 +116,24 @@ static uint32_t fold_into_function(struct reading *reading, uint32_t function, s
     return function;
 }
 
-static uint32_t place_span(struct reading *reading, const struct placed_node *parent, struct live_node *live, struct datum tag)
+static uint32_t place_span(struct reading *reading, const struct placed_node *parent,
+                           struct live_node *live, struct datum tag)
 {
     const struct profile *profile = reading->profile;
     bool names_function;
     uint32_t symbol = symbol_of_site(reading, live->site, &names_function);
     if (names_function && parent->kind == LIVE_NODE_FUNCTION) {
-        const struct symbol *function = &profile->symbols.items[node_at(reading, parent->node)->symbol];
-        if (is_named(profile_text(profile, function->name), profile_text(profile, profile->symbols.items[symbol].name)))
+        const struct symbol *function =
+            &profile->symbols.items[node_at(reading, parent->node)->symbol];
+        if (is_named(profile_text(profile, function->name),
+                     profile_text(profile, profile->symbols.items[symbol].name)))
             return fold_into_function(reading, parent->node, live, tag);
     }
     return thread_child(reading->thread, parent->node, symbol, tag);
 }
 
-static uint32_t place(struct reading *reading, const struct placed_node *parent, struct live_node *live)
+static uint32_t place(struct reading *reading, const struct placed_node *parent,
+                      struct live_node *live)
 {
     struct datum tag = reading_datum(reading, live_key_tag_type(live->key), live->tag);
     enum live_node_kind kind = live_key_kind(live->key);
@@ -139,7 +152,8 @@ static uint64_t picoseconds_to_ns(uint64_t calls, uint64_t each_ps)
     return ns > UINT64_MAX ? UINT64_MAX : (uint64_t)ns;
 }
 
-static void add_times(struct reading *reading, const struct placed_node *placed, const struct live_node *live)
+static void add_times(struct reading *reading, const struct placed_node *placed,
+                      const struct live_node *live)
 {
     uint64_t wait_ticks = live->wait_ticks < live->self_ticks ? live->wait_ticks : live->self_ticks;
     struct node times = {.self_wall_ns = reading_ns(reading, live->self_ticks),
@@ -155,8 +169,8 @@ static void add_times(struct reading *reading, const struct placed_node *placed,
         reading->placed.items[placed->untimed - 1].inner_ns += times.self_wall_ns;
 }
 
-static void add_calls(struct reading *reading, const struct placed_node *parent, const struct placed_node *placed,
-                      const struct live_node *live)
+static void add_calls(struct reading *reading, const struct placed_node *parent,
+                      const struct placed_node *placed, const struct live_node *live)
 {
     bool timed = hooks_timed(reading) && placed->kind != LIVE_NODE_UNTIMED;
     bool ended = timed && live->min_ticks <= live->max_ticks;
@@ -166,7 +180,8 @@ static void add_calls(struct reading *reading, const struct placed_node *parent,
                            .max_ns = ended ? reading_ns(reading, live->max_ticks) : 0};
     if (live->flags & LIVE_NODE_ANNOTATED)
         figures.flags |= NODE_ANNOTATED;
-    if (live->flags & LIVE_NODE_LOST_CHILDREN || (live->flags & LIVE_NODE_FLAT && placed->kind != LIVE_NODE_MARKER))
+    if (live->flags & LIVE_NODE_LOST_CHILDREN ||
+        (live->flags & LIVE_NODE_FLAT && placed->kind != LIVE_NODE_MARKER))
         figures.flags |= NODE_LOWER_BOUND;
     figures.overhead_ns = picoseconds_to_ns(figures.timed_calls, reading->live.hook_inside_ps);
     node_add_figures(node_at(reading, placed->node), &figures);
@@ -174,13 +189,16 @@ static void add_calls(struct reading *reading, const struct placed_node *parent,
     /* The callers of flat nodes are not known, but they are mostly flat nodes too. */
     uint32_t caller = live->flags & LIVE_NODE_FLAT ? placed->node : parent->charged;
     if (caller != NO_NODE)
-        node_at(reading, caller)->overhead_ns = add_saturating(node_at(reading, caller)->overhead_ns,
-            picoseconds_to_ns(figures.timed_calls, reading->live.hook_outside_ps));
+        node_at(reading, caller)->overhead_ns =
+            add_saturating(node_at(reading, caller)->overhead_ns,
+                           picoseconds_to_ns(figures.timed_calls, reading->live.hook_outside_ps));
 }
 
-static struct placed_node place_child(struct reading *reading, const struct placed_node *parent, struct live_node *live)
+static struct placed_node place_child(struct reading *reading, const struct placed_node *parent,
+                                      struct live_node *live)
 {
-    struct placed_node placed = {.kind = (uint8_t)live_key_kind(live->key), .untimed = parent->untimed};
+    struct placed_node placed = {.kind = (uint8_t)live_key_kind(live->key),
+                                 .untimed = parent->untimed};
     if (parent->kind == LIVE_NODE_UNTIMED)
         placed.untimed = (uint32_t)(parent - reading->placed.items) + 1;
     if (placed.kind == LIVE_NODE_SAMPLED) {
@@ -198,8 +216,13 @@ static struct placed_node place_child(struct reading *reading, const struct plac
 
 static void forget_figures(struct live_node *live)
 {
-    *live = (struct live_node){.key = live->key, .parent = live->parent, .tag = live->tag, .next = live->next,
-                               .module = live->module, .min_ticks = UINT64_MAX, .depth = live->depth,
+    *live = (struct live_node){.key = live->key,
+                               .parent = live->parent,
+                               .tag = live->tag,
+                               .next = live->next,
+                               .module = live->module,
+                               .min_ticks = UINT64_MAX,
+                               .depth = live->depth,
                                .flags = live->flags & ~LIVE_NODE_LOST_CHILDREN};
 }
 
@@ -213,7 +236,8 @@ static bool was_moved(struct reading *reading, uint64_t link)
 }
 
 /* If the thread has woken since its tree was read, its node has the remainder already. */
-static bool still_waits(struct reading *reading, uint64_t tree_link, uint64_t link, struct live_node *live)
+static bool still_waits(struct reading *reading, uint64_t tree_link, uint64_t link,
+                        struct live_node *live)
 {
     struct live_tree again;
     if (reading_record(reading, LIVE_TREES, tree_link, &again, sizeof again) &&
@@ -226,11 +250,12 @@ static bool still_waits(struct reading *reading, uint64_t tree_link, uint64_t li
 static void add_suspended(struct reading *reading, uint32_t index, uint64_t ticks)
 {
     process_add_metric(reading->profile, reading->process, "suspended_ns");
-    thread_add_amount(reading->thread, index, AMOUNT_METRIC, profile_intern(reading->profile, "suspended_ns"),
-                      reading_ns(reading, ticks));
+    thread_add_amount(reading->thread, index, AMOUNT_METRIC,
+                      profile_intern(reading->profile, "suspended_ns"), reading_ns(reading, ticks));
 }
 
-static bool read_node(struct reading *reading, uint64_t link, struct live_node *live, const struct remainder *remainder)
+static bool read_node(struct reading *reading, uint64_t link, struct live_node *live,
+                      const struct remainder *remainder)
 {
     bool suspended = reading->tree.state == LIVE_TREE_SUSPENDED;
     uint64_t amounts = live->amounts;
@@ -280,8 +305,10 @@ void tree_read(struct reading *reading, uint64_t link, struct remainder remainde
     reading->remainder_wait_ns = reading_ns(reading, remainder.wait_ticks);
     index_free(&reading->placed_index);
     struct live_node live;
-    for (uint64_t at = reading->tree.root; at && reading_record(reading, LIVE_NODES, at, &live, sizeof live); at = live.next) {
-        bool has_remainder = at == reading->tree.current && remainder.ticks && still_waits(reading, link, at, &live);
+    for (uint64_t at = reading->tree.root;
+         at && reading_record(reading, LIVE_NODES, at, &live, sizeof live); at = live.next) {
+        bool has_remainder =
+            at == reading->tree.current && remainder.ticks && still_waits(reading, link, at, &live);
         if (!read_node(reading, at, &live, has_remainder ? &remainder : NULL))
             return;
     }

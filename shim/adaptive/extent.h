@@ -1,0 +1,13 @@
+#ifndef SHIM_ADAPTIVE_EXTENT_H
+#define SHIM_ADAPTIVE_EXTENT_H
+
+#include <stdint.h>
+
+struct extent {
+    uintptr_t start, end;
+};
+
+/* The compiled function around an address, by its unwind data. All zeros if it has none. */
+struct extent function_extent(uintptr_t address);
+
+#endif

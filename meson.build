@@ -51,6 +51,7 @@ if not get_option('shim_only')
   subdir('cli')
   # Defined here so that it lands beside the shim, at the top of the build folder.
   treeprof = executable('treeprof', cli_sources, dependencies: cli_dependencies, install: true)
+  subdir('cli/manual')
   subdir('tests')
 endif
 

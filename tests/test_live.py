@@ -29,7 +29,7 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        self.process.__exit__(None, None, None)
+        self.process.communicate()
 
     def send(self, line):
         print(line, file=self.process.stdin, flush=True)

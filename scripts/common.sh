@@ -71,9 +71,10 @@ quietly() {
 
 # configure FOLDER [MESON OPTIONS]
 configure() {
-    local again=()
-    [[ -f $1/build.ninja ]] && again=(--reconfigure)
-    quietly meson setup "${again[@]}" "${@:2}" "$1" "$root"
+    local options=()
+    [[ -f $1/build.ninja ]] && options=(--reconfigure)
+    [[ -f $tools/ittapi/lib/libittnotify.a ]] && options+=("-Dittapi=$tools/ittapi")
+    quietly meson setup "${options[@]}" "${@:2}" "$1" "$root"
 }
 
 build_product() {

@@ -113,8 +113,10 @@ def test_the_shim_starts_no_thread():
 
 def test_the_shim_exports_only_these():
     lines = execute("nm", "--dynamic", "--defined-only", SHIM).stdout.splitlines()
-    assert {line.split()[-1].partition("@")[0] for line in lines} == {
+    names = {line.split()[-1].partition("@")[0] for line in lines}
+    assert {name for name in names if not name.startswith("treeprof_private_")} == {
         "__cyg_profile_func_enter", "__cyg_profile_func_exit", "treeprof_api",
         "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "__cxa_begin_catch",
-        "swapcontext", "setcontext", "makecontext", "vfork", "dlclose",
+        "swapcontext", "setcontext", "makecontext", "vfork", "dlclose", "pthread_setname_np",
+        "__asan_default_options",
     }

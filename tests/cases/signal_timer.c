@@ -17,8 +17,7 @@
  *           on_timer x0+ ?
  *             in_handler x0+ ?
  *     after
- * check: retired or calls("on_timer") + calls("in_handler") + dropped("signal_calls") ==
- * noted("own")
+ * check: retired or calls("on_timer") + calls("in_handler") + dropped("signal_calls") == noted("n")
  */
 #include "testing.h"
 
@@ -78,6 +77,6 @@ int main(void)
     busy(high);
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     after();
-    note("own", 2 * signals);
+    note("n", 2 * signals);
     return 0;
 }

@@ -4,11 +4,20 @@
 
 #include "shim/system.h"
 
+struct live_node;
+struct thread;
+
 /*
  * For every allocation of the program, with the thread not entered. Does nothing unless allocations
  * are sampled, or if the shim is at work on this thread. Leaves errno alone.
  */
 void sampling_on_allocation(size_t bytes);
+
+/*
+ * With the thread entered: the node for the calling stack, with no sample added. NULL without
+ * --sample, or without memory.
+ */
+struct live_node *sampling_node_here(struct thread *thread);
 
 /* For libtreeprof-sample.so: on a new thread, before the program's code runs there. */
 EXPORT void treeprof_private_sample_thread(void);

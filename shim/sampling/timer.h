@@ -1,0 +1,14 @@
+/* CPU samples: each thread has a timer on its own CPU clock, and walks its own stack. */
+#ifndef SHIM_SAMPLING_TIMER_H
+#define SHIM_SAMPLING_TIMER_H
+
+#include "shim/sampling/sampler.h"
+
+/* For the calling thread, unless it has its timer. 0, or a negative errno. */
+long timer_start(struct sampler *sampler);
+void timer_stop(struct sampler *sampler);
+/* Takes the signal back, if glibc has taken it. */
+void timers_reclaim(void);
+void timers_silence(void);
+
+#endif

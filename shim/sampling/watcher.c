@@ -1,0 +1,270 @@
+#include "shim/sampling/watcher.h"
+
+#include "shim/clock.h"
+#include "shim/process.h"
+#include "shim/sampling/blocked.h"
+#include "shim/sampling/task.h"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+enum {
+    WATCHER_STACK_SIZE = 256 * 1024,
+    SHORTEST_INTERVAL_NS = 100000,
+    END_PATIENCE_MS = 1000,
+    NS_PER_SECOND = 1000000000
+};
+
+enum watcher_state {
+    WATCHER_ABSENT,
+    WATCHER_STARTING,
+    WATCHER_RUNNING,
+    WATCHER_STOPPING
+};
+
+static uint32_t state, watched_count, watcher_tid;
+static pthread_t handle;
+
+static struct scratch {
+    struct stack stack;
+    unsigned char block[PEEK_BLOCK];
+} * scratch;
+
+/* The run-queue time since the last look is no part of any blocking call. */
+static void set_queue_time_aside(struct sampler *sampler)
+{
+    struct watch *watch = &sampler->watch;
+    uint64_t queue_ns = task_queue_ns(sampler->tid);
+    if (queue_ns <= watch->queue_ns)
+        return;
+    int64_t added = (int64_t)(queue_ns - watch->queue_ns);
+    watch->queue_ns = queue_ns;
+    /* It may date from before the thread was watched, or from a stop. */
+    if (added > watch->unplaced_ns)
+        added = watch->unplaced_ns > 0 ? watch->unplaced_ns : 0;
+    watch->unplaced_ns -= added;
+    __atomic_fetch_add(&watch->pending_queue_ns, added, __ATOMIC_RELAXED);
+}
+
+/* NULL if the thread is not blocked, or ran while its stack was read. */
+static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t cpu_ns)
+{
+    const struct track *track = sampler->watch.thread->track;
+    struct stack_origin origin = {.peeker.copy = scratch->block};
+    if (!task_blocked_at(sampler->tid, &origin.registers) ||
+        gate_is_busy(LOAD(sampler->watch.thread->gate)))
+        return NULL;
+    struct live_tree *tree = track->tree;
+    stack_walk(&scratch->stack, track, &origin);
+    if (clock_thread_cpu_ns(sampler->tid) != cpu_ns)
+        return NULL;
+    struct live_blocked *found = blocked_find(tree, &scratch->stack);
+    if (!found) {
+        tree_drop(tree, LIVE_DROPPED_SAMPLES, 1);
+        sampler->watch.unplaced_ns = 0;
+    }
+    return found;
+}
+
+static void place_wait(struct watch *watch)
+{
+    int64_t ns = watch->unplaced_ns +
+                 (int64_t)__atomic_exchange_n(&watch->pending_queue_ns, 0, __ATOMIC_RELAXED);
+    watch->unplaced_ns = ns < 0 ? ns : 0;
+    if (ns > 0)
+        blocked_add(watch->blocked_in, ns_to_ticks((uint64_t)ns));
+}
+
+/* All time off the CPU is placed: where the thread is seen next, if it is running now. */
+static void look_at(struct sampler *sampler, bool recording)
+{
+    struct watch *watch = &sampler->watch;
+    uint64_t cpu_ns = clock_thread_cpu_ns(sampler->tid), now = clock_ns(CLOCK_MONOTONIC);
+    if (cpu_ns < watch->cpu_ns)
+        return;
+    bool has_run = cpu_ns != watch->cpu_ns;
+    watch->unplaced_ns += (int64_t)(now - watch->monotonic_ns) - (int64_t)(cpu_ns - watch->cpu_ns);
+    watch->monotonic_ns = now;
+    watch->cpu_ns = cpu_ns;
+    if (!recording || watch->thread->track->suppressed) {
+        watch->unplaced_ns = 0;
+        watch->blocked_in = NULL;
+        return;
+    }
+    if (has_run || !watch->blocked_in) {
+        set_queue_time_aside(sampler);
+        watch->blocked_in = find_blocked_stack(sampler, cpu_ns);
+    }
+    if (watch->blocked_in)
+        place_wait(watch);
+}
+
+static void look_at_all(void)
+{
+    bool recording = !LOAD(arena->process.control.stopped);
+    for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
+        uint32_t unlocked = 0;
+        if (!LOAD(sampler->watch.thread) || !SWAP_IF(sampler->watch.lock, unlocked, 1))
+            continue;
+        if (sampler->watch.thread)
+            look_at(sampler, recording);
+        PUBLISH(sampler->watch.lock, 0);
+    }
+}
+
+/* With a table of its own, the watcher can't take, read or close a descriptor of the program's. */
+static bool leave_descriptors(void)
+{
+    enum { UNSHARE_FIRST = 2 };
+    if (SYS(SYS_close_range, 0, ~0U, UNSHARE_FIRST) == 0)
+        return true;
+    if (SYS(SYS_unshare, CLONE_FILES) < 0)
+        return false;
+    for (uint64_t fd = system_limit(RLIMIT_NOFILE); fd-- > 0;)
+        SYS(SYS_close, fd);
+    return true;
+}
+
+static void *watch_threads(void *unused)
+{
+    (void)unused;
+    thread_mute();
+    PUBLISH(watcher_tid, (uint32_t)SYS(SYS_gettid));
+    SYS(SYS_prctl, PR_SET_NAME, "treeprof");
+    if (!leave_descriptors()) {
+        warn("can't sample blocked threads: ", "the kernel refuses close_range and unshare", NULL);
+        return NULL;
+    }
+    uint64_t ns = settings.options.interval;
+    ns = ns < SHORTEST_INTERVAL_NS ? SHORTEST_INTERVAL_NS : ns;
+    struct timespec interval = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+    for (uint32_t seen; (seen = LOAD(state)) != WATCHER_STOPPING;) {
+        SYS(SYS_futex, &state, FUTEX_WAIT_PRIVATE, seen, &interval);
+        look_at_all();
+    }
+    return NULL;
+}
+
+bool watcher_is_calling(void)
+{
+    return LOAD(state) != WATCHER_ABSENT && pthread_self() == LOAD(handle);
+}
+
+uint64_t watcher_cpu_ns(void)
+{
+    uint32_t tid = LOAD(watcher_tid);
+    return tid ? clock_thread_cpu_ns(tid) : 0;
+}
+
+/* The program's signals are for the program's threads. */
+static bool create_thread(void)
+{
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WATCHER_STACK_SIZE);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    int error = pthread_create(&handle, &attributes, watch_threads, NULL);
+    /* Thread-local variables are carved out of the stack, and may be large. */
+    if (error && pthread_attr_setstacksize(&attributes, (size_t)256 * WATCHER_STACK_SIZE) == 0)
+        error = pthread_create(&handle, &attributes, watch_threads, NULL);
+    pthread_attr_destroy(&attributes);
+    return !error;
+}
+
+/* NULL, or what is in the way. */
+static const char *try_to_start(void)
+{
+    if (!scratch)
+        scratch = system_map(sizeof *scratch);
+    if (!scratch)
+        return "out of memory";
+    uintptr_t word;
+    if (!peek(&(struct peeker){.copy = scratch->block}, (uintptr_t)scratch, &word, sizeof word))
+        return "process_vm_readv is not allowed";
+    if (!task_files_exist())
+        return "/proc/self/task/TID/syscall can't be read";
+    return create_thread() ? NULL : "no thread can be started";
+}
+
+void watcher_start(void)
+{
+    static bool failed;
+    uint32_t absent = WATCHER_ABSENT;
+    if (failed || !process_has_profile() || !SWAP_IF(state, absent, WATCHER_STARTING))
+        return;
+    thread_mute();
+    const char *obstacle = try_to_start();
+    thread_unmute();
+    failed = obstacle;
+    if (obstacle)
+        warn("can't sample blocked threads, so only CPU time is recorded: ", obstacle, NULL);
+    PUBLISH(state, obstacle ? WATCHER_ABSENT : WATCHER_RUNNING);
+}
+
+static void watcher_stop(void)
+{
+    uint32_t running = WATCHER_RUNNING;
+    if (!SWAP_IF(state, running, WATCHER_STOPPING))
+        return;
+    SYS(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_join(handle, NULL);
+    pthread_setcancelstate(cancel_state, NULL);
+    handle = 0;
+    PUBLISH(state, WATCHER_ABSENT);
+}
+
+void watcher_forget_parent(void)
+{
+    state = WATCHER_ABSENT;
+    watched_count = watcher_tid = 0;
+    handle = 0;
+}
+
+void watch_begin(struct sampler *sampler, struct thread *thread)
+{
+    struct watch *watch = &sampler->watch;
+    if (watch->thread)
+        return;
+    watch->monotonic_ns = clock_ns(CLOCK_MONOTONIC);
+    watch->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    watch->queue_ns = watch->pending_queue_ns = 0;
+    watch->unplaced_ns = 0;
+    watch->blocked_in = NULL;
+    __atomic_fetch_add(&watched_count, 1, __ATOMIC_ACQ_REL);
+    PUBLISH(watch->thread, thread);
+}
+
+static bool take_from_watcher(struct watch *watch)
+{
+    for (int waited_ms = 0; waited_ms < END_PATIENCE_MS; waited_ms++) {
+        uint32_t unlocked = 0;
+        if (SWAP_IF(watch->lock, unlocked, 1))
+            return true;
+        system_sleep(NS_PER_SECOND / 1000);
+    }
+    return false;
+}
+
+void watch_end(struct sampler *sampler)
+{
+    struct watch *watch = &sampler->watch;
+    struct thread *thread = watch->thread;
+    if (!thread)
+        return;
+    bool taken = take_from_watcher(watch);
+    PUBLISH(watch->thread, NULL);
+    if (taken) {
+        blocked_move_into_tree(&thread->own, &sampler->stack);
+        PUBLISH(watch->lock, 0);
+    }
+    /* After pthread_exit in main, the last thread to end calls exit. That must not be ours. */
+    if (__atomic_sub_fetch(&watched_count, 1, __ATOMIC_ACQ_REL) == 0)
+        watcher_stop();
+}

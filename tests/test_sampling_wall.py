@@ -1,0 +1,68 @@
+"""--sample wall: blocked and preempted threads too."""
+import pytest
+
+from support import Build, record
+from support.case import noted
+from support.sampling import MS, each_frame_layout, near, sample, sampling_program
+from support.shim import warnings
+
+PATHS = ["main/mixed/spinning", "main/mixed/sleeping", "main/mixed/holding", "contender/contending",
+         "main/mixed/competing", "rival/rivalling"]
+
+
+def waits(build=Build(), instrument=False):
+    return sampling_program("waits.c", build, instrument)
+
+
+def assert_each_amount(profile):
+    notes = noted()
+    tolerance = 0.05 * profile.find("main").wall_ns
+    for path in PATHS:
+        node = profile.find(path)
+        wall, cpu = notes[f"{node.name}_wall"], notes[f"{node.name}_cpu"]
+        assert node.cpu_ns == pytest.approx(cpu, abs=tolerance), path
+        assert node.wait_ns == pytest.approx(wall - cpu, abs=tolerance), path
+
+
+@each_frame_layout
+def test_spinning_sleeping_contention_and_competition(build):
+    run = sample("wall", waits(build), "mixed")
+    assert run.stderr == ""
+    assert_each_amount(run.profile)
+    assert len(run.profile.threads) == 3
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_the_same_below_instrumented_functions_under_a_plain_preload(level):
+    run = record(waits(Build("gcc", level), instrument=True), "mixed", sample="wall")
+    assert not warnings(run)
+    assert_each_amount(run.profile)
+    contending = run.profile.find("contender/contending")
+    assert contending.calls == 1
+    assert any("mutex_lock" in child.name and child.wait_ns > 300 * MS
+               for child in contending.children)
+
+
+def test_a_thread_that_never_wakes_is_there_after_a_kill():
+    profile = sample("wall", waits(), "killed", status=137).profile
+    assert profile.find("forever").wait_ns == near(noted()["until_killed_wall"] / MS, 60)
+
+
+def test_reset_and_stop_apply_to_a_thread_that_stays_blocked():
+    profile = sample("wall", waits(), "controlled").profile
+    notes = noted()
+    recorded_ms = (notes["first_wall"] + notes["second_wall"]) / MS
+    assert profile.find("forever").wait_ns == near(recorded_ms, 60)
+    assert profile.find("main/controlled/second").wait_ns == near(notes["second_wall"] / MS, 50)
+    assert sum(node.wall_ns for node in profile.named("before") + profile.named("stopped")) < 50 * MS
+
+
+def test_the_process_ends_with_its_last_thread():
+    run = sample("wall", waits(), "main_leaves", timeout=30)
+    assert run.stdout == "flushed by the last thread"
+    assert run.profile.process.complete
+
+
+def test_a_forked_child_is_watched_too():
+    profile = sample("wall", waits(), "forks").profile
+    assert profile.find("main/forks/sleeping").wait_ns == near(noted()["sleeping_wall"] / MS, 50)

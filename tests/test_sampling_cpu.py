@@ -9,7 +9,7 @@ from support.real import DUKTAPE
 from support.sampling import (MS, each_frame_layout, near, sample, samples_under,
                               sampling_program, subtree)
 from support.shim import warnings
-from support.case import noted
+from support.recording import noted
 
 each_instrumentation = pytest.mark.parametrize("instrument", [False, True],
                                                ids=["plain", "instrumented"])
@@ -57,7 +57,7 @@ def test_a_library_hangs_below_its_instrumented_caller(kind, build):
     assert "libz" in deflate.module
     assert deflate.cpu_ns > 0.7 * squeeze.cpu_ns
     assert len(profile.named("squeeze")) == 1
-    assert profile.find("main").cpu_ns == near(noted()["cpu_ns"] / MS)
+    assert profile.find("main").cpu_ns == near(noted("cpu_ns") / MS)
     # zlib's static functions have no symbols, but each is still one node.
     assert len([node for node in subtree(deflate) if node.samples]) < 20
 

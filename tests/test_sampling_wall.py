@@ -2,7 +2,7 @@
 import pytest
 
 from support import Build, record
-from support.case import noted
+from support.recording import noted
 from support.sampling import MS, each_frame_layout, near, sample, sampling_program
 from support.shim import warnings
 
@@ -15,11 +15,10 @@ def waits(build=Build(), instrument=False):
 
 
 def assert_each_amount(profile):
-    notes = noted()
     tolerance = 0.05 * profile.find("main").wall_ns
     for path in PATHS:
         node = profile.find(path)
-        wall, cpu = notes[f"{node.name}_wall"], notes[f"{node.name}_cpu"]
+        wall, cpu = noted(f"{node.name}_wall"), noted(f"{node.name}_cpu")
         assert node.cpu_ns == pytest.approx(cpu, abs=tolerance), path
         assert node.wait_ns == pytest.approx(wall - cpu, abs=tolerance), path
 
@@ -45,15 +44,14 @@ def test_the_same_below_instrumented_functions_under_a_plain_preload(level):
 
 def test_a_thread_that_never_wakes_is_there_after_a_kill():
     profile = sample("wall", waits(), "killed", status=137).profile
-    assert profile.find("forever").wait_ns == near(noted()["until_killed_wall"] / MS, 60)
+    assert profile.find("forever").wait_ns == near(noted("until_killed_wall") / MS, 60)
 
 
 def test_reset_and_stop_apply_to_a_thread_that_stays_blocked():
     profile = sample("wall", waits(), "controlled").profile
-    notes = noted()
-    recorded_ms = (notes["first_wall"] + notes["second_wall"]) / MS
+    recorded_ms = (noted("first_wall") + noted("second_wall")) / MS
     assert profile.find("forever").wait_ns == near(recorded_ms, 60)
-    assert profile.find("main/controlled/second").wait_ns == near(notes["second_wall"] / MS, 50)
+    assert profile.find("main/controlled/second").wait_ns == near(noted("second_wall") / MS, 50)
     assert sum(node.wall_ns for node in profile.named("before") + profile.named("stopped")) < 50 * MS
 
 
@@ -65,4 +63,4 @@ def test_the_process_ends_with_its_last_thread():
 
 def test_a_forked_child_is_watched_too():
     profile = sample("wall", waits(), "forks").profile
-    assert profile.find("main/forks/sleeping").wait_ns == near(noted()["sleeping_wall"] / MS, 50)
+    assert profile.find("main/forks/sleeping").wait_ns == near(noted("sleeping_wall") / MS, 50)

@@ -77,7 +77,7 @@ def test_equally_busy_threads_get_equal_shares():
 
 def test_threads_shorter_than_a_tick_get_their_time():
     profile = sample("cpu", work(), "short_threads").profile
-    assert sum(node.cpu_ns for node in profile.named("brief")) == near(1200, 600)
+    assert sum(node.cpu_ns for node in profile.named("brief")) == near(1250, 250)
 
 
 def test_a_forked_child_has_only_its_own_samples():

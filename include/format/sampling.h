@@ -1,9 +1,10 @@
 /*
  * Samples in the live file.
  *
- * A LIVE_NODE_SAMPLED node's address is that of the sampled instruction, or one byte before a return
- * address. Its tag is how far into the function that is, or 0 if unknown. Where allocations are
- * sampled, its self_ticks hold the bytes that its samples stand for, and its wait_ticks the count.
+ * A LIVE_NODE_SAMPLED node's address is that of the sampled instruction, or one byte before a
+ * return address. Its tag is how far into the function that is, or 0 if unknown. Where allocations
+ * are sampled, its self_ticks hold the bytes that its samples stand for, and its wait_ticks the
+ * count.
  */
 #ifndef FORMAT_SAMPLING_H
 #define FORMAT_SAMPLING_H

@@ -9,15 +9,15 @@
 #include <unistd.h>
 
 /* The function that this object's own of that name hides. */
-#define NEXT(name)                                                  \
-    ({                                                              \
-        static void *next;                                          \
-        void *found = __atomic_load_n(&next, __ATOMIC_RELAXED);     \
-        if (!found) {                                               \
-            found = dlsym(RTLD_NEXT, #name);                        \
-            __atomic_store_n(&next, found, __ATOMIC_RELAXED);       \
-        }                                                           \
-        (__typeof__(name) *)found;                                  \
+#define NEXT(name)                                              \
+    ({                                                          \
+        static void *next;                                      \
+        void *found = __atomic_load_n(&next, __ATOMIC_RELAXED); \
+        if (!found) {                                           \
+            found = dlsym(RTLD_NEXT, #name);                    \
+            __atomic_store_n(&next, found, __ATOMIC_RELAXED);   \
+        }                                                       \
+        (__typeof__(name) *)found;                              \
     })
 
 /* These go past any mmap of the program's own, and leave errno alone. NULL without memory. */

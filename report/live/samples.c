@@ -47,7 +47,7 @@ uint32_t samples_place(struct reading *reading, const struct placed_node *parent
                                   parent->kind != LIVE_NODE_SAMPLED};
     struct sample_site site = {.measured = parent->charged, .samples = node->samples};
     samples_place_frame(reading, parent->node, &frame, &site);
-    if (!site.samples)
+    if (!site.samples && !node->self_ticks)
         return site.node;
     if (reading->process->sample != SAMPLE_ALLOC) {
         site.wall_ns = reading_ns(reading, node->self_ticks);

@@ -111,11 +111,17 @@ static size_t count_in_tree(const struct reading *reading, const struct inline_c
     return is_function && !chain->places[0].name;
 }
 
-/* The stubs through which hooks are called are part of their cost. */
-static bool is_hook_stub(const struct source_place *place)
+static bool starts_with(const char *text, const char *prefix)
 {
-    static const char prefix[] = "__cyg_profile_func_";
-    return place->name && strncmp(place->name, prefix, sizeof prefix - 1) == 0;
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The stubs through which hooks are called, and the functions of treeprof.h, get no nodes. */
+static bool is_profilers_own(const struct source_place *place)
+{
+    return starts_with(place->name, "__cyg_profile_func_") ||
+           (starts_with(place->name, "treeprof_") &&
+            (!place->file || strcmp(basename(place->file), "treeprof.h") == 0));
 }
 
 void samples_place_frame(struct reading *reading, uint32_t parent,
@@ -124,7 +130,10 @@ void samples_place_frame(struct reading *reading, uint32_t parent,
     struct inline_chain chain;
     read_chain(reading, frame, &chain);
     site->node = parent;
-    if (parent != NO_NODE && is_hook_stub(chain.places))
+    for (size_t i = parent == NO_NODE; i < chain.count; i++)
+        if (is_profilers_own(&chain.places[i]))
+            chain.count = i;
+    if (!chain.count)
         return;
     size_t first = frame->is_outermost ? count_in_tree(reading, &chain, parent) : 0;
     for (size_t i = first; i < chain.count; i++)

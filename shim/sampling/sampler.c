@@ -30,7 +30,7 @@ struct sampler *sampler_claim(void)
     struct sampler *sampler = take_free((uint32_t)SYS(SYS_gettid));
     if (sampler) {
         sampler->timer = NO_TIMER;
-        sampler->sampled_cpu_ns = 0;
+        sampler->last_sampled = NULL;
         sampler->allocations_to_skip = 0;
     }
     return this_sampler = sampler;

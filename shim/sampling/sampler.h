@@ -27,7 +27,9 @@ struct sampler {
     struct sampler *next;
     uint32_t tid; /* 0 while it is free. */
     int timer;
-    uint64_t sampled_cpu_ns; /* The thread's CPU clock at its last sample, or 0. */
+    uint64_t started_cpu_ns,
+        sampled_cpu_ns;             /* The thread's CPU clock then, and at the last sample. */
+    struct live_node *last_sampled; /* In the thread's own tree, or NULL. */
     uint32_t signal_losses_seen;
     uint64_t allocations_to_skip;
     struct watch watch;

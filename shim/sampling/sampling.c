@@ -70,6 +70,7 @@ static void process_started(void)
 {
     notice_fork();
     has_rules = rules_start();
+    timers_start();
     explained_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (is_sampled(OPTION_SAMPLE_WALL))
         blocked_start();
@@ -91,10 +92,11 @@ static void thread_started(struct thread *thread)
 
 static void thread_ended(struct thread *thread)
 {
-    (void)thread;
     struct sampler *sampler = this_sampler;
     if (!sampler)
         return;
+    if (samples_time())
+        timer_settle(sampler, thread);
     timer_stop(sampler);
     watch_end(sampler);
     sampler_release();
@@ -108,6 +110,13 @@ static void thread_ended(struct thread *thread)
 static void tree_started(struct track *track)
 {
     blocked_discard(track->tree);
+}
+
+static void tree_reset(struct track *track)
+{
+    (void)track;
+    if (this_sampler)
+        this_sampler->last_sampled = NULL;
 }
 
 /* Samples need no instrumented call, so the thread must not wait for one to set it up. */
@@ -152,7 +161,10 @@ static void forked(void)
 
 static bool some_threads_went_unsampled(void)
 {
-    enum { NOTICEABLE_NS = 10000000, NOTICEABLE_PARTS = 10 };
+    enum {
+        NOTICEABLE_NS = 10000000,
+        NOTICEABLE_PARTS = 10
+    };
     uint64_t all = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t explained = LOAD(explained_cpu_ns) + watcher_cpu_ns();
     for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
@@ -179,7 +191,8 @@ const struct feature sampling_feature = {.wanted = wanted,
                                          .process_finishing = process_finishing,
                                          .thread_started = thread_started,
                                          .thread_ended = thread_ended,
-                                         .tree_started = tree_started};
+                                         .tree_started = tree_started,
+                                         .tree_reset = tree_reset};
 
 void treeprof_private_sample_thread(void)
 {
@@ -200,7 +213,8 @@ static bool is_due(struct sampler *sampler)
     if (!is_sampled(OPTION_SAMPLE_ALLOC))
         return true;
     bool due = sampler->allocations_to_skip == 0;
-    sampler->allocations_to_skip = (due ? settings.options.interval : sampler->allocations_to_skip) - 1;
+    sampler->allocations_to_skip =
+        (due ? settings.options.interval : sampler->allocations_to_skip) - 1;
     return due;
 }
 

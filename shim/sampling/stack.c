@@ -149,7 +149,8 @@ struct live_node *stack_node(const struct stack *stack, struct track *track, boo
     return node;
 }
 
-void stack_record(const struct stack *stack, struct track *track, struct sample_weight weight)
+struct live_node *stack_record(const struct stack *stack, struct track *track,
+                               struct sample_weight weight)
 {
     bool is_whole;
     struct live_node *node = stack_node(stack, track, &is_whole);
@@ -157,9 +158,10 @@ void stack_record(const struct stack *stack, struct track *track, struct sample_
     if (node == track->tree->root ||
         (is_allocation && live_key_kind(node->key) != LIVE_NODE_SAMPLED)) {
         tree_drop(track->tree, LIVE_DROPPED_SAMPLES, weight.samples);
-        return;
+        return NULL;
     }
     if (!is_whole)
         tree_drop(track->tree, LIVE_DROPPED_TRUNCATED_STACKS, weight.samples);
     node_add_samples(node, weight, stack->in_profiler);
+    return node;
 }

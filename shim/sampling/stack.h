@@ -36,7 +36,9 @@ struct sample_weight {
 
 /* These are for the track's owner. At a limit, the node is the deepest that there is room for. */
 struct live_node *stack_node(const struct stack *stack, struct track *track, bool *is_whole);
-void stack_record(const struct stack *stack, struct track *track, struct sample_weight weight);
+/* The node that got the sample, or NULL if it was missed. */
+struct live_node *stack_record(const struct stack *stack, struct track *track,
+                               struct sample_weight weight);
 void node_add_samples(struct live_node *node, struct sample_weight weight, bool is_overhead);
 
 #endif

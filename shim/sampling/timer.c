@@ -12,7 +12,8 @@ enum {
 };
 
 static bool silenced;
-static uint64_t tick_ns; /* The kernel looks at CPU timers only on a scheduler tick. */
+static uint64_t unsampled_ns; /* Of threads that ended without a sample. */
+static uint64_t tick_ns;      /* The kernel looks at CPU timers only on a scheduler tick. */
 
 static uint64_t period_ns(void)
 {
@@ -27,9 +28,8 @@ static uint64_t elapsed_cpu_ns(struct sampler *sampler, uint64_t *missed)
     bool signal_was_lost = losses != sampler->signal_losses_seen;
     sampler->sampled_cpu_ns = now;
     sampler->signal_losses_seen = losses;
-    /* The first also stands for the time after the last, so that short threads get their due. */
-    if (!before || now < before)
-        return period_ns();
+    if (now < before)
+        return 0;
     if (!signal_was_lost || now - before < 2 * period_ns())
         return now - before;
     *missed = (now - before) / period_ns() - 1;
@@ -46,7 +46,8 @@ static struct sample_weight weigh(struct sampler *sampler, uint64_t *missed)
     return (struct sample_weight){1, ns_to_ticks(elapsed_cpu_ns(sampler, missed)) + wait, wait};
 }
 
-/* The shim was interrupted, so the tree's shape is off limits. The hooks don't use these figures. */
+/* The shim was interrupted, so the tree's shape is off limits. The hooks don't use these figures.
+ */
 static void record_overhead(struct thread *thread, struct sample_weight weight)
 {
     struct live_tree *tree = thread->track->tree;
@@ -82,7 +83,8 @@ static void take_sample(void *signal_context)
         return;
     if (wants_stack(thread)) {
         stack_walk(&sampler->stack, thread->track, &origin);
-        stack_record(&sampler->stack, thread->track, weight);
+        struct live_node *node = stack_record(&sampler->stack, thread->track, weight);
+        sampler->last_sampled = thread->track == &thread->own ? node : NULL;
         tree_drop(thread->track->tree, LIVE_DROPPED_SAMPLES, missed);
     }
     thread_leave(thread);
@@ -114,7 +116,9 @@ static long arm(int timer)
     uint64_t random = clock_ns(CLOCK_MONOTONIC) * 0x9e3779b97f4a7c15 >> 8;
     uint64_t first = 1 + (interval > tick_ns ? random % (interval - tick_ns) : 0);
     /* One that has expired before it is set would fire at once, inside the shim. */
-    enum { SETTING_NS = 10000 };
+    enum {
+        SETTING_NS = 10000
+    };
     struct itimerspec times = {timespec_of(interval), timespec_of(first + SETTING_NS)};
     return SYS(SYS_timer_settime, timer, 0, &times, NULL);
 }
@@ -126,6 +130,8 @@ long timer_start(struct sampler *sampler)
     if (!interrupt_install(on_interrupt))
         return -EINVAL;
     find_tick();
+    sampler->started_cpu_ns = sampler->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    sampler->signal_losses_seen = interrupt_losses();
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLING_SIGNAL,
                              ._sigev_un._tid = (pid_t)sampler->tid};
@@ -140,6 +146,31 @@ void timer_stop(struct sampler *sampler)
     sampler->timer = NO_TIMER;
 }
 
+/*
+ * Threads that are shorter than a period mostly get no sample. Their time goes to the next such
+ * thread that does get one, and counts as missed until then.
+ */
+void timer_settle(struct sampler *sampler, struct thread *thread)
+{
+    if (sampler->timer == NO_TIMER || !thread_is_recording(thread))
+        return;
+    uint64_t missed = 0, ns = elapsed_cpu_ns(sampler, &missed);
+    if (!sampler->last_sampled) {
+        __atomic_fetch_add(&unsampled_ns, ns, __ATOMIC_RELAXED);
+        return;
+    }
+    if (sampler->sampled_cpu_ns - sampler->started_cpu_ns < 2 * period_ns())
+        ns += __atomic_exchange_n(&unsampled_ns, 0, __ATOMIC_RELAXED);
+    node_add_samples(sampler->last_sampled, (struct sample_weight){.ticks = ns_to_ticks(ns)},
+                     false);
+    tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
+}
+
+void timers_start(void)
+{
+    unsampled_ns = 0;
+}
+
 void timers_reclaim(void)
 {
     interrupt_install(on_interrupt);
@@ -148,4 +179,7 @@ void timers_reclaim(void)
 void timers_silence(void)
 {
     PUBLISH(silenced, true);
+    if (LOAD(unsampled_ns))
+        __atomic_fetch_add(&arena->process.dropped[LIVE_DROPPED_SAMPLES],
+                           LOAD(unsampled_ns) / period_ns(), __ATOMIC_RELAXED);
 }

@@ -92,7 +92,10 @@ static uintptr_t find_table_header(struct question *question)
 static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *found,
                          int needs_details, void *context)
 {
-    enum { UNSIGNED_4_BYTES = 0x03, SIGNED_4_BYTES_FROM_HEADER = 0x3b };
+    enum {
+        UNSIGNED_4_BYTES = 0x03,
+        SIGNED_4_BYTES_FROM_HEADER = 0x3b
+    };
     struct {
         uint8_t version, pointer_encoding, count_encoding, entry_encoding;
         uint32_t pointer, count;

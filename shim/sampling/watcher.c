@@ -118,7 +118,9 @@ static void look_at_all(void)
 /* With a table of its own, the watcher can't take, read or close a descriptor of the program's. */
 static bool leave_descriptors(void)
 {
-    enum { UNSHARE_FIRST = 2 };
+    enum {
+        UNSHARE_FIRST = 2
+    };
     if (SYS(SYS_close_range, 0, ~0U, UNSHARE_FIRST) == 0)
         return true;
     if (SYS(SYS_unshare, CLONE_FILES) < 0)

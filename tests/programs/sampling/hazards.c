@@ -15,12 +15,12 @@ BUSY(busy, 100)
 
 static char **arguments;
 
-#define LASTS_A_MILLISECOND(call)                              \
-    do {                                                       \
-        spin_ms(1);                                            \
-        long start = read_ns(CLOCK_MONOTONIC);                 \
-        REQUIRE((call) == 0);                                  \
-        REQUIRE(read_ns(CLOCK_MONOTONIC) - start >= 1000000);  \
+#define LASTS_A_MILLISECOND(call)                             \
+    do {                                                      \
+        spin_ms(1);                                           \
+        long start = read_ns(CLOCK_MONOTONIC);                \
+        REQUIRE((call) == 0);                                 \
+        REQUIRE(read_ns(CLOCK_MONOTONIC) - start >= 1000000); \
     } while (0)
 
 static NOINLINE void blocking_calls(void)
@@ -94,7 +94,9 @@ static NOINLINE void waits_for_any_signal(void)
 
 static NOINLINE void reuses_descriptors(void)
 {
-    enum { FILES = 16 };
+    enum {
+        FILES = 16
+    };
     REQUIRE(open("/dev/null", O_RDONLY) == 3);
     closefrom(3);
     for (int fd = 3; fd < FILES; fd++) {

@@ -4,11 +4,11 @@
 
 #include "testing.h"
 
-#define SCENARIO(name)                   \
-    if (strcmp(argv[1], #name) == 0) {   \
-        name();                          \
-        END_OF_FRAME();                  \
-        return 0;                        \
+#define SCENARIO(name)                 \
+    if (strcmp(argv[1], #name) == 0) { \
+        name();                        \
+        END_OF_FRAME();                \
+        return 0;                      \
     }
 
 /* Keeps the call before it from becoming a jump, and so its caller on the stack. */

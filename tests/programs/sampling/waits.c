@@ -7,13 +7,13 @@
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-#define TIMED(name, work)                                                          \
-    static NOINLINE void name(void)                                                \
-    {                                                                              \
+#define TIMED(name, work)                                                             \
+    static NOINLINE void name(void)                                                   \
+    {                                                                                 \
         long wall = read_ns(CLOCK_MONOTONIC), cpu = read_ns(CLOCK_THREAD_CPUTIME_ID); \
-        work;                                                                      \
-        note(#name "_cpu", read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu);                \
-        note(#name "_wall", read_ns(CLOCK_MONOTONIC) - wall);                      \
+        work;                                                                         \
+        note(#name "_cpu", read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu);                   \
+        note(#name "_wall", read_ns(CLOCK_MONOTONIC) - wall);                         \
     }
 
 TIMED(spinning, spin_ms(250))

@@ -49,12 +49,12 @@ def test_count_mode_has_no_times():
 def test_a_clock_that_steps_back(build, mode, arguments):
     run = record(compile_program("shim/clock_steps_back.c", build=build), *arguments, mode=mode)
     expect_tree(run.profile, f"""
-        main
+        traced
           step_back x2
             leaf x4
           leaf x{10 + len(arguments)}
     """)
-    assert noted("reads") > 0
-    longest = noted("elapsed") + 10**9
+    assert run.profile.find("traced/step_back").wall_ns > 0
+    longest = noted("elapsed") * 1.1
     for node in run.profile.nodes:
         assert node.wall_ns <= longest and (node.max_ns or 0) <= longest, node

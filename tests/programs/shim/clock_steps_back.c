@@ -1,33 +1,39 @@
 /*
- * Takes over the TSC, by making its reads fault, and steps it back by minutes inside a call.
+ * Steps the TSC back inside a call. The child makes its reads of the counter fault, and the parent
+ * traces it and answers them. A handler can't, as the shim blocks signals in its slow paths.
  */
 #include "testing.h"
 
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
-#include <ucontext.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+
+enum {
+    VDSO_SIZE = 1 << 14
+};
 
 static volatile unsigned long offset;
-static volatile long reads;
 
 LEAF(leaf)
 
-static UNTRACED void emulate(int signal, siginfo_t *info, void *context)
+static UNTRACED void answer_read(pid_t child)
 {
-    (void)signal, (void)info;
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    const unsigned char *code = (const unsigned char *)registers[REG_RIP];
-    int with_core = code[1] == 0x01;
-    REQUIRE(code[0] == 0x0f && (with_core || code[1] == 0x31));
-    prctl(PR_SET_TSC, PR_TSC_ENABLE);
-    unsigned long ticks = __builtin_ia32_rdtsc() - offset;
-    prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
-    reads++;
-    registers[REG_RAX] = (greg_t)(ticks & 0xffffffff);
-    registers[REG_RDX] = (greg_t)(ticks >> 32);
-    if (with_core)
-        registers[REG_RCX] = 0;
-    registers[REG_RIP] += with_core ? 3 : 2;
+    struct user_regs_struct registers;
+    ptrace(PTRACE_GETREGS, child, NULL, &registers);
+    long code = ptrace(PTRACE_PEEKTEXT, child, registers.rip, NULL) & 0xffff;
+    int is_rdtscp = code == 0x010f;
+    REQUIRE(is_rdtscp || code == 0x310f);
+    unsigned long ticks = __builtin_ia32_rdtsc();
+    /* The kernel's own clocks stay true. */
+    if (registers.rip - getauxval(AT_SYSINFO_EHDR) >= VDSO_SIZE)
+        ticks -= ptrace(PTRACE_PEEKDATA, child, &offset, NULL);
+    registers.rax = ticks & 0xffffffff;
+    registers.rdx = ticks >> 32;
+    registers.rcx = is_rdtscp ? 0 : registers.rcx;
+    registers.rip += is_rdtscp ? 3 : 2;
+    ptrace(PTRACE_SETREGS, child, NULL, &registers);
 }
 
 static NOINLINE void step_back(unsigned long ticks)
@@ -37,25 +43,37 @@ static NOINLINE void step_back(unsigned long ticks)
     leaf();
 }
 
-int main(int argc, char **argv)
+static NOINLINE void traced(int comes_back)
+{
+    unsigned long far = __builtin_ia32_rdtsc() / 4;
+    REQUIRE(ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && prctl(PR_SET_TSC, PR_TSC_SIGSEGV) == 0);
+    step_back(10000000);
+    step_back(far);
+    for (int i = 0; i < 10; i++)
+        leaf();
+    /* As when a thread returns from a core that lags. */
+    if (comes_back) {
+        offset = 0;
+        leaf();
+        prctl(PR_SET_TSC, PR_TSC_ENABLE);
+    }
+}
+
+UNTRACED int main(int argc, char **argv)
 {
     (void)argv;
     long start = read_ns(CLOCK_MONOTONIC);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = emulate, .sa_flags = SA_SIGINFO}, NULL);
-    REQUIRE(prctl(PR_SET_TSC, PR_TSC_SIGSEGV) == 0);
-    step_back(1000000);
-    step_back(__builtin_ia32_rdtsc() / 4);
-    for (int i = 0; i < 10; i++)
-        leaf();
-    /* With an argument it comes back, as when a thread returns from a core that lags. */
-    if (argc > 1) {
-        offset = 0;
-        leaf();
+    pid_t child = fork();
+    if (child == 0) {
+        traced(argc > 1);
+        return 0;
     }
-    unsigned long kept = offset;
-    offset = 0;
+    int status;
+    while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
+        if (WSTOPSIG(status) == SIGSEGV)
+            answer_read(child);
+        ptrace(PTRACE_CONT, child, NULL, WSTOPSIG(status) == SIGSEGV ? 0 : WSTOPSIG(status));
+    }
     note("elapsed", read_ns(CLOCK_MONOTONIC) - start);
-    note("reads", reads);
-    offset = kept;
-    return 0;
+    return status != 0;
 }

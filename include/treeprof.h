@@ -508,7 +508,7 @@ TREEPROF_PRIVATE_ treeprof_span treeprof_begin_sampled_(const struct treeprof_si
     const struct treeprof_table *shim = treeprof_shim_();
     if (!shim)
         return treeprof_handle_(0);
-    if (--*untimed_left < 0) {
+    if (__builtin_expect(--*untimed_left < 0, 0)) {
         *untimed_left = n > 0 ? n - 1 : 0;
         return treeprof_handle_(tag.type ? shim->begin_tagged(site, tag) : shim->begin(site));
     }

@@ -36,7 +36,8 @@ def describe(module, addresses, *identity, **options):
             for place in found}, answer.warning
 
 
-@pytest.mark.parametrize("flags", ["", "-no-pie", "-flto -fuse-ld=gold", "-fuse-ld=lld", "-fuse-ld=mold",
+@pytest.mark.parametrize("flags", ["", "-no-pie", "-flto -fuse-ld=gold -rdynamic",
+                                   "-fuse-ld=lld", "-fuse-ld=mold",
                                    "-gdwarf-4", "-gz", "-gsplit-dwarf", "-gsplit-dwarf -gdwarf-4",
                                    "-ffunction-sections -Wl,--gc-sections -rdynamic"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

@@ -1,0 +1,89 @@
+"""Names from end to end: a program under the shim, and the profile that it leaves."""
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import (BUILDS, PROGRAMS, Build, compile_program, compile_text, execute, expect_tree,
+                     load, record, treeprof)
+from support.symbols import build_id, extent_of, line_of
+
+pytestmark = pytest.mark.command
+SAMPLE, OTHER = PROGRAMS / "names/sample.c", PROGRAMS / "names/other.c"
+
+
+def copy_of_sample(**how):
+    Path("dé jà").mkdir(exist_ok=True)
+    return Path(shutil.copy(compile_program(SAMPLE, OTHER, **how), "dé jà/my app")).resolve()
+
+
+def check_sample(profile):
+    for path, source in [("main", SAMPLE), ("main/twin", SAMPLE), ("main/twin/middle", SAMPLE),
+                         ("main/other_file/twin", OTHER), ("main/public_name", SAMPLE)]:
+        node = profile.find(path)
+        assert (Path(node.file).name, node.line) == (source.name, line_of(source, node.name))
+
+
+@pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie", "-flto -fuse-ld=gold -rdynamic", "-fno-plt",
+                                   "-fuse-ld=lld", "-fuse-ld=mold", "-gz"])
+@pytest.mark.parametrize("build", BUILDS, ids=str)
+def test_names_files_and_lines(build, flags):
+    run = record(copy_of_sample(build=build, flags=flags.split()))
+    check_sample(run.profile)
+    assert not any("+0x" in node.name for node in run.profile.nodes)
+
+
+def test_two_static_functions_stay_apart():
+    flat = treeprof("report", "--view", "flat", "--hide-below", 0, record(copy_of_sample()).file).stdout
+    assert len(re.findall(r"\btwin\b", flat)) == 2
+
+
+@pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie"])
+def test_inlined_library_functions(flags):
+    program = compile_text("#include <string>\nint main(int n, char **v) "
+                           "{ return std::string(v[0]).size() == 0; }", "text.cpp", flags=flags.split())
+    names = [node.name for node in record(program).profile.nodes]
+    assert not any("+0x" in name or "@" in name for name in names)
+    assert any(re.fullmatch(r"std::__cxx11::basic_string<.*>::size\(\) const", name) for name in names)
+
+
+@pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie"])
+def test_inlined_atoi(flags):
+    assert record(copy_of_sample(build=Build("clang"), flags=flags.split())).profile.calls("atoi") == 1
+
+
+def test_stripped_program():
+    program = copy_of_sample()
+    main = extent_of(program, "main").start
+    debug_file = f"debug/.build-id/{build_id(program)[:2]}/{build_id(program)[2:]}.debug"
+    Path(debug_file).parent.mkdir(parents=True)
+    execute("objcopy", "--only-keep-debug", program, debug_file)
+    execute("strip", program)
+    run = record(program)
+    assert [node.name for node in run.profile.roots] == [f"my app+{main:#x}"]
+    report = treeprof("report", run.file)
+    assert "is stripped" in report.stdout + report.stderr
+    check_sample(record(program, debug_path=Path("debug").resolve()).profile)
+    execute("objcopy", f"--add-gnu-debuglink={shutil.copy(debug_file, program.parent)}", program)
+    check_sample(record(program).profile)
+
+
+def test_sealed_profile_outlives_the_program():
+    program = copy_of_sample()
+    run = record(program)
+    shutil.copy(compile_program("names/launched.c"), program)
+    check_sample(load(run.file))
+    program.unlink()
+    check_sample(load(run.file))
+
+
+@pytest.mark.parametrize("flags", [[], ["-Wl,--build-id=none"]])
+def test_unsealed_profile_of_a_rebuilt_program(flags):
+    program = Path(shutil.copy(compile_program("names/launched.c", flags=flags), "app")).resolve()
+    run = record(program, "_exit", status=3)
+    expect_tree(load(run.file), "main\n  work")
+    shutil.copy(compile_program(SAMPLE, OTHER, flags=flags), program)
+    assert all(node.name.startswith("app+0x") for node in load(run.file).nodes)
+    report = treeprof("report", run.file)
+    assert "has changed since it was profiled" in report.stdout + report.stderr

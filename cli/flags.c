@@ -85,7 +85,7 @@ void flags_print(const struct compiler *compiler, const text_list *files,
 
 static int print_plain_flags(const char *command)
 {
-    struct compiler compiler;
+    struct compiler compiler = {0};
     struct error error;
     if (!compiler_identify(&compiler, command, &error))
         return cli_fail(&error);

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#pragma weak live_status
-
 #define SUMMARY_ROWS 12
 #define MOST_NAMED_FILES 4
 

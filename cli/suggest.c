@@ -108,7 +108,7 @@ int command_suggest(int argc, char **argv)
                  "functions that it does not see.",
     };
     text_list operands = cli_parse(&command, argc, argv);
-    struct compiler compiler;
+    struct compiler compiler = {0};
     struct profile profile = {0};
     struct error error;
     bool is_ready = compiler_identify(&compiler, compiler_command, &error) &&

@@ -51,7 +51,7 @@ struct options {
     struct option_perf_event perf_events[OPTION_MAX_PERF_EVENTS];
     bool timeline, itt, paused, quiet;
     bool itt_functions; /* Implies `itt`. */
-    uint64_t interval; /* Nanoseconds; for OPTION_SAMPLE_ALLOC, allocations. */
+    uint64_t interval;  /* Nanoseconds; for OPTION_SAMPLE_ALLOC, allocations. */
     uint64_t max_events, min_duration_ns;
     uint64_t slowest; /* 0 keeps every trace. */
     uint64_t max_depth, max_memory;

@@ -1,4 +1,4 @@
-"""Real programs rebuilt with the flags of `treeprof suggest`, against their uninstrumented builds."""
+"""Real programs rebuilt with the flags of `treeprof suggest`, against plain builds."""
 from typing import Iterator
 
 from bench import Row, best_seconds, command

@@ -36,6 +36,7 @@ int public_name(int n) __attribute__((weak, alias("implementation")));
 int main(int argc, char **argv) /* main */
 {
     parser = atoi;
-    table[argc] = twin(argc) + other_file(argc) + public_name(argc) + atoi(argc > 1 ? argv[1] : "1");
+    table[argc] =
+        twin(argc) + other_file(argc) + public_name(argc) + atoi(argc > 1 ? argv[1] : "1");
     return puts("done") < 0;
 }

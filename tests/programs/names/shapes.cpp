@@ -67,12 +67,13 @@ int main(int argc, char **)
     long total = 0;
     auto lambda = [&](int n) { total += n + sink; };
     geometry::Point point{argc};
+    const geometry::Box<long> unit(1);
     for (int i = 0; i < 200000; i++) {
         geometry::Box<long> box(i % 9);
         point += i & 1;
         lambda(i);
-        total += box.area() + box.scaled(2) + (box < box) + point.norm() + hidden(i) + internal(i) +
-                 static_cast<long>(label(i).size());
+        total += box.area() + box.scaled(2) + (box < unit) + point.norm() + hidden(i) +
+                 internal(i) + static_cast<long>(label(i).size());
     }
     std::printf("%ld\n", total);
 }

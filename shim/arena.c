@@ -158,6 +158,14 @@ bool arena_charge(ptrdiff_t size, enum arena_use use)
     return true;
 }
 
+void arena_expect_growth(uint64_t bytes)
+{
+    uint64_t start = LOAD(space.on_disk);
+    SYS(SYS_madvise, arena, space.capacity, MADV_NORMAL);
+    SYS(SYS_madvise, (char *)arena + start, smaller(bytes, space.capacity - start),
+        MADV_POPULATE_WRITE);
+}
+
 bool arena_is_roomy(void)
 {
     return space.charged < smaller(space.limit, space.capacity) / 8;

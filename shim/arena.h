@@ -38,6 +38,8 @@ void *arena_allocate(size_t size, enum arena_use use);
 void *slab_allocate(struct slab *slab, size_t size, enum arena_use use);
 /* Counts private memory against the limit. A negative size gives it back. */
 bool arena_charge(ptrdiff_t size, enum arena_use use);
+/* For a file that will grow fast: switches read-ahead on, and takes the first page faults now. */
+void arena_expect_growth(uint64_t bytes);
 /* True until an eighth of the limit is used. */
 bool arena_is_roomy(void);
 /* Links a record, whose link to the next is at `next`, into the list of trees or notes. */

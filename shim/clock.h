@@ -2,6 +2,7 @@
 #define SHIM_CLOCK_H
 
 #include "format/live.h"
+#include "shim/system.h"
 
 #include <time.h>
 
@@ -12,7 +13,7 @@ struct clock {
     enum live_clock kind;
 };
 
-extern struct clock tick_clock;
+extern HIDDEN struct clock tick_clock;
 
 void clock_choose(void);
 void clock_calibrate(struct live_process *process);

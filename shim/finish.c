@@ -46,7 +46,7 @@ static bool has_figures(const struct live_tree *tree)
         if (node->calls || node->samples || node->amounts || node->record_count ||
             (node->parent && node->self_ticks))
             return true;
-    return tree->timeline;
+    return tree->timeline || tree->sampling;
 }
 
 static bool recorded_anything(void)

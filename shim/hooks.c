@@ -58,9 +58,9 @@ ALWAYS_INLINE bool enter_idly(struct thread *thread, uintptr_t function, struct 
 {
     struct track *track = thread->track;
     struct frame *top = track->top;
-    if (top == track->last || (!top->node && !track->suppressed))
+    if (!hot_prepare(track, top, function, origin) || (!top->node && !track->suppressed))
         return false;
-    struct live_node *node = hot_find(track, top, untagged(function), origin);
+    struct live_node *node = tree_find(track, top->node, untagged(function));
     /* A jump that wasn't seen is caught where a node is added, which suppressed calls never do. */
     if (track->suppressed ? origin.sp == top->sp && origin.pc == top->pc : !node)
         return false;
@@ -96,7 +96,7 @@ ALWAYS_INLINE bool enter_plainly(struct track *track, uintptr_t function, struct
 
 ALWAYS_INLINE enum verdict verdict_in(uint64_t lane, uintptr_t function, uintptr_t site)
 {
-    if (lane == LANE_DETAILED)
+    if (lane == LANE_DETAILED || lane == LANE_EXACT || lane == LANE_COUNT)
         return VERDICT_RECORD;
     if (lane != LANE_ADAPTIVE && lane != LANE_IDLE)
         return VERDICT_ASK;
@@ -115,7 +115,7 @@ static NEVER_INLINE void enter_other_lane(uintptr_t function, uintptr_t call_sit
     if (verdict == VERDICT_RECORD && lane == LANE_IDLE)
         done = sp <= track->top->sp && enter_idly(thread, function, origin);
     else if (verdict == VERDICT_RECORD)
-        done = enter_plainly(track, function, origin, true);
+        done = enter_plainly(track, function, origin, lane != LANE_COUNT);
     if (done && lane == LANE_DETAILED)
         FEATURES_IN(call_followers, opened, thread, track->top, track->top->start);
     gate_reopen(thread, gate);
@@ -142,7 +142,7 @@ static NEVER_INLINE void exit_other_lane(uintptr_t function, uintptr_t call_site
     bool done = verdict == VERDICT_SKIP;
     if (verdict == VERDICT_RECORD && lane == LANE_IDLE)
         done = exit_idly(thread->track, function);
-    else if (verdict == VERDICT_RECORD && top->key == function)
+    else if (verdict == VERDICT_RECORD && top->key == function && lane >= LANE_ADAPTIVE)
         done = lane == LANE_ADAPTIVE ? exit_adaptively(thread, top)
                                      : hot_close(thread, top, LANE_DETAILED);
     gate_reopen(thread, gate);
@@ -152,52 +152,57 @@ static NEVER_INLINE void exit_other_lane(uintptr_t function, uintptr_t call_site
         exit_generally(function, call_site, sp, pc);
 }
 
-void __cyg_profile_func_enter(void *function,
-                              void *call_site) /* NOLINT(bugprone-reserved-identifier) */
+/* Only the index's first slot: with a loop, the hook would have to save registers. */
+ALWAYS_INLINE bool enter_at_once(struct track *track, uintptr_t function, struct origin origin,
+                                 bool timed)
 {
-    struct origin origin = {CALLER_SP(), {(uintptr_t)call_site}, CALLER_PC()};
-    struct thread *thread = this_thread;
-    if (likely(thread)) {
-        uint64_t gate = gate_close(thread, origin.sp);
-        uint64_t lane = gate_lane(thread, gate);
-        bool done;
-        if (lane == LANE_COUNT) {
-            done = enter_plainly(thread->track, (uintptr_t)function, origin, false);
-        } else if (lane == LANE_EXACT) {
-            done = enter_plainly(thread->track, (uintptr_t)function, origin, true);
-        } else {
-            enter_other_lane((uintptr_t)function, origin.call_site, origin.sp, origin.pc, thread,
-                             gate);
-            return;
-        }
-        gate_reopen(thread, gate);
-        if (likely(done))
-            return;
-    }
-    enter_generally((uintptr_t)function, origin.call_site, CALLER_SP(), CALLER_PC());
+    struct frame *top = track->top;
+    if (unlikely(origin.sp > top->sp || !hot_prepare(track, top, function, origin)))
+        return false;
+    struct live_node *node = track->index[tree_hash(top->node, function, 0) & track->index_mask];
+    return likely(node && node->key == function && node->parent == top->node) &&
+           hot_call(track, top, node, timed);
 }
 
-void __cyg_profile_func_exit(void *function,
-                             void *call_site) /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the compiler's names. */
+
+__attribute__((aligned(64))) void __cyg_profile_func_enter(void *function, void *call_site)
 {
+    uintptr_t key = (uintptr_t)function, site = (uintptr_t)call_site;
     struct thread *thread = this_thread;
-    if (likely(thread)) {
-        uint64_t gate = gate_close(thread, CALLER_SP());
-        uint64_t lane = gate_lane(thread, gate);
-        struct frame *top = thread->track->top;
-        bool done;
-        if (lane == LANE_COUNT) {
-            done = likely(top->key == (uintptr_t)function) && hot_close(thread, top, LANE_COUNT);
-        } else if (lane == LANE_EXACT) {
-            done = likely(top->key == (uintptr_t)function) && hot_close(thread, top, LANE_EXACT);
-        } else {
-            exit_other_lane((uintptr_t)function, (uintptr_t)call_site, CALLER_SP(), CALLER_PC(),
-                            thread, gate);
-            return;
-        }
-        gate_reopen(thread, gate);
-        if (likely(done))
-            return;
+    if (unlikely(!thread)) {
+        enter_generally(key, site, CALLER_SP(), CALLER_PC());
+        return;
     }
-    exit_generally((uintptr_t)function, (uintptr_t)call_site, CALLER_SP(), CALLER_PC());
+    uint64_t gate = gate_close(thread, CALLER_SP());
+    uint64_t lane = gate_lane(thread, gate);
+    struct origin origin = {CALLER_SP(), {site}, CALLER_PC()};
+    if (likely(lane == LANE_COUNT)
+            ? enter_at_once(thread->track, key, origin, false)
+            : likely(lane == LANE_EXACT) && enter_at_once(thread->track, key, origin, true))
+        gate_reopen(thread, gate);
+    else
+        enter_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
 }
+
+__attribute__((aligned(64))) void __cyg_profile_func_exit(void *function, void *call_site)
+{
+    uintptr_t key = (uintptr_t)function, site = (uintptr_t)call_site;
+    struct thread *thread = this_thread;
+    if (unlikely(!thread)) {
+        exit_generally(key, site, CALLER_SP(), CALLER_PC());
+        return;
+    }
+    uint64_t gate = gate_close(thread, CALLER_SP());
+    uint64_t lane = gate_lane(thread, gate);
+    struct frame *top = thread->track->top;
+    if (likely(top->key == key) &&
+        (likely(lane == LANE_COUNT)
+             ? hot_close(thread, top, LANE_COUNT)
+             : likely(lane == LANE_EXACT) && hot_close(thread, top, LANE_EXACT)))
+        gate_reopen(thread, gate);
+    else
+        exit_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
+}
+
+/* NOLINTEND(bugprone-reserved-identifier) */

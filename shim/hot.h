@@ -29,16 +29,17 @@ ALWAYS_INLINE bool hot_charge(struct live_tree *tree, struct live_node *node, ui
 }
 
 /* Fills the next frame before it is known to be needed, which frees the registers. */
-ALWAYS_INLINE struct live_node *hot_find(struct track *track, struct frame *top,
-                                         struct identity identity, struct origin origin)
+ALWAYS_INLINE bool hot_prepare(struct track *track, struct frame *top, uint64_t key,
+                               struct origin origin)
 {
     if (unlikely(top == track->last))
-        return NULL;
-    top[1].key = identity.key;
+        return false;
+    top[1].key = key;
     top[1].sp = origin.sp;
     top[1].call_site = origin.call_site;
     top[1].pc = origin.pc;
-    return tree_find(track, top->node, identity);
+    IN_ORDER();
+    return true;
 }
 
 ALWAYS_INLINE void hot_push(struct track *track, struct frame *top, struct live_node *node)
@@ -49,22 +50,30 @@ ALWAYS_INLINE void hot_push(struct track *track, struct frame *top, struct live_
     track->tree->current = node;
 }
 
-ALWAYS_INLINE bool hot_open(struct track *track, struct identity identity, struct origin origin,
+ALWAYS_INLINE bool hot_call(struct track *track, struct frame *top, struct live_node *node,
                             bool timed)
 {
-    struct frame *top = track->top;
-    struct live_node *node = hot_find(track, top, identity, origin);
-    if (unlikely(!node))
-        return false;
     if (timed) {
-        uint64_t now = read_counter();
+        top[1].node = node;
+        IN_ORDER();
+        uint64_t now = top[1].start = read_counter();
         if (!hot_charge(track->tree, top->node, now))
             return false;
-        top[1].start = now;
+        node = top[1].node;
     }
     node->calls++;
     hot_push(track, top, node);
     return true;
+}
+
+ALWAYS_INLINE bool hot_open(struct track *track, struct identity identity, struct origin origin,
+                            bool timed)
+{
+    struct frame *top = track->top;
+    if (!hot_prepare(track, top, identity.key, origin))
+        return false;
+    struct live_node *node = tree_find(track, top->node, identity);
+    return likely(node) && hot_call(track, top, node, timed);
 }
 
 ALWAYS_INLINE void hot_pop(struct track *track, struct frame *top)

@@ -1,16 +1,22 @@
 #include "shim/intern.h"
 
+#include "shim/process.h"
 #include "shim/text.h"
 
 enum {
-    BUCKET_BITS = 17
+    MOST_BUCKETS = 1 << 17,
+    BYTES_PER_BUCKET = 1024
 };
 
 static struct live_string **buckets;
+static uint64_t bucket_count;
 
 bool intern_start(void)
 {
-    size_t size = sizeof(void *) << BUCKET_BITS;
+    /* Outside the memory limit, so never more than a hundredth of it. */
+    bucket_count = settings.options.max_memory / BYTES_PER_BUCKET;
+    bucket_count = bucket_count < MOST_BUCKETS ? bucket_count : MOST_BUCKETS;
+    size_t size = sizeof(void *) * bucket_count;
     if (buckets)
         system_unmap(buckets, size);
     buckets = system_map(size);
@@ -20,7 +26,7 @@ bool intern_start(void)
 struct live_string *intern_bytes(struct slab *slab, const void *bytes, size_t length)
 {
     uint32_t hash = string_hash(bytes, length);
-    struct live_string **bucket = &buckets[hash * 0x9e3779b1U >> (32 - BUCKET_BITS)];
+    struct live_string **bucket = &buckets[(uint32_t)(hash * 0x9e3779b1U) * bucket_count >> 32];
     struct live_string *added = NULL, *head = LOAD(*bucket);
     do {
         for (struct live_string *string = head; string; string = string->same_bucket)

@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 
 #define EXPORT __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden")))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))

@@ -19,7 +19,7 @@ enum function_state {
 #define SITE_SHARED (1ULL << 62)  /* It serves several functions. */
 
 /* NULL in other modes. They outlive a fork, as the changed code does. */
-extern struct table *adaptive_functions, *adaptive_sites;
+extern HIDDEN struct table *adaptive_functions, *adaptive_sites;
 
 static inline bool adaptive_is_on(void)
 {

@@ -176,8 +176,7 @@ void annotate_count(const char *key, uint64_t delta)
     if (likely(thread && annotations_enabled())) {
         uint64_t gate = gate_close(thread, CALLER_SP());
         uint64_t lane = gate_lane(thread, gate);
-        bool done =
-            lane <= LANE_DETAILED && lane % 2 == 0 && count_quickly(thread->track->top, key, delta);
+        bool done = lane_records(lane) && count_quickly(thread->track->top, key, delta);
         gate_reopen(thread, gate);
         if (likely(done))
             return;

@@ -12,7 +12,7 @@ enum {
     MOST_FRAMES = 1 << 20
 };
 
-static bool make_room(struct track *track)
+bool frames_make_room(struct track *track)
 {
     if (likely(track->top < track->last))
         return true;
@@ -79,17 +79,6 @@ static void set_identity(struct track *track, struct frame *frame, struct live_n
     track->has_bare_frames |= !node && !track->suppressed;
 }
 
-static struct frame *prepare_frame(struct track *track, struct origin origin)
-{
-    struct frame *frame = track->top + 1;
-    frame->key = 0;
-    frame->sp = origin.sp;
-    frame->call_site = origin.call_site;
-    frame->pc = origin.pc;
-    frame->span_id = ++track->last_span_id;
-    return frame;
-}
-
 struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin)
 {
     struct track *track = thread->track;
@@ -97,7 +86,7 @@ struct frame *frames_open(struct thread *thread, struct identity identity, struc
     bool timed = recording && live_key_kind(identity.key) != LIVE_NODE_UNTIMED;
     uint64_t now = timed ? timing_charge(thread) : 0, indexed = track->indexed;
     struct live_node *node = node_for(thread, track->top->node, identity);
-    bool stacked = make_room(track);
+    bool stacked = frames_make_room(track);
     if (timed && track->indexed != indexed)
         now = timing_charge_overhead(thread);
     if (recording && node)
@@ -105,7 +94,9 @@ struct frame *frames_open(struct thread *thread, struct identity identity, struc
     if (!stacked)
         return NULL;
 
-    struct frame *frame = prepare_frame(track, origin);
+    struct frame *frame = track->top + 1;
+    hot_prepare(track, track->top, 0, origin);
+    frame->span_id = ++track->last_span_id;
     set_identity(track, frame, node, identity);
     frame->start = now;
     if (!recording)
@@ -116,21 +107,6 @@ struct frame *frames_open(struct thread *thread, struct identity identity, struc
         track->tree->current = node;
     if (now && node)
         FEATURES_IN(call_followers, opened, thread, frame, now);
-    return frame;
-}
-
-struct frame *frames_open_suppressing(struct thread *thread, struct origin origin)
-{
-    struct track *track = thread->track;
-    if (!make_room(track))
-        return NULL;
-    struct frame *frame = prepare_frame(track, origin);
-    frame->key = live_key(LIVE_NODE_MARKER, 0, 0) | FRAME_SPECIAL;
-    frame->flags = FRAME_SUPPRESSING;
-    frame->node = track->top->node;
-    IN_ORDER();
-    track->top = frame;
-    track->suppressed++;
     return frame;
 }
 

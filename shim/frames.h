@@ -15,7 +15,7 @@ struct origin {
 
 /* NULL if the stack can't grow: the call is then only counted. */
 struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin);
-struct frame *frames_open_suppressing(struct thread *thread, struct origin origin);
+bool frames_make_room(struct track *track); /* For one more. */
 /* Closes the frames above `kept`, and any span that was waiting for that. */
 void frames_close_above(struct thread *thread, const struct frame *kept);
 /* Moves the top frame to the node for this tag. */

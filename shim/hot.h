@@ -76,6 +76,21 @@ ALWAYS_INLINE bool hot_open(struct track *track, struct identity identity, struc
     return likely(node) && hot_call(track, top, node, timed);
 }
 
+/* Needs room for a frame. The id that ends it. */
+ALWAYS_INLINE uint64_t hot_suppress(struct track *track, uintptr_t sp, uintptr_t pc)
+{
+    struct frame *top = track->top;
+    hot_prepare(track, top, live_key(LIVE_NODE_MARKER, 0, 0) | FRAME_SPECIAL,
+                (struct origin){top->sp, {sp}, pc});
+    top[1].node = top->node;
+    top[1].flags = FRAME_SUPPRESSING;
+    top[1].span_id = ++track->last_span_id;
+    IN_ORDER();
+    track->top = top + 1;
+    track->suppressed++;
+    return top[1].span_id;
+}
+
 ALWAYS_INLINE void hot_pop(struct track *track, struct frame *top)
 {
     track->top = top - 1;

@@ -57,7 +57,7 @@ ALWAYS_INLINE uint64_t begin_quickly(struct thread *thread, uint64_t lane, uint6
     struct identity identity = untagged(key);
     struct origin origin = {track->top->sp, {sp}, pc};
     bool timed = lane != LANE_COUNT && live_key_kind(key) == LIVE_NODE_SPAN;
-    if (lane > LANE_DETAILED || lane % 2 || !origin.sp || !quick_identity(&identity, tag) ||
+    if (!lane_records(lane) || !origin.sp || !quick_identity(&identity, tag) ||
         !hot_open(track, identity, origin, timed))
         return 0;
     struct frame *frame = track->top;
@@ -91,22 +91,60 @@ uint64_t span_begin_tagged(const struct treeprof_site *site, struct treeprof_val
     return begin(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0), tag, CALLER_SP(), CALLER_PC());
 }
 
-uint64_t span_begin_untimed(const struct treeprof_site *site, struct treeprof_value tag)
+static NEVER_INLINE uint64_t begin_untimed_tagged(uint64_t key, struct treeprof_value tag,
+                                                  uintptr_t sp, uintptr_t pc)
 {
-    return begin(live_key(LIVE_NODE_UNTIMED, (uintptr_t)site, 0), tag, CALLER_SP(), CALLER_PC());
+    return begin(key, tag, sp, pc);
 }
 
-uint64_t span_begin_suppressed(void)
+/* Apart from the string code, the untagged path has few registers to save. */
+uint64_t span_begin_untimed(const struct treeprof_site *site, struct treeprof_value tag)
 {
-    uintptr_t sp = CALLER_SP();
+    uint64_t key = live_key(LIVE_NODE_UNTIMED, (uintptr_t)site, 0);
+    struct thread *thread = this_thread;
+    if (tag.type != TREEPROF_TYPE_NONE || unlikely(!thread))
+        return begin_untimed_tagged(key, tag, CALLER_SP(), CALLER_PC());
+    uint64_t gate = gate_close(thread, CALLER_SP());
+    uint64_t lane = gate_lane(thread, gate);
+    struct track *track = thread->track;
+    struct frame *top = track->top;
+    struct origin origin = {top->sp, {CALLER_SP()}, CALLER_PC()};
+    if (unlikely(!lane_records(lane) || !origin.sp ||
+                 !hot_open(track, untagged(key), origin, false))) {
+        gate_reopen(thread, gate);
+        return begin_generally(key, no_tag, CALLER_SP(), CALLER_PC());
+    }
+    uint64_t id = top[1].span_id = ++track->last_span_id;
+    top[1].tag = 0;
+    gate_reopen(thread, gate);
+    return id;
+}
+
+static NEVER_INLINE uint64_t suppress_generally(uintptr_t sp, uintptr_t pc)
+{
     struct thread *thread = thread_enter(sp);
     if (!thread)
         return 0;
     fibers_follow_return(thread, sp);
-    struct frame *frame =
-        frames_open_suppressing(thread, (struct origin){thread->track->top->sp, {sp}, CALLER_PC()});
-    uint64_t id = frame ? frame->span_id : 0;
+    uint64_t id = frames_make_room(thread->track) ? hot_suppress(thread->track, sp, pc) : 0;
     thread_leave(thread);
+    return id;
+}
+
+uint64_t span_begin_suppressed(void)
+{
+    struct thread *thread = this_thread;
+    if (unlikely(!thread))
+        return suppress_generally(CALLER_SP(), CALLER_PC());
+    uint64_t gate = gate_close(thread, CALLER_SP());
+    struct track *track = thread->track;
+    if (unlikely(!lane_records(gate_lane(thread, gate)) || !track->top->sp ||
+                 track->top == track->last)) {
+        gate_reopen(thread, gate);
+        return suppress_generally(CALLER_SP(), CALLER_PC());
+    }
+    uint64_t id = hot_suppress(track, CALLER_SP(), CALLER_PC());
+    gate_reopen(thread, thread->epoch_seen ^ LANE_IDLE);
     return id;
 }
 
@@ -159,7 +197,7 @@ ALWAYS_INLINE bool end_quickly(struct thread *thread, uint64_t *gate, uint64_t i
     uint64_t kind = top->key >> LIVE_KEY_KIND_SHIFT; /* With FRAME_SPECIAL. */
     if (kind == LIVE_NODE_SPAN && (lane == LANE_EXACT || lane == LANE_ADAPTIVE))
         return hot_close(thread, top, LANE_EXACT);
-    if ((kind == LIVE_NODE_UNTIMED && lane <= LANE_DETAILED && lane % 2 == 0) ||
+    if ((kind == LIVE_NODE_UNTIMED && lane_records(lane)) ||
         (kind == LIVE_NODE_SPAN && lane == LANE_COUNT))
         return hot_close(thread, top, LANE_COUNT);
     if (lane != LANE_IDLE || frame_flags(top) != FRAME_SUPPRESSING)

@@ -47,6 +47,12 @@ struct thread {
 
 extern THREAD_LOCAL struct thread *this_thread;
 
+/* Whether the result of gate_lane is one of the four lanes that record by a fast path. */
+static inline bool lane_records(uint64_t lane)
+{
+    return !(lane & ~(uint64_t)LANE_DETAILED);
+}
+
 static inline bool gate_is_busy(uint64_t gate)
 {
     return gate != GATE_STALE && gate % 2 == 0;

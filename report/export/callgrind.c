@@ -163,13 +163,13 @@ void export_callgrind(FILE *out, const struct export_request *request)
     struct thread tree = export_tree(request);
     struct writer writer = {
         .out = out, .profile = request->profile, .metrics = export_metrics(request)};
-    writer.tables = export_function_tables(request->profile, &tree, &writer.metrics);
+    writer.tables = function_tables_build(request->profile, &tree, &writer.metrics);
     writer.defined = allocate(request->profile->texts.count + 1, 1);
     write_header(&writer);
     write_sums(&writer, "summary:", &tree);
     write_body(&writer);
     write_sums(&writer, "\ntotals:", &tree);
-    export_function_tables_free(writer.tables, writer.metrics.count);
+    function_tables_free(writer.tables, writer.metrics.count);
     free(writer.metrics.items);
     free(writer.defined);
     thread_free(&tree);

@@ -53,24 +53,6 @@ metric_list export_metrics(const struct export_request *request)
     return chosen;
 }
 
-struct function_table *export_function_tables(const struct profile *profile,
-                                              const struct thread *tree, const metric_list *metrics)
-{
-    struct function_table *tables = allocate(metrics->count, sizeof *tables);
-    for (uint32_t i = 0; i < metrics->count; i++) {
-        tables[i] = function_table_build(profile, tree, &metrics->items[i]);
-        function_table_add_edges(&tables[i], tree, &metrics->items[i]);
-    }
-    return tables;
-}
-
-void export_function_tables_free(struct function_table *tables, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        function_table_free(&tables[i]);
-    free(tables);
-}
-
 char *export_metric_name(const struct profile *profile, const struct metric *metric)
 {
     struct metric found;

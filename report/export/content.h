@@ -11,12 +11,6 @@ struct thread export_tree(const struct export_request *request);
 /* The request's metric, then every other that has a sum. Release it with free(list.items). */
 metric_list export_metrics(const struct export_request *request);
 
-/* A table with edges for each metric. Their rows line up. */
-struct function_table *export_function_tables(const struct profile *profile,
-                                              const struct thread *tree,
-                                              const metric_list *metrics);
-void export_function_tables_free(struct function_table *tables, uint32_t count);
-
 /* A counter is `counter:NAME` if its name alone would select a metric. Free it. */
 char *export_metric_name(const struct profile *profile, const struct metric *metric);
 

@@ -247,7 +247,7 @@ void page_write_view(struct page *page, const char *name, const struct thread *t
         json_unsigned(&page->json, NULL, view.sums[m]);
     }
     json_close_array(&page->json);
-    view.tables = export_function_tables(page->profile, tree, &page->metrics);
+    view.tables = function_tables_build(page->profile, tree, &page->metrics);
     view.node_numbers = choose_nodes(&view, limit);
     view.function_numbers = choose_functions(&view, limit / 2);
     write_nodes(&view);
@@ -261,5 +261,5 @@ void page_write_view(struct page *page, const char *name, const struct thread *t
     free(view.sums);
     free(view.node_numbers);
     free(view.function_numbers);
-    export_function_tables_free(view.tables, view.metric_count);
+    function_tables_free(view.tables, view.metric_count);
 }

@@ -125,25 +125,44 @@ static struct grouping list_functions(struct function_table *table, const struct
     return grouping;
 }
 
-struct function_table function_table_group(const struct profile *profile, const struct thread *tree,
-                                           const struct metric *metric, const uint32_t *groups,
-                                           uint32_t group_count)
+/* Lists the functions with the figures that no metric changes. */
+static struct grouping group_functions(struct function_table *table, const struct profile *profile,
+                                       const struct thread *tree, const uint32_t *groups,
+                                       uint32_t group_count)
 {
-    struct function_table table = {.of_symbol = no_nodes(profile->symbols.count)};
-    struct grouping grouping = list_functions(&table, tree, groups, group_count);
+    *table = (struct function_table){.of_symbol = no_nodes(profile->symbols.count)};
+    struct grouping grouping = list_functions(table, tree, groups, group_count);
     find_outermost(&grouping, tree);
-    uint64_t *totals = group_totals(&grouping, tree, metric);
+    for (uint32_t i = 0; table->functions.count && i < tree->nodes.count; i++)
+        if (grouping.of_node[i] != NO_NODE)
+            add_node(&table->functions.items[grouping.of_node[i]], &tree->nodes.items[i],
+                     grouping.outermost[i]);
+    return grouping;
+}
+
+static void measure_functions(struct function_table *table, const struct grouping *grouping,
+                              const struct thread *tree, const struct metric *metric)
+{
+    uint64_t *totals = group_totals(grouping, tree, metric);
     bool adds = metric->kind != METRIC_PERCENTILE;
-    for (uint32_t i = 0; table.functions.count && i < tree->nodes.count; i++) {
-        if (grouping.of_node[i] == NO_NODE)
+    for (uint32_t i = 0; table->functions.count && i < tree->nodes.count; i++) {
+        if (grouping->of_node[i] == NO_NODE)
             continue;
-        struct function *function = &table.functions.items[grouping.of_node[i]];
-        add_node(function, &tree->nodes.items[i], grouping.outermost[i]);
-        function->total = totals[grouping.of_node[i]];
+        struct function *function = &table->functions.items[grouping->of_node[i]];
+        function->total = totals[grouping->of_node[i]];
         function->self =
             adds ? add_saturating(function->self, metric_self(metric, tree, i)) : function->total;
     }
     free(totals);
+}
+
+struct function_table function_table_group(const struct profile *profile, const struct thread *tree,
+                                           const struct metric *metric, const uint32_t *groups,
+                                           uint32_t group_count)
+{
+    struct function_table table;
+    struct grouping grouping = group_functions(&table, profile, tree, groups, group_count);
+    measure_functions(&table, &grouping, tree, metric);
     grouping_free(&grouping);
     return table;
 }
@@ -188,8 +207,7 @@ static uint32_t add_edge(struct function_table *table, struct index *index,
     return item;
 }
 
-void function_table_add_edges(struct function_table *table, const struct thread *tree,
-                              const struct metric *metric)
+static struct grouping group_edges(struct function_table *table, const struct thread *tree)
 {
     struct grouping grouping = {.of_node = no_nodes(tree->nodes.count)};
     struct index index = {0};
@@ -198,11 +216,60 @@ void function_table_add_edges(struct function_table *table, const struct thread 
     index_free(&index);
     grouping.count = table->edges.count;
     find_outermost(&grouping, tree);
-    uint64_t *totals = group_totals(&grouping, tree, metric);
+    return grouping;
+}
+
+static void measure_edges(struct function_table *table, const struct grouping *grouping,
+                          const struct thread *tree, const struct metric *metric)
+{
+    uint64_t *totals = group_totals(grouping, tree, metric);
     for (uint32_t i = 0; i < table->edges.count; i++)
         table->edges.items[i].total = totals[i];
     free(totals);
+}
+
+void function_table_add_edges(struct function_table *table, const struct thread *tree,
+                              const struct metric *metric)
+{
+    struct grouping grouping = group_edges(table, tree);
+    measure_edges(table, &grouping, tree, metric);
     grouping_free(&grouping);
+}
+
+static void *copy_items(const void *items, uint32_t count, size_t size)
+{
+    return count ? memcpy(allocate(count, size), items, count * size) : NULL;
+}
+
+struct function_table *function_tables_build(const struct profile *profile,
+                                             const struct thread *tree, const metric_list *metrics)
+{
+    struct function_table rows, *tables = allocate(metrics->count, sizeof *tables);
+    uint32_t symbols = profile->symbols.count;
+    struct grouping functions = group_functions(&rows, profile, tree, NULL, symbols);
+    struct grouping edges = group_edges(&rows, tree);
+    for (uint32_t i = 0; i < metrics->count; i++) {
+        struct function_table *table = &tables[i];
+        table->functions.count = table->functions.capacity = functions.count;
+        table->functions.items =
+            copy_items(rows.functions.items, functions.count, sizeof(struct function));
+        table->edges.count = table->edges.capacity = edges.count;
+        table->edges.items = copy_items(rows.edges.items, edges.count, sizeof(struct call_edge));
+        table->of_symbol = copy_items(rows.of_symbol, symbols, sizeof(uint32_t));
+        measure_functions(table, &functions, tree, &metrics->items[i]);
+        measure_edges(table, &edges, tree, &metrics->items[i]);
+    }
+    grouping_free(&functions);
+    grouping_free(&edges);
+    function_table_free(&rows);
+    return tables;
+}
+
+void function_tables_free(struct function_table *tables, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        function_table_free(&tables[i]);
+    free(tables);
 }
 
 uint32_t *function_table_order(const struct function_table *table, bool by_self)

@@ -41,4 +41,9 @@ void function_table_add_edges(struct function_table *table, const struct thread 
 uint32_t *function_table_order(const struct function_table *table, bool by_self);
 void function_table_free(struct function_table *table);
 
+/* A table with edges for each metric, much faster than one by one. */
+struct function_table *function_tables_build(const struct profile *profile,
+                                             const struct thread *tree, const metric_list *metrics);
+void function_tables_free(struct function_table *tables, uint32_t count);
+
 #endif

@@ -1,5 +1,4 @@
 #include "cli/inputs.h"
-#include "report/model/each.h"
 
 #include "cli/messages.h"
 #include "report/store/store.h"

@@ -1,6 +1,5 @@
 /* Not getopt_long, which accepts abbreviations: a new option would break scripts that use them. */
 #include "cli/options.h"
-#include "report/model/each.h"
 
 #include "cli/commands.h"
 #include "cli/help.h"

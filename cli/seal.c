@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "report/model/each.h"
 #include "report/store/store.h"
 
 #include <stdlib.h>

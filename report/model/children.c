@@ -1,5 +1,4 @@
 #include "report/model/children.h"
-#include "report/model/each.h"
 
 #include <stdlib.h>
 

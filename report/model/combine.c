@@ -1,5 +1,4 @@
 #include "report/model/combine.h"
-#include "report/model/each.h"
 
 #include "report/model/text.h"
 
@@ -111,9 +110,9 @@ static void add_identity(struct thread *tree, const struct thread *from)
 void tree_add_thread(struct thread *tree, const struct thread *from, const uint32_t *symbols,
                      uint32_t *placed)
 {
-    uint32_t *own = placed ? NULL : allocate(from->nodes.count, sizeof *own);
-    if (own)
-        placed = own;
+    uint32_t *own = NULL;
+    if (!placed)
+        placed = own = allocate(from->nodes.count, sizeof *own);
     for (uint32_t i = 0; i < from->nodes.count; i++) {
         const struct node *node = &from->nodes.items[i];
         placed[i] = thread_child(tree, node->parent == NO_NODE ? NO_NODE : placed[node->parent],

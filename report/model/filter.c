@@ -1,5 +1,4 @@
 #include "report/model/filter.h"
-#include "report/model/each.h"
 
 #include "report/model/combine.h"
 #include "report/model/names.h"

@@ -1,5 +1,4 @@
 #include "report/model/metric.h"
-#include "report/model/each.h"
 
 #include "format/latency.h"
 

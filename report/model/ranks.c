@@ -1,5 +1,4 @@
 #include "report/model/ranks.h"
-#include "report/model/each.h"
 
 #include "report/model/combine.h"
 

@@ -1,5 +1,4 @@
 /* Which files a command reads. */
-#include "report/model/each.h"
 #include "report/store/source.h"
 #include "report/store/store.h"
 

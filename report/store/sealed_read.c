@@ -1,7 +1,6 @@
 /* Nothing is allocated for a count that the file's size does not back, whatever the checksum. */
 #include "format/latency.h"
 #include "format/sealed.h"
-#include "report/model/each.h"
 #include "report/store/sealed.h"
 
 #include <stdlib.h>

@@ -1,5 +1,4 @@
 #include "format/sealed.h"
-#include "report/model/each.h"
 #include "report/store/sealed.h"
 
 #include <stdlib.h>

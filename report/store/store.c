@@ -10,12 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#pragma weak live_read
-#pragma weak live_read_bytes
-#pragma weak live_status
-#pragma weak symbolizer_create
-#pragma weak symbolizer_free
-
 static bool name_file(const char *path, struct error *error)
 {
     struct error cause = *error;
@@ -26,8 +20,6 @@ static bool read_live(struct profile *profile, const struct source *source,
                       struct symbolizer *symbolizer, const struct live_ending *ending,
                       struct error *error)
 {
-    if (!live_read)
-        return fail(error, "live files can't be read yet");
     struct symbolizer *own = symbolizer ? NULL : symbolizer_create();
     if (own)
         symbolizer = own;
@@ -116,15 +108,14 @@ bool store_list_all(path_list *files, const char *const *paths, size_t count, st
 bool store_read_all(struct profile *profile, const path_list *files, store_progress *progress,
                     struct error *error)
 {
-    struct symbolizer *symbolizer = symbolizer_create ? symbolizer_create() : NULL;
+    struct symbolizer *symbolizer = symbolizer_create();
     bool done = true;
     for (uint32_t i = 0; done && i < files->count; i++) {
         if (progress)
             progress("reading", i, files->count);
         done = store_read(profile, files->items[i], symbolizer, error);
     }
-    if (symbolizer)
-        symbolizer_free(symbolizer);
+    symbolizer_free(symbolizer);
     return done;
 }
 

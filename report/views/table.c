@@ -1,5 +1,4 @@
 #include "report/views/table.h"
-#include "report/model/each.h"
 
 #include "report/model/text.h"
 #include "report/views/terminal.h"

@@ -2,7 +2,6 @@
 #ifndef REPORT_VIEWS_VIEW_H
 #define REPORT_VIEWS_VIEW_H
 
-#include "report/model/each.h"
 #include "report/model/names.h"
 #include "report/model/ranks.h"
 #include "report/views/report.h"

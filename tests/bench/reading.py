@@ -19,8 +19,8 @@ def report_rows() -> Iterator[Row]:
         "tree of 8 threads": (threads,),
         "flat": ("--view", "flat", large),
         "tree with `--hide`": ("--hide", "7$", large)}
-    seconds = best_seconds({name: command(TREEPROF, "report", *words)
-                            for name, words in {**cases, "small": (small,)}.items()}, repeats=5)
+    trials = {name: command(TREEPROF, "report", *words) for name, words in cases.items()}
+    seconds = best_seconds({**trials, "small": command(TREEPROF, "report", small)}, repeats=5)
     for name, words in cases.items():
         yield Row(f"`report` on a million nodes, {name}", seconds[name], "s", at_most=2)
         yield Row("Its peak memory, against the file's size",

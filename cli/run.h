@@ -24,6 +24,8 @@ bool run_preload(const struct options *options, struct error *error);
 
 /* run_identity.c. Sets TREEPROF_RUN. */
 bool run_identify(struct error *error);
+/* Fills the buffer with a file of /proc/PID and a NUL. Returns the file's length, or 0. */
+size_t run_read_process_file(long pid, const char *name, char *buffer, size_t size);
 
 /* run_diagnosis.c. Each says on stderr why there will be, or was, nothing to record. */
 bool run_warn_before(const char *program, const struct options *options); /* Whether it did. */
@@ -35,6 +37,7 @@ struct run_outcome {
     int status; /* For `run` to exit with. */
     int signal; /* That killed the program, or 0. */
     struct live_ending ending;
+    char other_name[16]; /* Its name at the end, if that is not the one that it started with. */
 };
 
 struct run_outcome run_child(char **command);
@@ -48,6 +51,18 @@ struct run_list {
 struct run_list run_list_create(void); /* Sets TREEPROF_LAUNCHER. */
 /* Removes the list, seals its profiles and prints the summary. Returns whether there were any. */
 bool run_list_finish(struct run_list *list, const struct run_outcome *outcome, bool quiet);
+
+struct run_file {
+    char *path;
+    uint32_t pid; /* 0 unless the file is live. */
+    bool exists, is_running;
+};
+
+typedef ARRAY(struct run_file) run_files;
+
+/* run_summary.c. */
+void run_print_summary(const run_files *files, const struct profile *profile);
+void run_print_warnings(const struct profile *profile);
 
 /* Sets a variable, and frees the value. */
 void run_set_variable(const char *name, char *value);

@@ -1,6 +1,7 @@
 /* Starts the program, passes signals on to it, and waits for its end. */
 #include "cli/messages.h"
 #include "cli/run.h"
+#include "report/model/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -105,17 +106,37 @@ static uint64_t read_clock(clockid_t clock)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static struct run_outcome reap(pid_t child)
+/* From the zombie's `PID (NAME) STATE ...`. Returns whether it is known to have reaped no child. */
+static bool read_last_state(pid_t child, const char *program, struct run_outcome *outcome)
+{
+    const int fields_before_children_faults = 8;
+    char state[512];
+    run_read_process_file(child, "stat", state, sizeof state);
+    char *name = strchr(state, '(');
+    char *rest = strrchr(state, ')');
+    if (!name || !rest)
+        return false;
+    *rest = '\0';
+    if (strncmp(name + 1, path_base(program), sizeof outcome->other_name - 1) != 0)
+        snprintf(outcome->other_name, sizeof outcome->other_name, "%s", name + 1);
+    for (int i = 0; rest && i <= fields_before_children_faults; i++)
+        rest = strchr(rest + 1, ' ');
+    return rest && strncmp(rest, " 0 ", 3) == 0;
+}
+
+static struct run_outcome reap(pid_t child, const char *program)
 {
     struct run_outcome outcome = {.started = true, .ending = {.pid = (uint32_t)child}};
     outcome.ending.monotonic_ns = read_clock(CLOCK_MONOTONIC);
     clockid_t cpu_clock;
     if (clock_getcpuclockid(child, &cpu_clock) == 0)
         outcome.ending.cpu_ns = read_clock(cpu_clock);
+    bool was_alone = read_last_state(child, program, &outcome);
     int status = W_EXITCODE(STATUS_RUN_FAILED, 0);
     struct rusage usage = {0};
     TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage));
-    outcome.ending.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
+    if (was_alone) /* Otherwise this peak may be a child's. */
+        outcome.ending.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
     outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     outcome.status = outcome.signal ? STATUS_AFTER_SIGNAL + outcome.signal : WEXITSTATUS(status);
     return outcome;
@@ -148,7 +169,7 @@ struct run_outcome run_child(char **command)
                                         cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE};
     }
     relay_until_end(child, &signals);
-    struct run_outcome outcome = reap(child);
+    struct run_outcome outcome = reap(child, command[0]);
     if (outcome.signal != SIGINT)
         allow_interrupt();
     return outcome;

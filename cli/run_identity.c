@@ -17,8 +17,7 @@ static uint64_t hash_text(const char *text)
     return text ? hash_bytes(text, strlen(text)) : 0;
 }
 
-/* Fills the buffer with a file of /proc/PID and a NUL. Returns the file's length. */
-static size_t read_process_file(long pid, const char *name, char *buffer, size_t size)
+size_t run_read_process_file(long pid, const char *name, char *buffer, size_t size)
 {
     char *path = format_text("/proc/%ld/%s", pid, name);
     FILE *file = fopen(path, "re");
@@ -33,7 +32,7 @@ static size_t read_process_file(long pid, const char *name, char *buffer, size_t
 static long parent_of(long pid)
 {
     char status[1024];
-    read_process_file(pid, "status", status, sizeof status);
+    run_read_process_file(pid, "status", status, sizeof status);
     const char *line = strstr(status, "\nPPid:");
     return line ? strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
 }
@@ -45,7 +44,7 @@ static uint64_t mpich_job(void)
     long pid = getppid();
     for (int i = 0; i < MOST_ANCESTORS && pid > 1; i++, pid = parent_of(pid)) {
         char words[4096];
-        size_t length = read_process_file(pid, "cmdline", words, sizeof words);
+        size_t length = run_read_process_file(pid, "cmdline", words, sizeof words);
         const char *found = memmem(words, length, option, sizeof option);
         if (found)
             return hash_text(found + sizeof option);

@@ -105,7 +105,7 @@ bool run_preload(const struct options *options, struct error *error)
     if (options->with & WITH_LOCKS)
         preload(folder, "libtreeprof-locks.so");
     preload(folder, SHIM);
-    /* gcc's AddressSanitizer, in any descendant, would refuse to start after another library. */
+    /* The shim makes this AddressSanitizer's default, but a program may have its own defaults. */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
     free(folder);
     return true;

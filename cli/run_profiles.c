@@ -5,23 +5,11 @@
  */
 #include "cli/messages.h"
 #include "cli/run.h"
-#include "report/model/text.h"
-#include "report/views/summary.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define SUMMARY_ROWS 12
-#define MOST_NAMED_FILES 4
-
-struct listed {
-    char *path;
-    uint32_t pid; /* 0 unless the file is live. */
-    bool exists, is_running;
-};
-
-typedef ARRAY(struct listed) listing;
 
 static bool create_in(const char *folder, struct run_list *list)
 {
@@ -54,9 +42,9 @@ struct run_list run_list_create(void)
     return list;
 }
 
-static struct listed examine(const char *path)
+static struct run_file examine(const char *path)
 {
-    struct listed file = {.path = copy_text(path)};
+    struct run_file file = {.path = copy_text(path)};
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY);
     if (fd < 0)
         return file;
@@ -71,9 +59,9 @@ static struct listed examine(const char *path)
     return file;
 }
 
-static listing take_list(struct run_list *list)
+static run_files take_list(struct run_list *list)
 {
-    listing files = {0};
+    run_files files = {0};
     unlink(list->path);
     free(list->path);
     FILE *stream = fdopen(list->fd, "r");
@@ -100,7 +88,7 @@ static bool has_nodes(const struct process *process)
 }
 
 /* Adds the file's process to the profile, or removes the file if it recorded nothing. */
-static void collect(struct listed *file, struct profile *profile, struct symbolizer *symbolizer,
+static void collect(struct run_file *file, struct profile *profile, struct symbolizer *symbolizer,
                     const struct live_ending *ending)
 {
     struct error error;
@@ -117,18 +105,41 @@ static void collect(struct listed *file, struct profile *profile, struct symboli
     }
 }
 
-static void collect_all(listing *files, struct profile *profile, const struct live_ending *ending)
+/* After exec of a program that recorded nothing, the end is not this file's. Its name tells. */
+static bool saw_the_end(const struct run_file *file, const struct run_outcome *outcome,
+                        struct symbolizer *symbolizer)
 {
-    /* After exec, the program has several files. Only the last one saw its end. */
-    const struct listed *last = NULL;
+    if (!outcome->other_name[0])
+        return true;
+    struct profile profile = {0};
+    struct error error;
+    bool has_that_name = false;
+    if (store_read(&profile, file->path, symbolizer, &error)) {
+        ARRAY_EACH(process, profile.processes) {
+            ARRAY_EACH(thread, process->threads)
+                has_that_name |=
+                    strcmp(profile_text(&profile, thread->name), outcome->other_name) == 0;
+        }
+    }
+    profile_free(&profile);
+    return has_that_name;
+}
+
+static void collect_all(run_files *files, struct profile *profile,
+                        const struct run_outcome *outcome)
+{
+    /* After exec, the program has several files. Only the last can have seen its end. */
+    const struct run_file *last = NULL;
     ARRAY_EACH(file, *files)
-        last = file->pid == ending->pid ? file : last;
+        last = file->pid && file->pid == outcome->ending.pid ? file : last;
     struct symbolizer *symbolizer = symbolizer_create();
+    if (last && !saw_the_end(last, outcome, symbolizer))
+        last = NULL;
     uint32_t kept = 0;
     ARRAY_EACH(file, *files) {
         cli_progress("sealing", (size_t)(file - files->items), files->count);
         if (file->exists)
-            collect(file, profile, symbolizer, file == last ? ending : NULL);
+            collect(file, profile, symbolizer, file == last ? &outcome->ending : NULL);
         if (file->exists)
             files->items[kept++] = *file;
         else
@@ -140,106 +151,17 @@ static void collect_all(listing *files, struct profile *profile, const struct li
     store_settle(profile);
 }
 
-static void print_warnings(struct profile *profile)
-{
-    bool *printed = allocate(profile->texts.count + 1, sizeof *printed);
-    ARRAY_EACH(process, profile->processes) {
-        ARRAY_EACH(warning, process->warnings) {
-            if (!printed[*warning])
-                cli_note("%s", profile_text(profile, *warning));
-            printed[*warning] = true;
-        }
-    }
-    free(printed);
-}
-
-/* The first `length` bytes of a path, as one word for a shell in this folder. */
-static char *shell_word(const char *path, size_t length)
-{
-    char *here = getcwd(NULL, 0);
-    size_t skip = here ? strlen(here) : 0;
-    if (skip == 0 || length <= skip || strncmp(path, here, skip) != 0 || path[skip] != '/')
-        skip = 0;
-    else
-        skip++;
-    free(here);
-    char *word = allocate(length + 2, 4);
-    const char *start = path + skip;
-    const char *special = strpbrk(start, " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
-    const char *quote = special && special < path + length ? "'" : "";
-    char *out = stpcpy(stpcpy(word, quote), *start == '-' ? "./" : "");
-    for (const char *at = start; at < path + length; at++)
-        out = *at == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, at, 1);
-    stpcpy(out, quote);
-    return word;
-}
-
-/* The length of the deepest folder that holds all the files, without its last slash. */
-static size_t common_folder(const listing *files, bool *holds_directly)
-{
-    const char *first = files->items[0].path;
-    size_t length = (size_t)(strrchr(first, '/') - first);
-    *holds_directly = true;
-    for (uint32_t i = 1; i < files->count; i++) {
-        const char *path = files->items[i].path;
-        while (strncmp(path, first, length + 1) != 0) {
-            length = (size_t)((const char *)memrchr(first, '/', length) - first);
-            *holds_directly = false;
-        }
-        *holds_directly &= !strchr(path + length + 1, '/');
-    }
-    return length ? length : 1;
-}
-
-static void print_next_command(const listing *files)
-{
-    const char *first = files->items[0].path;
-    bool one_folder = true;
-    size_t length = files->count == 1 ? strlen(first) : common_folder(files, &one_folder);
-    char *word = shell_word(first, length);
-    char *here = getcwd(NULL, 0);
-    bool is_here = here && strlen(here) == length && strncmp(here, first, length) == 0;
-    if (files->count == 1)
-        cli_note("wrote %s", word);
-    else
-        cli_note("wrote %u profiles %s %s", files->count, one_folder ? "in" : "under",
-                 is_here ? "this folder" : word);
-    if (!one_folder)
-        cli_note("next: treeprof report $(find %s -name '*.treeprof')", is_here ? "." : word);
-    else if (is_here)
-        cli_note("next: treeprof report"); /* It takes the newest run. */
-    else
-        cli_note("next: treeprof report %s", word);
-    free(here);
-    free(word);
-}
-
-static void print_summary(const listing *files, const struct profile *profile)
-{
-    if (profile->processes.count > 0)
-        summary_print(stderr, profile, SUMMARY_ROWS);
-    uint32_t running = 0;
-    for (uint32_t i = 0; i < files->count; i++) {
-        if (files->items[i].is_running && running++ < MOST_NAMED_FILES)
-            cli_note("process %u is still recording, and will seal %s when it exits",
-                     files->items[i].pid, path_base(files->items[i].path));
-    }
-    if (running > MOST_NAMED_FILES)
-        cli_note("%u more processes are still recording", running - MOST_NAMED_FILES);
-    print_next_command(files);
-}
-
 bool run_list_finish(struct run_list *list, const struct run_outcome *outcome, bool quiet)
 {
     if (!list->path)
         return false;
-    listing files = take_list(list);
+    run_files files = take_list(list);
     struct profile profile = {0};
-    collect_all(&files, &profile, &outcome->ending);
+    collect_all(&files, &profile, outcome);
     if (quiet)
-        print_warnings(&profile);
+        run_print_warnings(&profile);
     else if (files.count > 0)
-        print_summary(&files, &profile);
+        run_print_summary(&files, &profile);
     profile_free(&profile);
     ARRAY_EACH(file, files)
         free(file->path);

@@ -18,7 +18,8 @@ NAMES = ["_RINvCs1a_3app4pickRShTjeEAmj4_FUKCaEuDNtB2_1Tp1XaEL_EB2_",
 
 def fuzz(target, sources, seeds, runs):
     program = compile_program(TESTS / "fuzz" / target, *sources, build=Build("clang", "-O1"),
-                              instrument=False, flags=[*FLAGS, "-fsanitize=fuzzer,address,undefined"])
+                              instrument=False,
+                              flags=[*FLAGS, "-fsanitize=fuzzer,address,undefined"])
     Path("corpus").mkdir()
     for number, seed in enumerate(seeds):
         Path("corpus", str(number)).write_bytes(seed)

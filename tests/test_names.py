@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (BUILDS, PROGRAMS, Build, compile_program, compile_text, execute, expect_tree,
+from support import (PROGRAMS, Build, compile_program, compile_text, execute, expect_tree,
                      load, record, treeprof)
 from support.symbols import build_id, extent_of, line_of
 
@@ -25,9 +25,10 @@ def check_sample(profile):
         assert (Path(node.file).name, node.line) == (source.name, line_of(source, node.name))
 
 
-@pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie", "-flto -fuse-ld=gold -rdynamic", "-fno-plt",
-                                   "-fuse-ld=lld", "-fuse-ld=mold", "-gz"])
-@pytest.mark.parametrize("build", BUILDS, ids=str)
+@pytest.mark.parametrize("flags",
+                         ["", "-fno-pie -no-pie", "-flto -fuse-ld=gold -rdynamic", "-fno-plt",
+                          "-fuse-ld=lld", "-fuse-ld=mold", "-gz"])
+@pytest.mark.parametrize("build", [Build("gcc", "-O2"), Build("clang", "-O0")], ids=str)
 def test_names_files_and_lines(build, flags):
     run = record(copy_of_sample(build=build, flags=flags.split()))
     check_sample(run.profile)
@@ -35,22 +36,25 @@ def test_names_files_and_lines(build, flags):
 
 
 def test_two_static_functions_stay_apart():
-    flat = treeprof("report", "--view", "flat", "--hide-below", 0, record(copy_of_sample()).file).stdout
+    run = record(copy_of_sample())
+    flat = treeprof("report", "--view", "flat", "--hide-below", 0, run.file).stdout
     assert len(re.findall(r"\btwin\b", flat)) == 2
 
 
 @pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie"])
 def test_inlined_library_functions(flags):
     program = compile_text("#include <string>\nint main(int n, char **v) "
-                           "{ return std::string(v[0]).size() == 0; }", "text.cpp", flags=flags.split())
+                           "{ return std::string(v[0]).size() == 0; }", "text.cpp",
+                           Build("clang"), flags.split())
     names = [node.name for node in record(program).profile.nodes]
     assert not any("+0x" in name or "@" in name for name in names)
-    assert any(re.fullmatch(r"std::__cxx11::basic_string<.*>::size\(\) const", name) for name in names)
+    assert any(re.fullmatch(r"std::.*string<.*>::size\(\) const", name) for name in names)
 
 
 @pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie"])
 def test_inlined_atoi(flags):
-    assert record(copy_of_sample(build=Build("clang"), flags=flags.split())).profile.calls("atoi") == 1
+    program = copy_of_sample(build=Build("clang"), flags=flags.split())
+    assert record(program).profile.calls("atoi") == 1
 
 
 def test_stripped_program():

@@ -28,7 +28,8 @@ def is_sealed(path):
 
 @contextlib.contextmanager
 def started(*arguments, **options):
-    with subprocess.Popen([TREEPROF, "run", "-q", "-o", "p.treeprof", *arguments], env=environment(),
+    with subprocess.Popen([TREEPROF, "run", "-q", "-o", "p.treeprof", *arguments],
+                          env=environment(),
                           stdout=subprocess.PIPE, **options) as launcher:
         try:
             assert launcher.stdout.readline() == b"ready\n"
@@ -93,7 +94,8 @@ def test_program_that_cannot_start(program, status, cause):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGUSR1])
 def test_signal_is_relayed_and_the_last_wait_kept(number):
-    with started(launched(), "block", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as run:
+    with started(launched(), "block",
+                 preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as run:
         time.sleep(0.2)
         run.send_signal(number)
         assert run.wait(60) == 128 + number
@@ -115,8 +117,9 @@ def test_ctrl_c_arrives_once():
     os.close(program_side)
 
 
-def test_underscore_exit_keeps_the_last_wait():
-    run = record_with_run(launched(), "_exit", status=3)
+@pytest.mark.parametrize("wrapper", [[], ["env"]])
+def test_underscore_exit_keeps_the_last_wait(wrapper):
+    run = record_with_run(*wrapper, launched(), "_exit", status=3)
     assert is_sealed(run.file) and run.profile.find("main").wait_ns >= 190 * MS
 
 
@@ -151,14 +154,16 @@ def test_installed_where_ld_preload_cannot_point(folder):
     Path(folder).mkdir()
     shutil.copy(SHIM, folder)
     command = shutil.copy(TREEPROF, folder)
-    shown = execute(command, "run", "-qo", "p.treeprof", "sh", "-c", 'echo "$LD_PRELOAD"; "$0"', launched())
+    shown = execute(command, "run", "-qo", "p.treeprof", "sh", "-c", 'echo "$LD_PRELOAD"; "$0"',
+                    launched())
     Path(shown.stdout).parent.unlink()
     assert shown.stderr == "" and load("p.treeprof").calls("work") == 1
 
 
 def test_missing_shim():
     Path("bin").mkdir()
-    assert "libtreeprof.so" in execute(shutil.copy(TREEPROF, "bin"), "run", "true", status=125).stderr
+    result = execute(shutil.copy(TREEPROF, "bin"), "run", "true", status=125)
+    assert "libtreeprof.so" in result.stderr
 
 
 OWN_HOOKS = """

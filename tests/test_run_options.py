@@ -23,7 +23,8 @@ def variables(*options, **how):
 
 def test_each_option_sets_its_variable():
     values = {"output": "p", "mode": " Count ", "interval": "1.5 MS", "sample": "custom",
-              "with": "sched, faults", "max-events": "5", "min-duration": "0", "trace": "f(int, int)",
+              "with": "sched, faults", "max-events": "5", "min-duration": "0",
+              "trace": "f(int, int)",
               "slowest": "2", "meta": "a=b,c", "max-depth": "9", "max-memory": "256k"}
     switches = ["timeline", "itt", "itt-functions", "paused", "quiet"]
     found = variables(*[f"--{name}={value}" for name, value in values.items()],
@@ -65,16 +66,19 @@ def test_no_program():
 def test_bad_variable_stops_run_but_not_a_preload():
     bad = {"TREEPROF_MODE": "fast"}
     assert "TREEPROF_MODE takes exact" in treeprof("run", "true", env=bad, status=125).stderr
-    assert record_with_run(program(), options=["--mode=count"], env=bad).profile.processes[0].mode == "count"
+    run = record_with_run(program(), options=["--mode=count"], env=bad)
+    assert run.profile.processes[0].mode == "count"
     run = record(program(), env=bad)
     assert run.stderr.count("\n") == 1 and run.profile.processes[0].mode == "exact"
 
 
 def test_metadata_survives_any_punctuation():
     pairs = {"list": "a,b;c", "path": "C:\\dir\\", "sum": "x=y", "empty": "", "é": "ü \"q\""}
-    run = record_with_run(program(), options=[f"--meta={key}={value}" for key, value in pairs.items()])
+    run = record_with_run(program(),
+                          options=[f"--meta={key}={value}" for key, value in pairs.items()])
     assert run.profile.processes[0].metadata == pairs
-    assert record(program(), meta=r"a=1; b=2\;3;").profile.processes[0].metadata == {"a": "1", "b": "2;3"}
+    run = record(program(), meta=r"a=1; b=2\;3;")
+    assert run.profile.processes[0].metadata == {"a": "1", "b": "2;3"}
 
 
 def test_template_fields():

@@ -84,14 +84,27 @@ def test_annotated_functions_are_never_lost(mode):
 
 def test_gcc_finds_every_kind_of_cxx_name():
     result = suggest(record(compile_program("names/shapes.cpp")).file)
-    assert {"::area", "::scaled", "::~Box", "Point::norm", "::hidden", "internal"} <= patterns(result)
+    assert patterns(result) == {"::Box", "::operator", "Point::norm", "::hidden", "internal",
+                                "label"}
     after = record(compile_program("names/shapes.cpp", flags=result.stdout.split())).profile
     assert [node.name for node in after.nodes] == ["main"] and predicted(result) == 1
 
 
+@pytest.mark.parametrize("name, pattern", [
+    ("int ns::Box<long>::scaled<int>(int) const", "::scaled"), ("ns::Box<a::b>::~Box()", "::~Box"),
+    ("a::b::Point::operator+=(int)", "Point::operator+="), ("operator<(A, A)", "operator"),
+    ("Point::operator unsigned long() const", "Point::operator"),
+    ("f(int)::{lambda(int)#1}::operator()(int) const &&", "::operator"),
+    ("decltype ({parm#1}->x) ns::get<((3)>(2)), void (*)(int)>(T)", "ns::get")])
+def test_patterns(name, pattern):
+    write(Path("p.treeprof"), Node("main", 10, children=[Node(name, 10**7, calls=10**7)]))
+    assert patterns(suggest("p.treeprof")) == {pattern}
+
+
 def test_slow_and_rare_functions_stay_and_retired_ones_go():
-    write("p.treeprof", Node("main", 10**6, children=[
-        Node("slow", 10**10, calls=10**5), Node("rare", 10, calls=10), Node("hot", 10**9, calls=10**8),
+    write(Path("p.treeprof"), Node("main", 10**6, children=[
+        Node("slow", 10**10, calls=10**5), Node("rare", 10, calls=10),
+        Node("hot", 10**9, calls=10**8),
         Node("retired", 10**9, calls=1024, flags=CALLS_INEXACT),
         Node("app+0x1234", 10**9, calls=10**8), Node("größe", 10**9, calls=10**8),
         Node("$(evil); `x`", 10**9, calls=10**8), Node("lo", 10**4, calls=3000)]))
@@ -100,13 +113,13 @@ def test_slow_and_rare_functions_stay_and_retired_ones_go():
 
 
 def test_clang_is_pointed_to_adaptive_mode():
-    write("p.treeprof", Node("main", 10))
+    write(Path("p.treeprof"), Node("main", 10))
     result = suggest("p.treeprof", "clang")
     assert "after-inlining" in result.stdout and "--mode adaptive" in result.stderr
 
 
 def test_profile_without_calls():
-    write("p.treeprof", Node("main", 10, calls=0, samples=3, kind="sampled"))
+    write(Path("p.treeprof"), Node("main", 10, calls=0, samples=3, kind="sampled"))
     result = treeprof("suggest", "p.treeprof", status=2)
     assert result.stdout == "" and "no calls" in result.stderr
 
@@ -115,15 +128,18 @@ def test_profile_without_calls():
     ("make", "Makefile", "app: app.cpp\n\t$(CXX) $(CXXFLAGS) $< -o $@\n", "app"),
     ("cmake", "CMakeLists.txt", "cmake_minimum_required(VERSION 3.13)\nproject(app C CXX)\n"
      "add_executable(app app.cpp)\n", "profiled/app"),
-    ("meson", "meson.build", "project('app', 'c', 'cpp')\nexecutable('app', 'app.cpp')\n", "profiled/app")],
+    ("meson", "meson.build", "project('app', 'c', 'cpp')\nexecutable('app', 'app.cpp')\n",
+     "profiled/app")],
     ids=["make", "cmake", "meson"])
 def test_the_manuals_recipes(tool, file, text, program):
     require_tool(tool)
     shutil.copy(PROGRAMS / "names/shapes.cpp", "app.cpp")
     Path(file).write_text(text)
-    Path("treeprof.flags").write_text(suggest(record(compile_program("names/shapes.cpp")).file).stdout)
+    profile = record(compile_program("names/shapes.cpp")).file
+    Path("treeprof.flags").write_text(suggest(profile).stdout)
     manual = (ROOT / "docs/compiling.md").read_text()
-    execute("sh", "-ec", re.findall(rf"^# {tool}\n(.*?)\n(?:\n|```)", manual, re.M | re.S | re.I)[0],
+    execute("sh", "-ec",
+            re.findall(rf"^# {tool}\n(.*?)\n(?:\n|```)", manual, re.M | re.S | re.I)[0],
             env={"CC": "gcc", "CXX": "g++"})
     assert all_calls(record(Path(program).resolve()).profile) == 1
 
@@ -134,6 +150,7 @@ def test_real_programs(real):
     rounds = real.rounds(seconds=0.05)
     cycle = follow_suggestion(real, rounds)
     after = record(cycle.rebuilt, rounds)
-    assert NEEDS_NO_QUOTES.fullmatch(cycle.suggestion.stdout) and after.stdout == cycle.before.stdout
+    assert NEEDS_NO_QUOTES.fullmatch(cycle.suggestion.stdout)
+    assert after.stdout == cycle.before.stdout
     assert all_calls(after.profile) == pytest.approx(predicted(cycle.suggestion), rel=0.05)
     assert all_calls(after.profile) < all_calls(cycle.before.profile) / 20

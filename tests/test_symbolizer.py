@@ -42,7 +42,8 @@ def describe(module, addresses, *identity, **options):
                                    "-ffunction-sections -Wl,--gc-sections -rdynamic"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_names_files_and_lines(compiler, flags):
-    execute(require_tool(compiler), "-g", "-O2", "-finstrument-functions", SAMPLE, OTHER, "-o", "app",
+    execute(require_tool(compiler), "-g", "-O2", "-finstrument-functions", SAMPLE, OTHER, "-o",
+            "app",
             *flags.split())
     program = Path("app").resolve()
     assert describe(program, starts(program)) == (EXPECTED, "")
@@ -64,7 +65,8 @@ def test_relative_sources_get_whole_paths(compiler):
 def test_inline_chain(compiler, flags):
     execute(compiler, "-g", "-O2", SAMPLE, OTHER, "-o", "app", *flags.split())
     program = Path("app").resolve()
-    addresses = [at for name, extent in functions(program) if name.startswith("twin") for at in extent]
+    addresses = [at for name, extent in functions(program) if name.startswith("twin")
+                 for at in extent]
     chains = {tuple((place.name, place.line, place.at_file, place.at_line) for place in chain)
               for chain in look_up("frames", program, addresses).places}
     assert tuple((name, line_of(SAMPLE, name), str(SAMPLE), line_of(SAMPLE, position))
@@ -75,8 +77,8 @@ def test_inline_chain(compiler, flags):
 @pytest.mark.parametrize("build", [*BUILDS[1::2], Build("gcc", "-O2", ("-flto",))], ids=str)
 def test_inlined_copies_match_the_function(build):
     program = compile_program("names/shapes.cpp", build=build)
-    whole = {found[0][:4] for found in
-             look_up("function", program, [extent.start for _, extent in functions(program)]).places}
+    addresses = [extent.start for _, extent in functions(program)]
+    whole = {found[0][:4] for found in look_up("function", program, addresses).places}
     inlined = {place[:4] for chain in look_up("frames", program, extent_of(program, "main")).places
                for place in chain[1:] if place.file.endswith("shapes.cpp")}
     assert len(inlined) >= 10 and not inlined - whole
@@ -115,8 +117,10 @@ def test_plt_stubs(compiler, flags):
 def test_libc_gives_public_aliases():
     libc = execute("gcc", "-print-file-name=libc.so.6").stdout.strip()
     exported = re.findall(r"^(\w+) \w (\w+)@@", execute("nm", "-D", libc).stdout, re.M)
-    wanted = {name: int(at, 16) for at, name in exported if name in ("free", "malloc", "read", "atoi")}
-    assert [found[0].name for found in look_up("function", libc, wanted.values()).places] == list(wanted)
+    wanted = {name: int(at, 16) for at, name in exported
+              if name in ("free", "malloc", "read", "atoi")}
+    places = look_up("function", libc, wanted.values()).places
+    assert len(wanted) == 4 and [found[0].name for found in places] == list(wanted)
 
 
 def test_variables():
@@ -197,7 +201,8 @@ def test_changed_module_has_no_names():
 
 @pytest.mark.parametrize("make, cause", [
     (lambda path: None, "No such file"), (os.mkfifo, "not a regular file"),
-    (os.mkdir, "not a regular file"), (lambda path: os.symlink("/dev/zero", path), "not a regular file"),
+    (os.mkdir, "not a regular file"),
+    (lambda path: os.symlink("/dev/zero", path), "not a regular file"),
     (lambda path: Path(path).touch(), "not an ELF file"),
     (lambda path: Path(path).write_text("#!/bin/sh\n" * 20), "not an ELF file")])
 def test_module_that_is_no_elf_file(make, cause):
@@ -231,3 +236,13 @@ def test_damaged_elf_gives_names_or_a_warning():
     ("_RNvB_4loop", "_RNvB_4loop")])
 def test_demangling(mangled, expected):
     assert execute(lookup_program(), "demangle", stdin=mangled + "\n").stdout == expected + "\n"
+
+
+@pytest.mark.parametrize("depth", [10, 60])
+def test_name_that_doubles_at_each_level(depth):
+    levels = "".join(f"using T{n + 1} = P<T{n}, T{n}>;" for n in range(depth))
+    source = f"template <class, class> struct P; using T0 = int; {levels} void f(T{depth} *) {{}}"
+    assembly = execute("clang++", "-S", "-xc++", "-", "-o", "-", stdin=source).stdout
+    mangled = re.findall(r"^(_Z\w+):", assembly, re.M)[0] + "\n"
+    text = execute(lookup_program(), "demangle", stdin=mangled, timeout=60).stdout
+    assert text.count("int") == 2**depth if depth == 10 else text == mangled

@@ -14,7 +14,8 @@ def rows() -> Iterator[Row]:
         rebuilt = follow_suggestion(real, real.rounds(seconds=0.2)).rebuilt
         rounds = real.rounds(seconds=2)
         trials = {mode: command(TREEPROF, "run", "--mode", mode, rebuilt, rounds) for mode in MODES}
-        seconds = best_seconds({"plain": command(real.compile(instrument=False), rounds), **trials}, 5)
+        trials["plain"] = command(real.compile(instrument=False), rounds)
+        seconds = best_seconds(trials, repeats=5)
         for mode in MODES:
             yield Row(f"{real} rebuilt with `suggest`'s flags, `{mode}`, against uninstrumented",
                       seconds[mode] / seconds["plain"], at_most=1.25)

@@ -18,4 +18,5 @@ def follow_suggestion(real: RealProgram, rounds: int, mode: str = "exact") -> Cy
     first = real.compile(instrument=False, flags=treeprof("flags", "gcc").stdout.split())
     before = record(first, rounds, mode=mode)
     suggestion = treeprof("suggest", "--compiler", "gcc", before.file)
-    return Cycle(before, suggestion, real.compile(instrument=False, flags=suggestion.stdout.split()))
+    rebuilt = real.compile(instrument=False, flags=suggestion.stdout.split())
+    return Cycle(before, suggestion, rebuilt)

@@ -45,13 +45,14 @@ def shim():
                         (Build(f"{TRIPLE}-gcc", "-O2"), "exact"))
     if case.applies(build, mode)])
 def test_case(shim, case, build, mode):
+    # Without G_SLICE, qemu itself can deadlock when a threaded program forks.
+    variables = {"G_SLICE": "always-malloc", "LD_PRELOAD": None}
     qemu = (require_tool("qemu-aarch64"), "-L", f"/usr/{TRIPLE}")
 
     def run_plain(program, **options):
-        return execute(*qemu, program, **options)
+        return execute(*qemu, program, env=variables, **options)
 
     def run_recorded(program, **options):
-        return record(*qemu, "-E", f"LD_PRELOAD={shim}", program, env={"LD_PRELOAD": None},
-                      **options)
+        return record(*qemu, "-E", f"LD_PRELOAD={shim}", program, env=variables, **options)
 
     case.check(build, mode, run_plain, run_recorded)

@@ -18,7 +18,7 @@ def test_cpu_and_wait_are_within_3_percent_of_the_thread_clock(settings):
         node = run.profile.find(["main", name])
         assert node.cpu_ns == pytest.approx(cpu, abs=0.03 * wall), name
         assert node.wait_ns == pytest.approx(wall - cpu, abs=0.03 * wall), name
-    assert run.profile.find("main/sleeps/nap").self_wait_ns >= 190e6
+    assert run.profile.find("main/sleeps/nap").self_wait_ns >= 490e6
     rivalled = run.profile.find("main/competes")
     assert rivalled.wait_ns > 0.2 * rivalled.wall_ns
 

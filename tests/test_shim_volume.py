@@ -5,14 +5,15 @@ from support import compile_program, execute, noted, record
 from support.shim import assert_calls, assert_no_repairs, each_build, each_mode
 
 MEGABYTE = 1 << 20
+SLACK = MEGABYTE // 2  # The kernel counts resident pages in batches, and maps code in runs.
 
 
-def memory_added(program, *arguments, **settings):
-    """The run, and how much more resident memory it had at its peak than one without the shim."""
-    execute(program, *arguments)
-    plain = noted("peak_bytes")
-    run = record(program, *arguments, timeout=600, **settings)
-    return run, noted("peak_bytes") - plain
+def memory_added(program, rounds, *arguments, **settings):
+    """The run, and how much higher its resident memory peaked than that of a single round."""
+    record(program, 1, *arguments, **settings)
+    at_first = noted("peak_bytes")
+    run = record(program, rounds, *arguments, timeout=600, **settings)
+    return run, noted("peak_bytes") - at_first
 
 
 @each_build
@@ -20,7 +21,7 @@ def memory_added(program, *arguments, **settings):
 def test_random_recursion_stays_under_the_memory_limit(build, mode):
     run, added = memory_added(compile_program("shim/wanders.c", build=build), 30_000, mode=mode,
                               max_memory="2M")
-    assert added < 3 * MEGABYTE
+    assert added < 2 * MEGABYTE + SLACK
     for name, calls in zip(("left", "right"), run.stdout.split()):
         assert_calls(run.profile, name, int(calls))
     assert_no_repairs(run.profile)
@@ -36,9 +37,9 @@ def test_random_recursion_stays_under_the_memory_limit(build, mode):
 @each_build
 @each_mode
 def test_a_million_tags(build, mode):
-    run, added = memory_added(compile_program("shim/many_tags.c", build=build), mode=mode,
-                              max_memory="2M")
-    assert added < 3 * MEGABYTE
+    run, added = memory_added(compile_program("shim/many_tags.c", build=build), 500_000,
+                              mode=mode, max_memory="2M")
+    assert added < 2 * MEGABYTE + SLACK
     assert_calls(run.profile, "leaf", 500_000)
     for span in ("by number", "by text"):
         assert sum(node.calls for node in run.profile.nodes if node.name == span) == 500_000
@@ -67,9 +68,11 @@ def test_100000_short_threads_merge_by_name(mode):
 @each_build
 @each_mode
 def test_1000_threads_at_once(build, mode):
-    run, added = memory_added(compile_program("shim/many_threads.c", build=build), 2, 1000,
-                              mode=mode)
-    assert added < 64 * MEGABYTE
+    program = compile_program("shim/many_threads.c", build=build)
+    execute(program, 2, 1000)
+    plain = noted("peak_bytes")
+    run = record(program, 2, 1000, mode=mode)
+    assert noted("peak_bytes") - plain < 64 * MEGABYTE
     check_threads(run.profile, 2000)
 
 

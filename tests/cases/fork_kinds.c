@@ -2,6 +2,7 @@
  * After fork, _Fork and the bare system call, the child has a file of its own. It keeps its path,
  * but none of the parent's counts, time or other threads.
  *
+ * native: yes
  * tree:
  *   --- process
  *   --- thread

@@ -1,5 +1,5 @@
 /*
- * The program has an instrumented heap of its own, with no realloc. The shim never uses it: the
+ * The program has an instrumented heap of its own, with no realloc. No hook uses it: the
  * program prints how often it was called.
  *
  * flags: -fno-builtin
@@ -31,6 +31,12 @@ NOINLINE void free(void *block)
 {
     uses++;
     REQUIRE(!block || ((char *)block >= heap && (char *)block < heap + sizeof heap));
+}
+
+/* A library that is loaded before the program starts, as for sampling, may allocate. */
+static UNTRACED __attribute__((constructor)) void start_counting(void)
+{
+    uses = 0;
 }
 
 static void work(void)

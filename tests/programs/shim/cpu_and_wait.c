@@ -22,7 +22,7 @@ static NOINLINE void nap(void)
 
 static NOINLINE void sleeps(void)
 {
-    for (int i = 0; i < 40; i++)
+    for (int i = 0; i < 100; i++)
         nap();
 }
 
@@ -73,10 +73,12 @@ static UNTRACED void *rival(void *unused)
 
 static UNTRACED void measure(const char *name, void (*phase)(void))
 {
-    long wall = -read_ns(CLOCK_MONOTONIC), cpu = -read_ns(CLOCK_THREAD_CPUTIME_ID);
+    /* The CPU clock is read outside, as the kernel often preempts a thread during that read. */
+    long cpu = -read_ns(CLOCK_THREAD_CPUTIME_ID);
+    long wall = -read_ns(CLOCK_MONOTONIC);
     phase();
-    cpu += read_ns(CLOCK_THREAD_CPUTIME_ID);
     wall += read_ns(CLOCK_MONOTONIC);
+    cpu += read_ns(CLOCK_THREAD_CPUTIME_ID);
     printf("%s %ld %ld\n", name, wall, cpu);
 }
 

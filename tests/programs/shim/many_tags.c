@@ -1,5 +1,5 @@
 /*
- * A million distinct tags, half of them strings.
+ * Usage: many_tags ROUNDS. Each round makes two new tags: a number and a string.
  */
 #include "testing.h"
 
@@ -7,9 +7,9 @@
 
 LEAF(leaf)
 
-int main(void)
+int main(int argc, char **argv)
 {
-    for (int i = 0; i < 500000; i++) {
+    for (int i = (int)number(argv[argc - 1]); i > 0; i--) {
         char text[32];
         snprintf(text, sizeof text, "request %d", i);
         TREEPROF_SPAN_TAGGED("by number", i);

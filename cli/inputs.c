@@ -1,16 +1,20 @@
 #include "cli/inputs.h"
 
 #include "cli/messages.h"
+#include "report/model/ranks.h"
 #include "report/store/store.h"
 
 #include <stdlib.h>
 
-static void note_choice(const path_list *files)
+static void note_choice(const path_list *files, const struct profile *profile)
 {
     if (files->count == 1)
         cli_note("reading the newest run: %s", files->items[0]);
     else if (files->count > 1)
         cli_note("reading the newest run: %s and %u more", files->items[0], files->count - 1);
+    /* Ranks that a launcher starts apart can't share a run ID. */
+    if (ranks_count(profile) == 1)
+        cli_note("that is one rank of a job; to read them all, name their folder");
 }
 
 static uint32_t count_runs(const struct profile *profile)
@@ -33,12 +37,12 @@ bool cli_load(struct profile *profile, const char *const *paths, size_t count,
                 store_read_all(profile, &files, cli_progress, error) &&
                 (!filter || filter_apply(filter, profile, error));
     cli_progress_end();
+    uint32_t repeats = store_settle(profile);
     if (done && !count)
-        note_choice(&files);
+        note_choice(&files, profile);
     path_list_free(&files);
     if (!done)
         return false;
-    uint32_t repeats = store_settle(profile);
     if (repeats)
         cli_note("left out %u %s of a process given twice; its latest counts once", repeats,
                  repeats == 1 ? "copy or earlier snapshot" : "copies or earlier snapshots");

@@ -119,6 +119,8 @@ def test_newest_run():
     assert "new1.treeprof and 1 more" in result.stderr
     assert "new2" in result.stdout and "old" not in result.stdout
     assert "merging 2 runs" in treeprof("report", ".").stderr
+    write(FILE, Process([Thread([Node("f")])], rank=3))
+    assert "one rank of a job" in treeprof("report").stderr
     Path("newer.treeprof").touch()
     assert "newer.treeprof: the file is empty" in treeprof("report", status=2).stderr
 

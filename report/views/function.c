@@ -67,7 +67,7 @@ static void print_edges(struct view *view, const struct function_table *function
     }
     if (view->options->sort != SORT_CALL)
         sort_by_value(edges.items, edges.count, totals);
-    struct table table = {0};
+    struct table table = {.has_symbols = true};
     ARRAY_EACH(edge, edges)
         add_edge(view, &table, functions, &functions->edges.items[*edge], of_callers);
     if (edges.count)

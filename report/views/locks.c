@@ -161,7 +161,8 @@ void view_locks(struct view *view, struct thread *tree)
         add_lock(view, &table, tree, &locks.items[shown], whole);
     if (shown < locks.count)
         table_remark(&table, 0, format_text("and %u more (--limit 0)", locks.count - shown));
-    view_print_table(view, &table);
+    /* Never cut: a path starts with the lock's wrappers, and what tells it apart comes late. */
+    table_print(&table, view->out, 0, view->colour);
     free(locks.items);
     free(uses.items);
 }

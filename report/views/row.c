@@ -190,6 +190,7 @@ static void add_spread(const struct view *view, struct table *table, const struc
 
 void row_add(struct view *view, struct table *table, struct row *row)
 {
+    table->has_symbols = true;
     table_row(table, row->depth, row->colour);
     add_shares(view, table, row);
     ARRAY_EACH(metric, view->available)

@@ -8,7 +8,8 @@
 enum {
     GAP = 2,
     NARROWEST_NAME = 12,
-    DECENT_NAME = 28,    /* Other columns go before names get less than this. */
+    TOLERABLE_NAME = 20, /* Usual columns go before names get less than this, */
+    DECENT_NAME = 36,    /* and the others before they get less than this. */
     WIDEST_ALIGNED = 72, /* With no limit, a longer name pushes only its own row out of line. */
     DEEPEST_INDENT = 128
 };
@@ -16,7 +17,7 @@ enum {
 struct layout {
     FILE *out;
     unsigned width;
-    bool colour;
+    bool colour, has_symbols;
     size_t remark_start;
     size_t indent_step, indent_limit;
     size_t padding; /* Spaces that are written only if text follows on the line. */
@@ -88,7 +89,7 @@ static bool fit_columns(struct table *table, struct column *name, unsigned width
     while (room_for_name(table, width) < smaller(name->width, DECENT_NAME) &&
            (column = least_needed(table))) {
         if (column->need == NEED_USUAL &&
-            room_for_name(table, width) >= smaller(name->width, DECENT_NAME - 8))
+            room_for_name(table, width) >= smaller(name->width, TOLERABLE_NAME))
             break;
         lost |= column->kind == COLUMN_FIGURE;
         column->width = 0;
@@ -145,21 +146,35 @@ static void print_text(struct layout *layout, const char *text)
     layout->padding = 0;
 }
 
-/* Past the limit, a number tells the depth. */
-static char *indented(const struct layout *layout, uint32_t depth, const char *text)
+/* The end of a C++ name says the most, so its outer scopes give way first. */
+static const char *drop_scopes(const char *name, size_t room)
 {
-    size_t indent = depth * layout->indent_step;
-    if (indent <= layout->indent_limit)
-        return format_text("%*s%s", (int)indent, "", text);
-    return format_text("%*s%u> %s", (int)layout->indent_limit, "", depth, text);
+    const char *end = name + strcspn(name, " ");
+    for (const char *scope;
+         (size_t)(end - name) > room && (scope = strstr(name + 1, "::")) && scope < end;)
+        name = scope;
+    return name;
+}
+
+/* Past the limit, a number tells the depth. */
+static char *fit_name(const struct layout *layout, size_t width, uint32_t depth, const char *name)
+{
+    size_t indent = indent_of(layout, depth);
+    char number[16] = "";
+    if (indent < depth * layout->indent_step)
+        snprintf(number, sizeof number, "%u> ", depth);
+    if (layout->width && layout->has_symbols)
+        name = drop_scopes(name, width - smaller(indent + strlen(number), width));
+    char *text = format_text("%*s%s%s", (int)indent, "", number, name);
+    if (layout->width)
+        text_fit(text, width);
+    return text;
 }
 
 static void print_cell(struct layout *layout, const struct column *column, uint32_t depth,
                        const char *cell)
 {
-    char *name = column->kind == COLUMN_NAME ? indented(layout, depth, cell) : NULL;
-    if (name && layout->width)
-        text_fit(name, column->width);
+    char *name = column->kind == COLUMN_NAME ? fit_name(layout, column->width, depth, cell) : NULL;
     const char *text = name ? name : cell;
     size_t spare = column->width - smaller(text_width(text), column->width);
     layout->padding += column->kind == COLUMN_FIGURE ? spare : 0;
@@ -201,7 +216,8 @@ static void print_row(const struct table *table, struct layout *layout, const st
 
 bool table_print(struct table *table, FILE *out, unsigned width, bool colour)
 {
-    struct layout layout = {.out = out, .width = width, .colour = colour};
+    struct layout layout = {
+        .out = out, .width = width, .colour = colour, .has_symbols = table->has_symbols};
     bool lost = false;
     if (table->columns.count) {
         lost = lay_out(table, &layout);

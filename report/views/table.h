@@ -39,6 +39,7 @@ struct table {
     ARRAY(struct column) columns;
     ARRAY(struct table_row) rows;
     ARRAY(char) text; /* Cells, each with its NUL. */
+    bool has_symbols; /* Names may lose their C++ scopes to fit. */
 };
 
 void table_row(struct table *table, uint32_t depth, const char *colour);

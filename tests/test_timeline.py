@@ -117,6 +117,13 @@ def test_at_the_cap_the_outline_stays(scene: str, threads: int, cap: int) -> Non
     assert f"reached its cap of {cap:,} events" in treeprof("report", run.file).stdout
 
 
+def test_retired_functions_leave_the_other_calls_whole() -> None:
+    _, timeline = play("phases", 5000, mode="adaptive")
+    assert len(timeline.named("phase")) == len(timeline.named("sleeper")) == 10
+    assert_parents(timeline, {"sleeper": "phase", "phase": "phases", "phases": "main"})
+    assert all(not each.args.get("unfinished") for each in timeline.named("phase"))
+
+
 def test_a_cap_of_one_keeps_the_root() -> None:
     assert play("basics", max_events=1)[1].outlines() == ["main"]
 

@@ -35,9 +35,14 @@ enum {
 /* Items stand alone, in no order: sorted by track, start and order, they are in pre-order. */
 struct timeline_item {
     uint64_t start;
-    uint32_t track;
-    uint16_t depth; /* The calls around it. Like `order`, it wraps. */
-    uint16_t order; /* Counts the track's items, because a coarse clock gives many one start. */
+    union {
+        struct {
+            uint32_t track;
+            uint16_t order; /* Counts the track's items: a coarse clock gives many one start. */
+            uint16_t depth; /* The calls around it. Like `order`, it wraps. */
+        };
+        uint64_t place;
+    };
     /* For a call: the node, and above it the wait, shifted by timeline_wait_shift. */
     uint64_t value;
     /*

@@ -1,5 +1,6 @@
 /* Calls: on the track's stack while they are open, so that a kill loses none, and then kept. */
 #include "shim/timeline/recorder.h"
+#include "shim/timeline/reopened.h"
 #include "shim/timing.h"
 
 /* What a frame's feature_words hold. */
@@ -28,7 +29,7 @@ ALWAYS_INLINE void push(struct recorder *recorder, struct frame *frame, uint64_t
     shared->stack[slot] = recorder_item(recorder, now, node_number(frame->node),
                                         timeline_head(TIMELINE_OPEN, waited));
     PUBLISH(shared->stacked, slot + 1);
-    recorder->depth++;
+    recorder->place += PLACE_DEPTH;
     frame->feature_words[WORD_SLOT] = slot;
     frame->feature_words[WORD_START] = now;
 }
@@ -39,7 +40,7 @@ static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame,
     if (!recorder)
         return;
     struct timeline_track *shared = recorder->shared;
-    bool inherited = frame_flags(frame) & (FRAME_UNCOUNTED | FRAME_PARTIAL);
+    bool inherited = frame_is_reopened(frame, now);
     if (inherited && is_stacked(shared, frame))
         return;
     if (!recorder_has_room(recorder, 1)) {
@@ -60,11 +61,11 @@ static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame,
 void calls_opened(struct thread *thread, struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
-    if (unlikely(!recorder || timeline.traced || timeline.handed || frame_flags(frame) ||
-                 recorder->shared->stacked == recorder->stack_room))
-        open_slowly(thread, frame, now);
-    else
+    if (likely(recorder && recorder->shared->stacked < recorder->quick_room &&
+               !frame_is_reopened(frame, now)))
         push(recorder, frame, now, recorder_waited(thread->track));
+    else
+        open_slowly(thread, frame, now);
 }
 
 /* Records and flows share the rank of their call, so they stay or go with it. */
@@ -97,7 +98,7 @@ static void end_call(struct thread *thread, struct track *track, uint32_t slot, 
     else if (!is_short)
         recorder_keep(thread, recorder, timeline_rank(ticks), call);
     PUBLISH(shared->stacked, slot);
-    recorder->depth = call.depth;
+    recorder_set_depth(recorder, call.depth);
 }
 
 static void cut_from(struct thread *thread, struct track *track, uint32_t lowest, uint64_t now)
@@ -116,42 +117,74 @@ void calls_cut(struct thread *thread, struct track *track, uint64_t now)
     cut_from(thread, track, 0, now);
 }
 
+void calls_cut_vanished(struct thread *thread, uint64_t now)
+{
+    struct track *track = thread->track;
+    const struct timeline_track *shared = ((struct recorder *)track->timeline)->shared;
+    const struct frame *frame = track->frames + 1;
+    for (uint32_t slot = 0; slot < shared->stacked; slot++) {
+        if (timeline_kind(&shared->stack[slot]) != TIMELINE_OPEN)
+            continue;
+        while (frame <= track->top &&
+               !(frame->feature_words[WORD_SLOT] == slot && is_stacked(shared, frame)))
+            frame++;
+        if (frame > track->top)
+            cut_from(thread, track, slot, now);
+    }
+}
+
 static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame *frame,
                                       uint64_t now)
 {
     struct recorder *recorder = recorder_of(thread);
     if (!recorder || !is_stacked(recorder->shared, frame))
         return;
+    struct store_writer *store = &((struct writer *)thread->timeline)->store;
+    if (recorder->quick_room &&
+        (!store->unsorted || store->unsorted->count == TIMELINE_CHUNK_ITEMS))
+        store_sort(store);
     uint32_t slot = (uint32_t)frame->feature_words[WORD_SLOT];
     cut_from(thread, thread->track, slot + 1, now);
     recorder->shared->stack[slot].value = node_number(frame->node); /* A tag may have moved it. */
     end_call(thread, thread->track, slot, now);
 }
 
-void calls_closed(struct thread *thread, struct frame *frame, uint64_t now)
+/* For a call with no wait, tag or record, while its chunk has room. Else it changes nothing. */
+ALWAYS_INLINE bool close_quickly(struct thread *thread, const struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
-    struct writer *writer = thread->timeline;
+    const struct writer *writer = thread->timeline;
     uint64_t slot = frame->feature_words[WORD_SLOT];
-    if (unlikely(!recorder || !writer || recorder->trace_slot || recorder->handed_slot ||
-                 slot + 1 != recorder->shared->stacked || !is_stacked(recorder->shared, frame))) {
-        close_slowly(thread, frame, now);
-        return;
-    }
+    if (unlikely(!recorder || !writer || slot >= recorder->quick_room ||
+                 frame->key & FRAME_SPECIAL))
+        return false;
     struct timeline_track *shared = recorder->shared;
-    if (likely(recorder->stores)) {
-        struct timeline_item call = shared->stack[slot];
-        call.value = node_number(frame->node);
-        call = timeline_ended(call, now, recorder_waited(thread->track));
-        uint64_t ticks = call.head & TIMELINE_PAYLOAD;
-        if (ticks < timeline.min_ticks)
-            shared->short_calls++;
-        else
-            store_add(&writer->store, timeline_rank(ticks), call);
-        shared->calls++;
+    const struct timeline_item *open = &shared->stack[slot];
+    uint64_t ticks = now - open->start;
+    if (unlikely(slot + 1 != shared->stacked || ticks > UINT32_MAX ||
+                 open->head != ((uint64_t)TIMELINE_OPEN << 56 | recorder_waited(thread->track))))
+        return false;
+    if (ticks < timeline.min_ticks) {
+        shared->short_calls++;
+    } else if (ticks >= writer->store.floor_ticks) {
+        struct timeline_chunk *chunk = writer->store.unsorted;
+        if (unlikely(!chunk || chunk->count == TIMELINE_CHUNK_ITEMS))
+            return false;
+        chunk_add(chunk, (struct timeline_item){.start = open->start,
+                                                .place = open->place,
+                                                .value = open->value,
+                                                .head = timeline_head(TIMELINE_CALL, ticks)});
     }
+    shared->calls++;
     PUBLISH(shared->stacked, (uint32_t)slot);
-    recorder->depth--;
+    recorder->place -= PLACE_DEPTH;
+    return true;
+}
+
+void calls_closed(struct thread *thread, struct frame *frame, uint64_t now)
+{
+    if (unlikely(!close_quickly(thread, frame, now)))
+        close_slowly(thread, frame, now);
 }
 
 void calls_begin_again(struct thread *thread)
@@ -164,7 +197,7 @@ void calls_begin_again(struct thread *thread)
         slot + 1 != recorder->shared->stacked)
         return;
     PUBLISH(recorder->shared->stacked, (uint32_t)slot);
-    recorder->depth--;
+    recorder->place -= PLACE_DEPTH;
     uint64_t flags = recorder->shared->stack[slot].head & (TIMELINE_TRACE | TIMELINE_PARTIAL);
     push(recorder, frame, now, recorder_waited(thread->track));
     recorder->shared->stack[slot].head |= flags;

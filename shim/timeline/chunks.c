@@ -57,5 +57,8 @@ struct timeline_chunk *chunk_create(bool in_file)
     for (; !SWAP_IF(*end, found, chunk); found = NULL)
         end = &found->next;
     PUBLISH(list_end, &chunk->next);
+    /* Most likely the next chunk: fetching it now hides the cache misses of filling it. */
+    for (size_t line = 0; line < sizeof *chunk; line += 64)
+        __builtin_prefetch((const char *)(chunk + 1) + line, 1);
     return chunk;
 }

@@ -6,6 +6,7 @@
 #include "shim/process.h"
 #include "shim/reader.h"
 #include "shim/timeline/deferred.h"
+#include "shim/timeline/reopened.h"
 
 #include <dlfcn.h>
 
@@ -28,6 +29,7 @@ static struct task_name *task_names[TASK_BUCKETS];
 
 static THREAD_LOCAL struct {
     size_t frames_seen; /* Up to this frame, the collector has every task. */
+    uintptr_t seen_pc;  /* That frame's. */
     size_t begun, ends_owed;
     const struct track *track; /* Whose they are. NULL while recording is stopped. */
 } tasks;
@@ -116,6 +118,7 @@ static void catch_up(void)
     const struct track *track = tasks.track;
     while (track && track->frames + tasks.frames_seen < track->top) {
         const struct frame *frame = &track->frames[++tasks.frames_seen];
+        tasks.seen_pc = frame->pc;
         if (is_task(frame)) {
             tasks.begun++;
             bridge->begin(handle_of(frame->node));
@@ -137,13 +140,13 @@ static bool forget_from(const struct thread *thread, const struct frame *frame)
     if (tasks.frames_seen < index)
         return false;
     tasks.frames_seen = index - 1;
+    tasks.seen_pc = frame[-1].pc;
     return true;
 }
 
 static void opened(struct thread *thread, struct frame *frame, uint64_t now)
 {
-    (void)now;
-    if (!(frame_flags(frame) & FRAME_PARTIAL)) /* Else it is opened again, and its task goes on. */
+    if (!frame_is_reopened(frame, now))
         forget_from(thread, frame);
     if (is_task(frame))
         catch_up_later(thread);
@@ -159,10 +162,18 @@ static void closed(struct thread *thread, struct frame *frame, uint64_t now)
     catch_up_later(thread);
 }
 
+/* Adaptive mode takes the frames of a retired function out from under the others. */
+static bool frames_moved(const struct track *track)
+{
+    const struct frame *seen = track->frames + tasks.frames_seen;
+    return settings.options.mode == OPTION_MODE_ADAPTIVE && tasks.frames_seen &&
+           (seen > track->top || seen->pc != tasks.seen_pc);
+}
+
 /* Tasks belong to the thread: a fiber's end when it is switched out, and begin when it is back. */
 static void resumed(struct thread *thread)
 {
-    if (tasks.track == (thread->stopped ? NULL : thread->track))
+    if (tasks.track == (thread->stopped ? NULL : thread->track) && !frames_moved(thread->track))
         return;
     tasks.ends_owed += tasks.begun;
     tasks.begun = tasks.frames_seen = 0;

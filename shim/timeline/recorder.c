@@ -12,6 +12,7 @@
 
 enum {
     FIRST_STACK_ROOM = 16,
+    MOST_PREPARED_BYTES = 32 << 20,
     /* For stacks, and for the chunks that each thread is still filling. */
     SLACK_BYTES = 128 << 20
 };
@@ -77,6 +78,18 @@ static struct timeline_process *create_file_part(const struct options *options)
     return file;
 }
 
+/*
+ * Taking a page costs more than the calls that fill it, and would show as a pause in one of them.
+ * A forked child is often short-lived, and a filtered timeline small: those grow as they go.
+ */
+static uint64_t first_fill_bytes(const struct options *options)
+{
+    if (!options->timeline || options->min_duration_ns || process_generation > 1)
+        return 0;
+    uint64_t bytes = options->max_events / TIMELINE_CHUNK_ITEMS * sizeof(struct timeline_chunk);
+    return bytes < MOST_PREPARED_BYTES ? bytes : MOST_PREPARED_BYTES;
+}
+
 static void process_started(void)
 {
     const struct options *options = &settings.options;
@@ -99,6 +112,7 @@ static void process_started(void)
     timeline.slowest_only = timeline_file->slowest != 0;
     timeline.min_ticks = ns_to_ticks(options->min_duration_ns);
     store_start(arena->process.control.resets);
+    arena_expect_growth(first_fill_bytes(options));
     if (timeline.slowest_only)
         slowest_start(arena->process.control.resets);
 }
@@ -120,13 +134,16 @@ bool recorder_grow_stack(struct recorder *recorder, uint32_t more)
     memcpy(stack, shared->stack, shared->stacked * sizeof *stack);
     PUBLISH(shared->stack, stack);
     recorder->stack_room = room;
+    recorder_route(recorder);
     return true;
 }
 
 void recorder_route(struct recorder *recorder)
 {
     recorder->stores = timeline.every_call || (recorder->trace_slot && !timeline.slowest_only);
-    recorder->captures = recorder->slowest.pool || recorder->handed.pool;
+    bool is_plain =
+        timeline.every_call && !timeline.traced && !LOAD(timeline.handed) && !recorder->handed_slot;
+    recorder->quick_room = is_plain ? recorder->stack_room : 0;
 }
 
 void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned rank,
@@ -144,7 +161,7 @@ void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned ra
 static void forget_open_calls(struct recorder *recorder)
 {
     PUBLISH(recorder->shared->stacked, 0);
-    recorder->depth = 0;
+    recorder_set_depth(recorder, 0);
     traces_abandon(recorder);
 }
 
@@ -249,7 +266,8 @@ static void tree_started(struct track *track)
     recorder->stopped_ticks_seen = LOAD(arena->process.control.stopped_ticks);
     recorder->shared->tree = track->tree;
     recorder->shared->waited_ticks = recorder_waited(track);
-    PUBLISH(recorder->shared->id, __atomic_add_fetch(&last_track_id, 1, __ATOMIC_RELAXED));
+    recorder->place = __atomic_add_fetch(&last_track_id, 1, __ATOMIC_RELAXED);
+    PUBLISH(recorder->shared->id, (uint32_t)recorder->place);
     recorder_note_owner(track);
     recorder_route(recorder);
     if (timeline_file)
@@ -316,12 +334,15 @@ static void resumed(struct thread *thread)
         recorder_note_owner(thread->track);
     if (before && before != recorder)
         before->left_at = before->died = now;
+    recorder_route(recorder);
     add_time_away(thread, recorder, now);
     if (thread->stopped) {
         calls_cut(thread, thread->track, thread->control.stopped_at);
         note_break(thread->track, recording_time);
         return;
     }
+    if (settings.options.mode == OPTION_MODE_ADAPTIVE)
+        calls_cut_vanished(thread, now);
     if (!recorder->break_at || recorder->break_at > recording_time)
         note_break(thread->track, recording_time);
     recorder->inherited_start = now - (recording_time - recorder->break_at);

@@ -20,9 +20,9 @@ extern struct timeline_settings timeline;
 struct recorder {
     struct timeline_track *shared; /* NULL without memory. */
     uint32_t stack_room;
-    uint16_t depth, order;
+    uint32_t quick_room; /* The same while calls go to the store and nowhere else; or 0. */
+    uint64_t place;      /* Of the next item. Kept whole: loading it after a narrow store stalls. */
     bool stores;         /* What ends now goes to the store: by --timeline, or by --trace. */
-    bool captures;       /* It goes to one of the two captures. */
     uint32_t trace_slot; /* Where the root of the open trace is on the stack, plus one; or 0. */
     uint32_t handed_slot;
     uint32_t generation;
@@ -74,18 +74,28 @@ ALWAYS_INLINE bool recorder_has_room(struct recorder *recorder, uint32_t more)
            recorder_grow_stack(recorder, more);
 }
 
+#define PLACE_ORDER (1ULL << 32)
+#define PLACE_DEPTH (1ULL << 48)
+
 /* The next item of the track. */
 ALWAYS_INLINE struct timeline_item recorder_item(struct recorder *recorder, uint64_t start,
                                                  uint64_t value, uint64_t head)
 {
-    return (struct timeline_item){
-        start, recorder->shared->id, recorder->depth, recorder->order++, value, head};
+    uint64_t place = recorder->place;
+    bool wraps = (uint16_t)(place >> 32) == UINT16_MAX;
+    recorder->place = place + PLACE_ORDER - (wraps ? PLACE_DEPTH : 0);
+    return (struct timeline_item){.start = start, .place = place, .value = value, .head = head};
+}
+
+static inline void recorder_set_depth(struct recorder *recorder, uint16_t depth)
+{
+    recorder->place = recorder->place % PLACE_DEPTH + depth * PLACE_DEPTH;
 }
 
 /* Gives the item to the store and the captures that want it. */
 void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned rank,
                    struct timeline_item item);
-/* Sets `stores` and `captures` after a trace has begun or ended. */
+/* Sets `stores` and `quick_room` after a change to what they depend on. */
 void recorder_route(struct recorder *recorder);
 void recorder_note_owner(const struct track *track);
 
@@ -96,6 +106,8 @@ void calls_closed(struct thread *thread, struct frame *frame, uint64_t now);
 void calls_begin_again(struct thread *thread);
 /* Ends every open call of the track, as partial. */
 void calls_cut(struct thread *thread, struct track *track, uint64_t now);
+/* The same from the first whose frame adaptive mode took away. Those above are opened again. */
+void calls_cut_vanished(struct thread *thread, uint64_t now);
 
 /* traces.c */
 /* For the call on top of the stack. */

@@ -63,9 +63,23 @@ struct timeline_chunk *store_next_chunk(struct store_writer *writer, unsigned ra
     return chunk;
 }
 
+void store_sort(struct store_writer *writer)
+{
+    struct timeline_chunk *chunk = writer->unsorted;
+    if (!chunk && !(chunk = writer->unsorted = chunk_create(true)))
+        return;
+    for (uint32_t i = 0; i < chunk->count; i++)
+        store_add(writer, timeline_rank(chunk->items[i].head & TIMELINE_PAYLOAD), chunk->items[i]);
+    chunk_empty(chunk, writer->resets);
+    writer->floor_ticks = timeline_rank_ticks((unsigned)LOAD(timeline_file->floor));
+}
+
 void store_follow_reset(struct store_writer *writer, uint64_t resets)
 {
     writer->resets = resets;
+    writer->floor_ticks = 0;
+    if (writer->unsorted)
+        chunk_empty(writer->unsorted, resets);
     for (unsigned rank = 0; rank < TIMELINE_RANKS; rank++)
         if (writer->filling[rank])
             chunk_empty(writer->filling[rank], resets);

@@ -133,22 +133,6 @@ void calls_cut_vanished(struct thread *thread, uint64_t now)
     }
 }
 
-static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame *frame,
-                                      uint64_t now)
-{
-    struct recorder *recorder = recorder_of(thread);
-    if (!recorder || !is_stacked(recorder->shared, frame))
-        return;
-    struct store_writer *store = &((struct writer *)thread->timeline)->store;
-    if (recorder->quick_room &&
-        (!store->unsorted || store->unsorted->count == TIMELINE_CHUNK_ITEMS))
-        store_sort(store);
-    uint32_t slot = (uint32_t)frame->feature_words[WORD_SLOT];
-    cut_from(thread, thread->track, slot + 1, now);
-    recorder->shared->stack[slot].value = node_number(frame->node); /* A tag may have moved it. */
-    end_call(thread, thread->track, slot, now);
-}
-
 /* For a call with no wait, tag or record, while its chunk has room. Else it changes nothing. */
 ALWAYS_INLINE bool close_quickly(struct thread *thread, const struct frame *frame, uint64_t now)
 {
@@ -179,6 +163,25 @@ ALWAYS_INLINE bool close_quickly(struct thread *thread, const struct frame *fram
     PUBLISH(shared->stacked, (uint32_t)slot);
     recorder->place -= PLACE_DEPTH;
     return true;
+}
+
+static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame *frame,
+                                      uint64_t now)
+{
+    struct recorder *recorder = recorder_of(thread);
+    if (!recorder || !is_stacked(recorder->shared, frame))
+        return;
+    struct store_writer *store = &((struct writer *)thread->timeline)->store;
+    if (recorder->quick_room &&
+        (!store->unsorted || store->unsorted->count == TIMELINE_CHUNK_ITEMS)) {
+        store_renew_unsorted(store);
+        if (close_quickly(thread, frame, now))
+            return;
+    }
+    uint32_t slot = (uint32_t)frame->feature_words[WORD_SLOT];
+    cut_from(thread, thread->track, slot + 1, now);
+    recorder->shared->stack[slot].value = node_number(frame->node); /* A tag may have moved it. */
+    end_call(thread, thread->track, slot, now);
 }
 
 void calls_closed(struct thread *thread, struct frame *frame, uint64_t now)

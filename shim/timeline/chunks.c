@@ -45,6 +45,11 @@ struct timeline_chunk *pile_pop(struct pile *pile)
     return top_of(word);
 }
 
+bool pile_is_empty(const struct pile *pile)
+{
+    return !top_of(LOAD(pile->word));
+}
+
 struct timeline_chunk *chunk_create(bool in_file)
 {
     if (!in_file)

@@ -17,6 +17,7 @@ struct pile {
 
 void pile_push(struct pile *pile, struct timeline_chunk *chunk);
 struct timeline_chunk *pile_pop(struct pile *pile);
+bool pile_is_empty(const struct pile *pile);
 
 /* A new chunk, in the profile or in private memory. NULL without memory. */
 struct timeline_chunk *chunk_create(bool in_file);

@@ -34,6 +34,7 @@ static bool has_clock(const struct options *options)
 static uint64_t file_bytes(const struct options *options)
 {
     uint64_t chunks = options->max_events / TIMELINE_CHUNK_ITEMS;
+    chunks += chunks / 32; /* For what arrives while the backlog is sorted. */
     if (options->trace && options->slowest)
         chunks += (options->timeline ? chunks : 0) + 2 * options->slowest;
     return chunks * sizeof(struct timeline_chunk) + SLACK_BYTES;

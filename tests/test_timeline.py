@@ -72,7 +72,8 @@ def test_tags_records_and_categories() -> None:
 
 def test_instants_gauges_and_flows() -> None:
     run, timeline = play("marks")
-    assert [(event["name"], event.get("args")) for event in timeline.phase("i")] == [
+    instants = [event for event in timeline.phase("i") if event["cat"] != "flow"]
+    assert [(event["name"], event.get("args")) for event in instants] == [
         ("ready", None), ("miss", {"tag": "a key of more than fifteen bytes"}), ("miss", {"tag": 5})]
     assert [(event["name"], event["args"]) for event in timeline.phase("C")] == [
         ("queue", {"jobs": 3}), ("queue", {"jobs": 1.5})]

@@ -4,7 +4,6 @@
 
 #include "format/timeline.h"
 #include "report/live/reading.h"
-#include "report/model/each.h"
 
 enum entry_flag {
     ENTRY_OPEN = 1,     /* A call that was still on its stack. */

@@ -1,6 +1,5 @@
 #include "report/timeline/traces.h"
 
-#include "report/model/each.h"
 #include "report/model/names.h"
 #include "report/model/text.h"
 #include "report/model/units.h"

@@ -121,6 +121,11 @@ BEFORE_LONGJMP(__longjmp_chk)
 BEFORE(makecontext)
 {
     const ucontext_t *context = first;
+    struct thread *thread = enter_if_known(sp);
+    if (thread) {
+        fibers_follow_return(thread, sp);
+        leave(thread);
+    }
     fibers_add_stack((uintptr_t)context->uc_stack.ss_sp, context->uc_stack.ss_size);
     return NEXT(makecontext);
 }
@@ -134,6 +139,7 @@ static void note_context_switch(uintptr_t sp, const ucontext_t *context, bool co
     struct thread *thread = enter_if_known(sp);
     if (!thread)
         return;
+    fibers_follow_return(thread, sp);
     struct track *before = thread->track;
     fibers_jump(thread, sp, target);
     /* Like longjmp if it stays on its stack, except that inlined functions may be open there. */

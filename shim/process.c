@@ -34,6 +34,7 @@ static uint32_t load_lock;
 static bool has_file; /* While STARTING. */
 static bool given_up; /* A child doesn't repeat its parent's warning. */
 static uint64_t fork_ticks;
+static bool stopped_at_fork;
 
 static bool load(void)
 {
@@ -93,9 +94,17 @@ static uint64_t feature_file_bytes(void)
     return bytes;
 }
 
+/* Not from the parent's file, which shows what it did after the fork, such as stopping at exit. */
+static bool starts_stopped(void)
+{
+    if (!arena)
+        return settings.options.paused;
+    return fork_ticks || !this_thread ? stopped_at_fork : this_thread->stopped;
+}
+
 static bool create_profile(void)
 {
-    bool stopped = arena ? arena->process.control.stopped : settings.options.paused;
+    bool stopped = starts_stopped();
     arena_abandon(false);
     has_file = false;
     process_generation++;
@@ -198,6 +207,8 @@ static void in_forked_child(void)
 
 static void before_fork(void)
 {
+    if (process_has_profile())
+        stopped_at_fork = LOAD(arena->process.control.stopped);
     if (this_thread)
         this_thread->forked_while_busy = gate_is_busy(this_thread->gate);
 }

@@ -7,7 +7,8 @@
 /* The entry hook of a function that has a stack frame of its own is called within this. */
 enum {
     LONGEST_PROLOGUE = 512,
-    LONGEST_SCAN = 16 << 20
+    LONGEST_SCAN = 16 << 20,
+    HOOK_STACK_USE = 4096
 };
 
 /*
@@ -48,21 +49,34 @@ static void close_dead(struct thread *thread, const struct frame *kept)
 }
 
 /*
- * Where the new call's stack frame ends, if that is above `limit`; else its stack pointer. A call
- * with a large frame has a low stack pointer even when its caller is above the dead frames.
+ * Where the new call's stack frame ends, or a place below that. A call with a large frame has a low
+ * stack pointer even when its caller is above the dead frames.
  */
-static uintptr_t frame_end(struct origin origin, uintptr_t limit)
+static uintptr_t frame_end(const struct track *track, struct origin origin)
 {
 #if defined(__x86_64__)
-    if (limit < origin.sp || limit - origin.sp > LONGEST_SCAN)
-        return origin.sp;
     /* The return address ends the frame, so the scan never leaves it. */
     const uintptr_t *word = (const uintptr_t *)origin.sp;
     while (*word != origin.call_site && (uintptr_t)word < origin.sp + LONGEST_SCAN)
         word++;
-    return *word == origin.call_site && (uintptr_t)word >= limit ? (uintptr_t)word + 1 : origin.sp;
+    if (*word != origin.call_site)
+        return origin.sp;
+    /* That may be a copy which an exit hook left. The real one is just below the caller's frame. */
+    uintptr_t end = (uintptr_t)(word + 1);
+    for (const struct frame *frame = track->top; frame > track->frames; frame--) {
+        if (frame->sp >= end + HOOK_STACK_USE)
+            break;
+        /* A dead frame may have been on a neighbouring stack that is gone. */
+        const uintptr_t *slot = (const uintptr_t *)frame->sp - 1;
+        if (slot >= word && (((uintptr_t)slot ^ (uintptr_t)word) < 4096 || system_can_read(slot)) &&
+            *slot == origin.call_site)
+            return frame->sp;
+        if (frame_is_function(frame) && frame->call_site == origin.call_site)
+            break;
+    }
+    return end;
 #else
-    (void)limit;
+    (void)track;
     return origin.sp;
 #endif
 }
@@ -100,7 +114,7 @@ void repair_before_call(struct thread *thread, uintptr_t function, struct origin
     bool scans =
         origin.call_site && (top->call_site != origin.call_site || !frame_is_function(top));
     const struct frame *kept =
-        newest_alive(track, origin, scans ? frame_end(origin, top->sp) : origin.sp);
+        newest_alive(track, origin, scans ? frame_end(track, origin) : origin.sp);
     /* A signal's stack may lie anywhere, but dead frames on that same stack are really dead. */
     if (kept != top && !(kept[1].sp != origin.sp && on_signal_stack()))
         close_dead(thread, kept);

@@ -83,6 +83,12 @@ void system_unmap(void *memory, size_t size)
     SYS(SYS_munmap, memory, size);
 }
 
+/* The kernel copies the set in before it looks at the invalid operation. */
+bool system_can_read(const uintptr_t *word)
+{
+    return SYS(SYS_rt_sigprocmask, -1, word, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
 uint64_t signals_block(void)
 {
     uint64_t all = UINT64_MAX, old = 0;

@@ -56,6 +56,8 @@ uint64_t system_limit(int resource);
 void *system_map(size_t size); /* Private zeros, or NULL. */
 void system_unmap(void *memory, size_t size);
 
+bool system_can_read(const uintptr_t *word);
+
 uint64_t signals_block(void); /* Blocks all, and returns the old mask. */
 void signals_restore(uint64_t mask);
 bool on_signal_stack(void);

@@ -12,6 +12,7 @@ import pytest
 from support import (BUILD, SHIM, Build, Node, Profile, Recording, compile_program, compile_text,
                      execute, missing, record, record_with_run, require_file, require_tool,
                      treeprof)
+from support.case import CASES
 
 MS = 1_000_000
 WRAPPERS = {"alloc": BUILD / "libtreeprof-alloc.so", "locks": BUILD / "libtreeprof-locks.so"}
@@ -361,3 +362,57 @@ def test_many_locks_and_many_waiters() -> None:
                     for role in ("waiter", "holder"))
     assert waited == metric(profile, "add", "lock_wait_ns") > 100 * MS
     assert 0.5 * waited < held < 1.2 * waited
+
+
+# With everything else
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.applies(Build(), "exact")],
+                         ids=str)
+def test_trees_are_the_same_with_metrics(case: Any) -> None:
+    def record_with_metrics(program: Path, **settings: Any) -> Recording:
+        # alloc gives a warning for a program that has its own malloc.
+        own_malloc = " T malloc\n" in execute(require_tool("nm"), "-D", program).stdout
+        metrics = "sched,faults,latency,locks" + ("" if own_malloc else ",alloc")
+        return measure(program, metrics, **settings)
+
+    case.check(Build(), "exact", run_plain=execute, run_recorded=record_with_metrics)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_sanitized_programs_run_behind_the_wrappers(sanitizer: str, compiler: str) -> None:
+    program = compile_program("metrics/causes.c", build=Build(compiler),
+                              flags=[f"-fsanitize={sanitizer}"])
+    run = measure(program, "locks,alloc", timeout=60)
+    assert "Sanitizer" not in run.stderr
+    if "has its own pthread_mutex_lock" not in run.stderr:  # clang links its runtime statically.
+        assert metric(run.profile, "contend", "lock_wait_ns") > 190 * MS
+
+
+def test_adaptive_mode_records_metrics() -> None:
+    profile = measure("causes.c", "sched,locks,latency,faults", mode="adaptive").profile
+    assert metric(profile, "contend", "lock_wait_ns") > 190 * MS
+    assert metric(profile, "compete", "queue_ns") > 200 * MS
+    assert metric(profile, "nap", "p50_ns") > 140 * MS
+
+
+def test_sampled_stacks_give_locks_their_paths() -> None:
+    program = compile_program("metrics/causes.c", instrument=False)
+    profile = record_with_run(program, options=["--sample", "wall", "--with", "locks"]).profile
+    for function, role in (("contend", "waiter"), ("hold", "holder")):
+        (use,) = lock_uses(profile, function, role)
+        assert use["name"] == "ledger_lock" and use["wait_ns"] > 190 * MS
+
+
+def test_counts_from_before_a_reset_are_gone() -> None:
+    program = compile_text("""
+        #include "metrics/known.h"
+        #include <treeprof.h>
+        int main(void) {
+            for (int i = 0; i < 200; i++) sleep_ms(1);
+            treeprof_reset();
+            TREEPROF_COUNT("after", 1);
+            for (int i = 0; i < 10; i++) sleep_ms(1);
+        }""")
+    assert 10 <= metric(measure(program, "sched").profile, "main", "switches_voluntary") < 40

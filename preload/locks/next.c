@@ -15,13 +15,21 @@ void cleanup_pop(struct _pthread_cleanup_buffer *buffer,
 struct next next_functions;
 
 #if defined(__x86_64__)
-/* Before glibc 2.36, dlsym finds the old version. It may also find a sanitizer's wrapper. */
-#define FIND_VERSIONS(all, name, old)                                                    \
-    do {                                                                                 \
-        (all).old = (__typeof__((all).old))dlvsym(RTLD_NEXT, #name, "GLIBC_2.2.5");      \
-        if ((all).name == (all).old)                                                     \
-            (all).name = (__typeof__((all).old))dlvsym(RTLD_NEXT, #name, "GLIBC_2.3.2"); \
-    } while (0)
+/*
+ * dlsym finds the old version before glibc 2.36, and the new one since. If it finds neither, that
+ * is a wrapper without versions, such as ThreadSanitizer's, which stands in for both.
+ */
+static void *find_version(const char *name, bool old)
+{
+    void *first = dlsym(RTLD_NEXT, name);
+    void *versions[] = {dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2"),
+                        dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5")};
+    return first == versions[0] || first == versions[1] ? versions[old] : first;
+}
+
+#define FIND_VERSIONS(all, name, old)                                 \
+    ((all).name = (__typeof__((all).name))find_version(#name, false), \
+     (all).old = (__typeof__((all).name))find_version(#name, true))
 #else
 #define FIND_VERSIONS(all, name, old) (void)0
 #endif

@@ -19,7 +19,8 @@ NOINLINE void nap(void)
 
 NOINLINE void contend(void)
 {
-    ACCOUNTED(waiter = gettid(); pthread_mutex_lock(&ledger_lock));
+    ACCOUNTED(__atomic_store_n(&waiter, gettid(), __ATOMIC_RELAXED);
+              pthread_mutex_lock(&ledger_lock));
     pthread_mutex_unlock(&ledger_lock);
 }
 

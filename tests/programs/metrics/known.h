@@ -31,7 +31,8 @@ HELPER void await_sleeper(volatile int *tid)
     char path[64], text[512];
     do {
         sleep_ms(1);
-        snprintf(path, sizeof path, "/proc/self/task/%d/stat", *tid ? *tid : gettid());
+        int known = __atomic_load_n(tid, __ATOMIC_RELAXED);
+        snprintf(path, sizeof path, "/proc/self/task/%d/stat", known ? known : gettid());
         read_text(path, text, sizeof text);
     } while (!strstr(text, ") S "));
 }

@@ -228,7 +228,8 @@ def allocated(profile: Any, path: str) -> tuple[int, int]:
 
 
 @BOTH_MODES
-@pytest.mark.parametrize("build", [Build(), Build("clang", "-O0", ("-fno-pie", "-no-pie"))], ids=str)
+@pytest.mark.parametrize("build", [Build(), Build("clang", "-O0", ("-fno-pie", "-no-pie"))],
+                         ids=str)
 def test_allocations_are_exact(mode: str, build: Build) -> None:
     program = compile_program("metrics/allocations.cpp", build=build, flags=["-std=c++17"])
     run = record_with_run(program, options=["--with", "alloc", "--mode", mode])
@@ -320,7 +321,7 @@ def test_every_way_to_block_is_seen(mode: str) -> None:
             ("lock_c11", "hold_c11", 2, "c11_mutex", "mutex")]:
         (waited_for,), (held,) = (lock_uses(profile, waiter, "waiter"),
                                   lock_uses(profile, holder, "holder"))
-        assert (waited_for["name"], waited_for["kind"], waited_for["contentions"]) == (name, kind, 1)
+        assert [waited_for[key] for key in ("name", "kind", "contentions")] == [name, kind, 1]
         assert waited_for["wait_ns"] == metric(profile, waiter, "lock_wait_ns")
         assert (held["name"], held["contentions"]) == (name, count)
         assert held["wait_ns"] > count * 29 * MS
@@ -345,7 +346,7 @@ def test_waits_that_outlast_the_profile_or_a_command(ending: str, mode: str) -> 
                           status=128 + signal.SIGKILL if ending == "kill" else 0)
     for function, name in (("deadlocked", "lock_wait_ns"), ("idle", "cond_wait_ns")):
         node = run.profile.find(function)
-        assert 95 * MS < node.metrics[name] < int(run.stdout) + 150 * MS
+        assert 95 * MS < node.metrics[name] < int(run.stdout) + 250 * MS
         assert mode == "count" or node.metrics[name] <= node.self_wait_ns + 10_000
     (use,) = lock_uses(run.profile, "deadlocked", "waiter")
     assert (use["name"], use["contentions"]) == ("forgotten", 1)

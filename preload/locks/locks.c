@@ -27,7 +27,7 @@ ALWAYS_INLINE enum attempt attempt_from(int error)
 ALWAYS_INLINE enum attempt try_mutex(pthread_mutex_t *mutex)
 {
     if (likely(!(LOAD(mutex->__data.__kind) & MUTEX_SPECIAL_KINDS)))
-        return attempt_from(pthread_mutex_trylock(mutex));
+        return attempt_from(next()->pthread_mutex_trylock(mutex));
     int owner = LOAD(mutex->__data.__owner);
     return owner > 0 && owner <= MUTEX_LAST_OWNER && owner != gettid() ? BUSY : UNTRIED;
 }
@@ -129,7 +129,7 @@ EXPORT int mtx_unlock(mtx_t *mutex)
 #define RWLOCK_WRAPPERS(way)                                                                      \
     static enum attempt try_##way(pthread_rwlock_t *rwlock, bool valid)                           \
     {                                                                                             \
-        return valid ? attempt_from(pthread_rwlock_try##way##lock(rwlock)) : UNTRIED;             \
+        return valid ? attempt_from(next()->pthread_rwlock_try##way##lock(rwlock)) : UNTRIED;     \
     }                                                                                             \
     EXPORT int pthread_rwlock_##way##lock(pthread_rwlock_t *rwlock)                               \
     {                                                                                             \
@@ -161,7 +161,7 @@ EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
 static bool try_semaphore(sem_t *semaphore)
 {
     int saved_errno = errno;
-    bool taken = sem_trywait(semaphore) == 0;
+    bool taken = next()->sem_trywait(semaphore) == 0;
     errno = saved_errno;
     return taken;
 }

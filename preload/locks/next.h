@@ -8,6 +8,7 @@
 #include <semaphore.h>
 #include <threads.h>
 
+/* Also those that try: a sanitizer in front of the wrappers must not see a lock taken twice. */
 // clang-format off
 #define NEXT_FUNCTIONS(X)                                                                        \
     X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_mutex_clocklock)                  \
@@ -15,7 +16,8 @@
     X(pthread_rwlock_rdlock) X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock)         \
     X(pthread_rwlock_wrlock) X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock)         \
     X(pthread_rwlock_unlock)                                                                     \
-    X(sem_wait) X(sem_timedwait) X(sem_clockwait) X(sem_post)                                    \
+    X(pthread_mutex_trylock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_trywrlock)             \
+    X(sem_trywait) X(sem_wait) X(sem_timedwait) X(sem_clockwait) X(sem_post)                     \
     X(pthread_cond_wait) X(pthread_cond_timedwait) X(pthread_cond_clockwait)                     \
     X(pthread_join) X(pthread_timedjoin_np) X(pthread_clockjoin_np) X(pthread_barrier_wait)      \
     X(mtx_lock) X(mtx_timedlock) X(mtx_unlock) X(cnd_wait) X(cnd_timedwait) X(thrd_join)

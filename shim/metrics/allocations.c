@@ -5,8 +5,6 @@
 #include "shim/metrics/wrappers.h"
 #include "shim/sampling/sampling.h"
 
-#pragma weak sampling_on_allocation
-
 static struct live_string *count_name, *bytes_name;
 
 /* The C++ library's operator new calls malloc. One that comes with an allocator does not. */
@@ -29,7 +27,7 @@ void allocations_declare(void)
 
 void treeprof_private_allocated(size_t bytes)
 {
-    if (unlikely(settings.options.sample == OPTION_SAMPLE_ALLOC) && sampling_on_allocation)
+    if (unlikely(settings.options.sample == OPTION_SAMPLE_ALLOC))
         sampling_on_allocation(bytes);
     if (!(metrics_recorded & WITH_ALLOC))
         return;

@@ -10,9 +10,6 @@
 #include "shim/sampling/sampling.h"
 #include "shim/timing.h"
 
-__attribute__((weak, visibility("hidden"))) struct live_node *
-sampling_node_here(struct thread *thread);
-
 enum {
     /* A program may have a lock in each of a million objects. */
     LOCKS_PER_NODE = 32,
@@ -100,7 +97,7 @@ void waits_abandon(struct wait *wait)
 
 static struct live_node *node_here(struct thread *thread)
 {
-    struct live_node *sampled = sampling_node_here ? sampling_node_here(thread) : NULL;
+    struct live_node *sampled = sampling_node_here(thread);
     return sampled ? sampled : thread->track->tree->current;
 }
 

@@ -7,7 +7,7 @@ static long total;
 NOINLINE void visit(int count)
 {
     const struct timespec past = {1, 0};
-    pthread_mutex_t *locks = calloc(count, sizeof *locks);
+    pthread_mutex_t *locks = calloc(count, sizeof(pthread_mutex_t));
     for (int i = 0; i < count; i++) {
         pthread_mutex_lock(&locks[i]);
         REQUIRE(pthread_mutex_timedlock(&locks[i], &past) == ETIMEDOUT);

@@ -26,21 +26,23 @@ NOINLINE void *idle(void *unused)
 int main(int count, char **words)
 {
     REQUIRE(count == 2);
+    long long start = read_ns(CLOCK_MONOTONIC), stopped = 0;
     pthread_mutex_lock(&forgotten);
     pthread_t thread = start_thread(deadlocked, NULL);
     start_thread(idle, NULL);
     await_sleeper(&locker);
     await_sleeper(&idler);
     if (strstr(words[1], "reset")) {
-        sleep_ms(200);
+        sleep_ms(300);
+        start = read_ns(CLOCK_MONOTONIC);
         treeprof_reset();
     }
-    long long start = read_ns(CLOCK_MONOTONIC), stopped = 0;
+
     sleep_ms(100);
     if (strstr(words[1], "stop")) {
         treeprof_stop();
         stopped = -read_ns(CLOCK_MONOTONIC);
-        sleep_ms(200);
+        sleep_ms(300);
         stopped += read_ns(CLOCK_MONOTONIC);
         treeprof_start();
     }

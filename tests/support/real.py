@@ -20,7 +20,7 @@ class RealProgram:
     flags: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return Path(self.driver).stem
+        return Path(self.driver).stem.removesuffix("_driver")
 
     def rounds(self, seconds: float) -> int:
         return max(1, round(seconds * self.rounds_per_second))
@@ -30,10 +30,10 @@ class RealProgram:
         library = require_file(self.library)
         sources = [Path("real", self.driver), *([library] if library.suffix == ".c" else [])]
         return compile_program(*sources, build=build, instrument=instrument,
-                               flags=[*flags, *self.flags])
+                               flags=[*flags, *self.flags], name=str(self))
 
 
-DUKTAPE = RealProgram("duktape.c", "/usr/share/duktape/duktape.c", 600,
+DUKTAPE = RealProgram("duktape_driver.c", "/usr/share/duktape/duktape.c", 600,
                       ("-I/usr/share/duktape", "-lm"))
 STB_IMAGE = RealProgram("stb_image.c", "/usr/include/stb/stb_image.h", 40, ("-lm",))
 JSON = RealProgram("json.cpp", "/usr/include/nlohmann/json.hpp", 1800)

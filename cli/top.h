@@ -2,7 +2,6 @@
 #ifndef CLI_TOP_H
 #define CLI_TOP_H
 
-#include "report/model/each.h"
 #include "report/model/functions.h"
 #include "report/store/store.h"
 

@@ -164,6 +164,17 @@ def test_cplusplus_strings_add_no_frames(build):
     assert not [node for node in profile.nodes if "treeprof" in node.name]
 
 
+def test_a_string_view_is_a_tag():
+    program = compile_text("""#include "treeprof.h"
+        #include <string_view>
+        int main() {
+            static constexpr std::string_view part("abcdef", 3), empty;
+            TREEPROF_SPAN_TAGGED("part", part);
+            TREEPROF_SPAN_TAGGED("empty", empty);
+        }""", "view.cpp", flags=["-std=c++17"])
+    expect_tree(record(program).profile, "main\n  part[abc]\n    empty[]")
+
+
 def test_annotations_outside_any_frame():
     program = compile_text('#include "treeprof.h"\nint main(void) { TREEPROF_COUNT("n", 2); }',
                            instrument=False)
@@ -198,6 +209,8 @@ def test_reset_then_snapshot_gives_the_interval(control):
     assert snapshot.find("main/interval/open").records == []
     assert snapshot.calls("main") == 0 and not snapshot.process.complete
     assert run.profile.calls("work") == 5
+    treeprof("diff", "--subtract", "-o", "rest.treeprof", "interval.treeprof", run.file)
+    assert load("rest.treeprof").calls("work") == 2
 
 
 def test_take_loses_no_call_of_a_busy_thread(control):

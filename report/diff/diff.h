@@ -2,7 +2,6 @@
 #ifndef REPORT_DIFF_DIFF_H
 #define REPORT_DIFF_DIFF_H
 
-#include "report/model/each.h"
 #include "report/model/metric.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@
 #define REPORT_DIFF_INTERVAL_H
 
 #include "base/error.h"
-#include "report/model/each.h"
 #include "report/model/model.h"
 
 /*

@@ -2,7 +2,6 @@
 #ifndef REPORT_DIFF_SUBTRACT_H
 #define REPORT_DIFF_SUBTRACT_H
 
-#include "report/model/each.h"
 #include "report/model/model.h"
 
 /* Takes an earlier state of a tree, in the same profile, away from it. No node moves. */

@@ -1,5 +1,5 @@
 /*
- * A span in a hot loop: every entry is counted, and one in a hundred is timed. It needs no
+ * A span in a hot loop: every entry is counted, and one in ten is timed. It needs no
  * -finstrument-functions.
  *
  *     cc -g -O2 -Iinclude examples/aggregation.c -o aggregation
@@ -11,7 +11,7 @@
 
 static unsigned checksum(unsigned seed, unsigned bytes)
 {
-    TREEPROF_SPAN_SAMPLED_TAGGED("checksum", bytes, 100, TREEPROF_COUNT_ONLY);
+    TREEPROF_SPAN_SAMPLED_TAGGED("checksum", bytes, 10, TREEPROF_COUNT_ONLY);
     TREEPROF_COUNT("bytes", bytes);
     for (unsigned i = 0; i < bytes; i++)
         seed = seed * 31 + i;

@@ -266,9 +266,10 @@ def test_basics_example():
 def test_aggregation_example():
     run = record(compile_program(ROOT / "examples/aggregation.c", instrument=False))
     large, small = (run.profile.find(f"main/checksum[{size}]") for size in (1500, 64))
-    assert (large.calls, large.timed_calls, large.counters) == (10000, 100, {"bytes": 15000000})
-    assert (small.calls, small.timed_calls) == (20000, 200)
+    assert (large.calls, large.timed_calls, large.counters) == (10000, 1000, {"bytes": 15000000})
+    assert (small.calls, small.timed_calls) == (20000, 2000)
     assert large.wall_ns == large.timed_wall_ns
+    assert "estimate" in treeprof("report", "--hide-below=0", run.file).stdout
 
 
 def test_cpu_and_wait_example():

@@ -74,6 +74,8 @@ def test_tree():
 def test_tree_options():
     assert list(table("--sort", "call", "--depth", 2, "--hide-below", 0)) == [
         "main", "  setup", "  work", "  log", "  bye"]
+    assert list(table("--sort", "self", "--focus", "setup|read|log", "--hide-below", 0)) == [
+        "read", "setup", "log"]
     assert column("total", "--limit", 2) == [
         ("main", "100 ms"), ("  work", "93.0 ms"), ("    [2 more]", "70.0 ms"),
         ("  [3 more]", "3.00 ms")]

@@ -155,28 +155,33 @@ static bool keeps_symbols(const struct thread *thread, const uint32_t *symbols)
     return true;
 }
 
-static void take_thread(struct thread *tree, struct thread *from, const uint32_t *symbols)
+/* Returns whether the tree's totals are out of date; a thread that is moved whole has its own. */
+static bool take_thread(struct thread *tree, struct thread *from, const uint32_t *symbols)
 {
     struct thread emptied = {
         .kind = from->kind, .tid = from->tid, .merged = from->merged, .name = from->name};
-    if (!tree->merged && !tree->nodes.count && !tree->locks.count && !from->events.items &&
-        keeps_symbols(from, symbols)) {
+    bool moves = !tree->merged && !tree->nodes.count && !tree->locks.count && !from->events.items &&
+                 keeps_symbols(from, symbols);
+    if (moves) {
         *tree = *from;
     } else {
         tree_add_thread(tree, from, symbols, NULL);
         thread_free(from);
     }
     *from = emptied;
+    return !moves;
 }
 
 struct thread tree_take_profile(struct profile *profile)
 {
     struct thread tree = {0};
     uint32_t *symbols = symbols_by_name(profile);
+    bool added = false;
     ARRAY_EACH(process, profile->processes)
         ARRAY_EACH(thread, process->threads)
-            take_thread(&tree, thread, symbols);
+            added |= take_thread(&tree, thread, symbols);
     free(symbols);
-    thread_sum_totals(&tree);
+    if (added)
+        thread_sum_totals(&tree);
     return tree;
 }

@@ -173,11 +173,13 @@ static void read_nodes(struct reader *reader, struct thread *thread, uint32_t co
 {
     if (!RESERVE(reader, SEALED_NODES, thread->nodes, count))
         return;
+    bool has_untimed = false;
     struct sealed_node record;
     for (uint32_t i = 0; i < count && NEXT(reader, SEALED_NODES, record); i++) {
         if (!check(reader, record.parent == NO_NODE || record.parent < i, "a node has no parent") ||
             !check(reader, record.symbol < reader->symbols.count, "a symbol is missing"))
             return;
+        has_untimed |= record.untimed_wall_ns > 0;
         thread->nodes.items[thread->nodes.count++] =
             (struct node){.parent = record.parent,
                           .symbol = reader->symbols.items[record.symbol],
@@ -195,6 +197,8 @@ static void read_nodes(struct reader *reader, struct thread *thread, uint32_t co
                           .overhead_ns = at_most(record.overhead_ns, record.self_wall_ns)};
     }
     thread_sum_totals(thread);
+    if (!has_untimed)
+        return;
     ARRAY_EACH(node, thread->nodes)
         node->untimed_wall_ns = at_most(node->untimed_wall_ns, node->wall_ns);
 }

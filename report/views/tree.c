@@ -23,7 +23,7 @@ struct outline {
     struct view *view;
     const struct thread *tree;
     struct children children;
-    uint64_t *totals;
+    uint64_t *totals, *order;
     uint64_t whole;
     bool *shown;
     uint32_t *line_of;
@@ -58,19 +58,24 @@ static void choose_nodes(struct outline *outline)
     free(depths);
 }
 
-static struct children order_children(const struct outline *outline)
+/* NULL where the totals give the order. */
+static uint64_t *order_values(const struct view *view, const struct thread *tree)
 {
-    const struct view *view = outline->view;
-    if (view->options->sort == SORT_CALL)
-        return children_build(outline->tree, NULL);
     if (view->options->sort != SORT_SELF && view->chosen.kind != METRIC_PERCENTILE)
-        return children_build(outline->tree, outline->totals);
-    uint64_t *values = allocate(outline->tree->nodes.count, sizeof *values);
-    for (uint32_t i = 0; i < outline->tree->nodes.count; i++)
-        values[i] = metric_self(&view->chosen, outline->tree, i);
-    struct children children = children_build(outline->tree, values);
-    free(values);
-    return children;
+        return NULL;
+    uint64_t *values = allocate(tree->nodes.count, sizeof *values);
+    for (uint32_t i = 0; i < tree->nodes.count; i++)
+        values[i] = metric_self(&view->chosen, tree, i);
+    return values;
+}
+
+/* Only for the nodes that are shown, which in a large tree are few. */
+static void order_children(struct outline *outline, uint32_t parent)
+{
+    uint32_t count;
+    uint32_t *children = (uint32_t *)children_of(&outline->children, parent, &count);
+    if (outline->view->options->sort != SORT_CALL)
+        sort_by_value(children, count, outline->order ? outline->order : outline->totals);
 }
 
 static uint32_t add_line(struct outline *outline, enum line_kind kind, uint32_t node,
@@ -108,6 +113,7 @@ static bool enter(void *context, uint32_t node, uint32_t depth)
     outline->line_of[node] =
         add_line(outline, LINE_NODE, node, outline->tree->nodes.items[node].parent);
     outline->depth = depth + 1;
+    order_children(outline, node);
     return true;
 }
 
@@ -198,6 +204,7 @@ static void outline_free(struct outline *outline)
     children_free(&outline->children);
     thread_free(&outline->sums);
     free(outline->totals);
+    free(outline->order);
     free(outline->shown);
     free(outline->line_of);
     free(outline->lines.items);
@@ -215,7 +222,9 @@ void view_tree(struct view *view, struct thread *tree)
     if (view->by_rank)
         outline.spreads = ranks_spread_nodes(view->profile, tree, &view->metric);
     choose_nodes(&outline);
-    outline.children = order_children(&outline);
+    outline.order = order_values(view, tree);
+    outline.children = children_build(tree, NULL);
+    order_children(&outline, NO_NODE);
     children_walk(&outline.children, &(struct tree_visitor){enter, leave, &outline});
     fold_children(&outline, NO_NODE);
     sum_lines(&outline);

@@ -1,2 +1,0 @@
-/* Nothing needs this header: ARRAY_EACH is in base/memory.h. */
-#include "base/memory.h"

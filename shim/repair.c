@@ -11,6 +11,11 @@ enum {
     HOOK_STACK_USE = 4096
 };
 
+static bool is_in_prologue(const struct frame *frame)
+{
+    return frame->pc - live_key_address(frame->key) <= LONGEST_PROLOGUE;
+}
+
 /*
  * An inlined function shares the stack frame of the one around it, and so its return address. Its
  * stack pointer proves nothing: arguments may have been pushed when its hook ran.
@@ -24,7 +29,13 @@ static bool is_inlined(const struct track *track, const struct frame *frame)
         return false;
     if (frame->sp >= outer->sp)
         return true;
-    return frame->pc != outer->pc && frame->pc - live_key_address(frame->key) > LONGEST_PROLOGUE;
+    return frame->pc != outer->pc && !is_in_prologue(frame);
+}
+
+/* In adaptive mode, the function that it is inlined in may have been retired. */
+static bool may_be_inlined(const struct track *track, const struct frame *frame)
+{
+    return is_inlined(track, frame) || (track->retirements_seen && !is_in_prologue(frame));
 }
 
 static bool has_own_stack_frame(const struct track *track, const struct frame *frame)
@@ -92,7 +103,7 @@ static const struct frame *newest_alive(const struct track *track, struct origin
         if (frame->sp == origin.sp && frame->pc == origin.pc) {
             kept = frame - 1;
         } else if (frame->sp < (frame->call_site == origin.call_site ? origin.sp : end)) {
-            if (!is_inlined(track, frame))
+            if (!may_be_inlined(track, frame))
                 kept = frame - 1;
         } else if (frame->sp > origin.sp) {
             break;
@@ -185,7 +196,7 @@ void repair_after_longjmp(struct thread *thread, uintptr_t sp)
     const struct frame *kept = frame;
     /* A function that calls setjmp is never inlined, so whatever is inlined in it is over too. */
     for (; frame > track->frames && own_sp(frame) <= sp; frame--) {
-        if (own_sp(frame) < sp || (frame_is_function(frame) && is_inlined(track, frame)))
+        if (own_sp(frame) < sp || (frame_is_function(frame) && may_be_inlined(track, frame)))
             kept = frame - 1;
         else if (frame_is_function(frame))
             break;

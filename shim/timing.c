@@ -6,8 +6,8 @@
 void timing_start(struct thread *thread)
 {
     thread->anchor.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    thread->anchor.ticks = clock_ticks();
     thread->anchor_monotonic_ns = clock_ns(CLOCK_MONOTONIC);
+    thread->anchor.ticks = clock_ticks();
     thread->early_wait_ticks = 0;
 }
 
@@ -26,17 +26,23 @@ static void absorb_step(struct thread *thread, uint64_t step)
     tree_drop(thread->track->tree, LIVE_DROPPED_CLOCK_STEPS, 1);
 }
 
-/* The counter must not go back, nor run far ahead of the kernel's clock. */
-static void check_counter(struct thread *thread, uint64_t now, uint64_t monotonic_ns)
+/*
+ * The counter must not go back, nor run far ahead of the kernel's clock. That is read before the
+ * anchor and after `now`, so a preemption between two reads never looks like a step.
+ */
+static void check_counter(struct thread *thread, uint64_t now)
 {
-    uint64_t last = thread->track->tree->last_ticks;
-    uint64_t longest = ns_to_ticks(monotonic_ns - thread->anchor_monotonic_ns);
-    if (now < last)
-        absorb_step(thread, now - last);
-    else if (now - last > longest + longest / 16 + tick_clock.gap_ticks * 500)
-        absorb_step(thread, now - thread->anchor.ticks - longest);
-    if (thread->track->tree->last_ticks > now)
-        thread->track->tree->last_ticks = now;
+    struct live_tree *tree = thread->track->tree;
+    uint64_t gap = now - tree->last_ticks, tolerance = tick_clock.gap_ticks * 500;
+    if (now < tree->last_ticks) {
+        absorb_step(thread, gap);
+    } else if (gap > tolerance) {
+        uint64_t longest = ns_to_ticks(clock_ns(CLOCK_MONOTONIC) - thread->anchor_monotonic_ns);
+        if (gap > longest + longest / 16 + tolerance)
+            absorb_step(thread, now - thread->anchor.ticks - longest);
+    }
+    if (tree->last_ticks > now)
+        tree->last_ticks = now;
 }
 
 uint64_t timing_measure_wait(struct thread *thread, uint64_t *now)
@@ -45,9 +51,9 @@ uint64_t timing_measure_wait(struct thread *thread, uint64_t *now)
     clock_refine(&arena->process, *now);
     /* The kernel often preempts a thread inside this read, so the gap includes the read. */
     struct live_cpu_reading reading = {.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID)};
-    *now = reading.ticks = clock_ticks();
     uint64_t monotonic_ns = clock_ns(CLOCK_MONOTONIC);
-    check_counter(thread, *now, monotonic_ns);
+    *now = reading.ticks = clock_ticks();
+    check_counter(thread, *now);
 
     uint64_t busy = ns_to_ticks(reading.cpu_ns - thread->anchor.cpu_ns) + thread->early_wait_ticks;
     int64_t missing = reading.cpu_ns ? (int64_t)(*now - thread->anchor.ticks - busy) : 0;

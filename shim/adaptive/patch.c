@@ -171,6 +171,44 @@ static bool is_shared(const struct code *code, uintptr_t call, uintptr_t functio
     return false;
 }
 
+/* The length of an instruction of an epilogue that leaves the first argument alone, or 0. */
+static size_t epilogue_length(const uint8_t *bytes)
+{
+    static const struct {
+        const char *start;
+        size_t length;
+    } forms[] = {
+        {"\x5b", 1},             /* pop %rbx */
+        {"\x5d", 1},             /* pop %rbp */
+        {"\xc9", 1},             /* leave */
+        {"\x48\x83\xc4", 4},     /* add $n, %rsp */
+        {"\x48\x81\xc4", 7},     /* add $n, %rsp */
+        {"\x48\x8d\x65", 4},     /* lea n(%rbp), %rsp */
+        {"\x48\x8b\x75", 4},     /* mov n(%rbp), %rsi */
+        {"\x48\x8b\x74\x24", 5}, /* mov n(%rsp), %rsi */
+        {"\x48\x8b\xb4\x24", 8}, /* mov n(%rsp), %rsi */
+    };
+    if (bytes[0] == 0x41 && (bytes[1] & 0xf8) == 0x58)
+        return 2; /* pop %r8 to %r15 */
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        if (text_after((const char *)bytes, forms[i].start))
+            return forms[i].length;
+    return 0;
+}
+
+/* Whether the function's address is loaded, and only an epilogue lies between that and the jump. */
+static bool is_given(const struct code *code, uintptr_t jump, uintptr_t function)
+{
+    uintptr_t value, at = last_load(code, jump, EPILOGUE_REACH, &value);
+    if (!at || value != function)
+        return false;
+    for (size_t length = argument_load(code, at, &value); length && at < jump;) {
+        at += length;
+        length = epilogue_length(bytes_at(code, at));
+    }
+    return at == jump;
+}
+
 long patch_exit_jumps(uintptr_t function, uintptr_t inside)
 {
     struct extent extent = function_extent(inside);
@@ -178,14 +216,13 @@ long patch_exit_jumps(uintptr_t function, uintptr_t inside)
     if (!extent.start || (extent.start != function && extent.end - extent.start > NEARBY))
         return 0;
     long result = code_open(&code, extent);
-    for (uintptr_t at = code.start, value; result > 0 && at + 5 <= code.end; at++) {
+    for (uintptr_t at = code.start; result > 0 && at + 5 <= code.end; at++) {
         if (!transfer_length(&code, at, (uintptr_t)__cyg_profile_func_exit, true))
             continue;
         /* In a clone, or where the function is inlined, only the argument tells whose exit it is.
          */
-        bool ours = last_load(&code, at, EPILOGUE_REACH, &value) && value == function
-                        ? !is_shared(&code, at, function)
-                        : extent.start == function && !is_shared(&code, at, function);
+        bool ours = (extent.start == function || is_given(&code, at, function)) &&
+                    !is_shared(&code, at, function);
         long failure = ours ? poke(&code, at, RETURN) : 0;
         result = failure < 0 ? failure : result;
     }

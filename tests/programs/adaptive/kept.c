@@ -1,0 +1,47 @@
+/* Hot and tiny functions, of which only `plain` and `sometimes_blocks` may be retired. */
+#include "testing.h"
+
+#include <treeprof.h>
+
+LEAF(plain)
+LEAF(traced)
+
+NOINLINE static void counts(void)
+{
+    TREEPROF_COUNT("rows", 1);
+}
+
+NOINLINE static void tags(int kind)
+{
+    TREEPROF_TAG(kind);
+}
+
+NOINLINE static void records_on_one_path(int records)
+{
+    TREEPROF_RECORD_IF(records, "seen", 1);
+}
+
+NOINLINE static void sometimes_blocks(int blocks)
+{
+    if (blocks)
+        usleep(50000);
+}
+
+NOINLINE static void loop(void)
+{
+    for (int i = 0; i < 50000; i++) {
+        plain();
+        traced();
+        counts();
+        tags(i % 2);
+        records_on_one_path(0);
+        sometimes_blocks(i == 49000);
+    }
+}
+
+int main(void)
+{
+    records_on_one_path(1);
+    loop();
+    return 0;
+}

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from support import BUILDS, Build, compile_program, execute, record, treeprof
+from support import BUILDS, SHIM, Build, compile_program, compile_text, execute, record, treeprof
 from support.real import REAL_PROGRAMS
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="code is changed on x86-64")
@@ -53,8 +53,8 @@ def test_code_that_cannot_be_changed_gives_one_warning():
 
 def test_annotated_and_traced_functions_stay():
     run = record(compile_program("adaptive/kept.c"), mode="adaptive", trace="traced", slowest=1)
-    calls = {name: run.profile.calls(name) for name in ("counts", "tags", "traced")}
-    assert calls == dict.fromkeys(calls, 50000)
+    for name in ("counts", "tags", "traced"):
+        assert sum(node.calls for node in run.profile.nodes if node.name == name) == 50000
     assert run.profile.calls("records_on_one_path") == 50001
     assert is_retired(run.profile, "plain")
     assert "≥" in treeprof("report", "--hide-below", 0, run.file).stdout
@@ -86,9 +86,12 @@ def test_counts_that_are_called_exact_are(real):
                 totals[node.name, node.file, node.line] += node.calls
         return totals
 
-    # Duktape seeds its hashes and its sort with addresses.
+    # Duktape seeds its hashes and its sort with addresses and the time.
+    frozen = compile_text("int gettimeofday(long *time) { return time[0] = time[1] = 0; }",
+                          instrument=False, shared=True, flags=["-w"])
+    env = {"LD_PRELOAD": f"{SHIM} {frozen}"}
     command = ("setarch", "--addr-no-randomize", real.compile(), real.rounds(0.05))
-    adaptive, every = record(*command, mode="adaptive"), record(*command, mode="count")
+    adaptive, every = (record(*command, mode=mode, env=env) for mode in ("adaptive", "count"))
     assert adaptive.stdout == every.stdout
     assert not adaptive.profile.process.dropped.keys() & {"repaired_frames", "unmatched_exits"}
     kept, truth = counts(adaptive.profile), counts(every.profile)

@@ -25,6 +25,7 @@ enum {
     ARGUMENT_REACH = 24, /* How far before its call an argument is loaded. */
     EPILOGUE_REACH = 96,
     NEARBY = 16384,
+    PAGE = 4096,
 };
 
 /* A copy of some code. All memory is read through the descriptor, so a wrong guess can't fault. */
@@ -106,8 +107,7 @@ static size_t transfer_length(const struct code *code, uintptr_t address, uintpt
     const uint8_t *bytes = bytes_at(code, address);
     uintptr_t target = target_of(bytes, address, 5);
     if (bytes[0] == (is_jump ? JUMP : CALL))
-        return (target < code->start || target >= code->end) && leads_to(code, target, hook) ? 5
-                                                                                             : 0;
+        return leads_to(code, target, hook) ? 5 : 0;
     bool indirect = bytes[0] == INDIRECT && bytes[1] == (is_jump ? JUMP_VIA_RIP : CALL_VIA_RIP);
     return indirect && word_at(code, target_of(bytes, address, 6)) == hook ? 6 : 0;
 }
@@ -230,14 +230,18 @@ long patch_exit_jumps(uintptr_t function, uintptr_t inside)
     return result;
 }
 
+/* The neighbours too, as far as the program's code is known to go: a jump may come from one. */
 static struct extent around(uintptr_t site)
 {
     struct extent extent = function_extent(site - 1);
-    if (!extent.start) /* Without unwind data, only this page is known to be mapped. */
-        return (struct extent){(site - 6) & ~4095UL, ((site - 1) | 4095) + 1};
-    extent.start = site - extent.start > NEARBY ? site - NEARBY : extent.start;
-    extent.end = extent.end - site > NEARBY ? site + NEARBY : extent.end;
-    return extent;
+    uintptr_t start = (site - 6) & ~(PAGE - 1UL), end = ((site - 1) | (PAGE - 1UL)) + 1;
+    while (site - start < NEARBY && extent.start && start > extent.start)
+        start -= PAGE;
+    while (end - site < NEARBY && end < extent.end)
+        end += PAGE;
+    start -= site - start < PAGE / 2 && system_can_read((const uintptr_t *)start - 1) ? PAGE : 0;
+    end += end - site < PAGE / 2 && system_can_read((const uintptr_t *)end) ? PAGE : 0;
+    return (struct extent){start, end};
 }
 
 long patch_call(uintptr_t function, uintptr_t site, bool is_exit)

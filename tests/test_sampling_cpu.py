@@ -34,7 +34,7 @@ def test_time_goes_to_the_right_paths_of_an_uninstrumented_program(build):
 def test_a_longer_interval_gives_fewer_samples_of_the_same_time():
     profile = sample("cpu", work(), "phases", options=("--interval", "40ms")).profile
     assert 8 <= sum(node.samples for node in profile.nodes) <= 11
-    assert profile.find("main/phases").cpu_ns == near(400, 60)
+    assert profile.find("main/phases").cpu_ns == near(400)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -101,6 +101,12 @@ def test_a_stack_past_the_depth_limit_is_marked():
     assert profile.find("[truncated]").cpu_ns == near(100)
     assert max(node.depth for node in profile.named("light")) <= 51
     assert profile.process.dropped["truncated_stacks"] >= 10
+
+
+@each_instrumentation
+def test_a_coroutine_has_its_own_whole_stack(instrument):
+    profile = sample("cpu", work(instrument=instrument), "coroutine").profile
+    assert profile.find("coroutine_body/light").cpu_ns == near(100)
 
 
 def test_a_realigned_frame_is_unwound():
@@ -183,6 +189,6 @@ def test_without_libunwind_samples_hold_the_innermost_function(tmp_path):
 @pytest.mark.slow
 def test_self_time_by_function_agrees_with_perf():
     program = DUKTAPE.compile(instrument=False)
-    rounds = DUKTAPE.rounds(seconds=6)
+    rounds = DUKTAPE.rounds(seconds=8)
     ours = self_cpu_ns(sample("cpu", program, rounds).profile, program)
-    assert overlap(ours, perf_self_samples(program, rounds // 3)) >= 0.85
+    assert overlap(ours, perf_self_samples(program, rounds // 4)) >= 0.85

@@ -15,10 +15,10 @@ def assert_busy_was_sampled(profile):
     assert any(node.samples for node in (busy, *busy.children))
 
 
-@each_kind
+@pytest.mark.parametrize("kind", ["cpu", "wall"])
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_under_run(kind, scenario):
-    run = sample(kind, sampling_program("hazards.c", instrument=kind == "adaptive"), scenario)
+    run = sample(kind, sampling_program("hazards.c"), scenario)
     assert run.stderr == ""
     assert_busy_was_sampled(run.profile)
 
@@ -27,6 +27,11 @@ def test_under_run(kind, scenario):
 def test_under_a_plain_preload(scenario):
     run = record(sampling_program("hazards.c", instrument=True), scenario, mode="adaptive")
     assert run.stderr == ""
+    assert_busy_was_sampled(run.profile)
+
+
+def test_busy_threads_are_still_cancelled():
+    run = sample("cpu", sampling_program("hazards.c"), "cancels_busy_threads")
     assert_busy_was_sampled(run.profile)
 
 

@@ -16,7 +16,7 @@ struct sample_site {
 /* Of the tree that is being read. */
 struct samples {
     ARRAY(struct sample_site) sites;
-    struct index functions; /* Function nodes, by parent and name. */
+    struct index functions; /* Instrumented and sampled ones, by parent and name. */
     uint32_t indexed_nodes;
 };
 

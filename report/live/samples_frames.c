@@ -36,14 +36,18 @@ static bool is_wanted_function(const void *context, uint32_t node)
            same_function(symbol_of(search->reading, node), search->wanted);
 }
 
-/* A function runs for a moment outside its hooks, and a retired one all the time. */
+/*
+ * One node serves a function's inlined and called copies. That may be its instrumented node: a
+ * function runs for a moment outside its hooks, and a retired one all the time.
+ */
 static uint32_t child_for(struct reading *reading, uint32_t parent, uint32_t symbol)
 {
     struct samples *samples = samples_of(reading);
     for (; samples->indexed_nodes < reading->thread->nodes.count; samples->indexed_nodes++) {
         const struct node *node = &reading->thread->nodes.items[samples->indexed_nodes];
         const struct symbol *known = symbol_of(reading, samples->indexed_nodes);
-        if (known->kind == SYMBOL_FUNCTION && node->tag_type == DATUM_NONE)
+        bool is_code = known->kind == SYMBOL_FUNCTION || known->kind == SYMBOL_SAMPLED;
+        if (is_code && node->tag_type == DATUM_NONE)
             index_add(&samples->functions, hash_mix(node->parent, known->name),
                       samples->indexed_nodes);
     }

@@ -178,6 +178,11 @@ static void process_finishing(void)
 {
     if (!process_has_profile())
         return;
+    struct thread *thread = samples_time() && this_sampler ? thread_enter(CALLER_SP()) : NULL;
+    if (thread) {
+        timer_settle(this_sampler, thread);
+        thread_leave(thread);
+    }
     timers_silence();
     if (samples_time() && !threads_are_announced && some_threads_went_unsampled())
         warn("threads that made no instrumented call were not sampled: ",

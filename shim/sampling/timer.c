@@ -55,7 +55,7 @@ static void record_overhead(struct thread *thread, struct sample_weight weight)
         return;
     if (tree->current && tree->current != tree->root)
         node_add_samples(tree->current, weight, true);
-    else
+    else if (weight.ticks)
         tree_drop(tree, LIVE_DROPPED_SAMPLES, 1);
 }
 

@@ -1,6 +1,11 @@
-"""How well a profile's self CPU time by function agrees with perf's."""
+"""How well a profile's self CPU time by function agrees with perf's.
+
+perf counts inlined code for the symbol it lies in, and treeprof for the inlined function. To compare
+like with like, both count it for the innermost function that has a symbol in the uninstrumented
+build. perf's inline chains come from llvm-addr2line.
+"""
+import functools
 import re
-import subprocess
 from collections import Counter
 from pathlib import Path
 from typing import Mapping
@@ -10,6 +15,7 @@ from .profile import Node, Profile
 from .tools import missing, require_tool
 
 Shares = Mapping[str, float]
+DEBUG_FILES = Path("/usr/lib/debug/.build-id")
 
 
 def overlap(first: Shares, second: Shares) -> float:
@@ -19,53 +25,98 @@ def overlap(first: Shares, second: Shares) -> float:
                for name, value in first.items())
 
 
-def perf_self_samples(*command: Argument) -> Counter[str]:
-    """User-space samples by function, where inlined code counts for the function it lies in."""
-    perf = require_tool("perf")
-    if execute(perf, "record", "-e", "cpu-clock:u", "-o", "perf.data", "true", status=None).status:
+def perf_self_samples(program: Path, *arguments: Argument) -> Counter[str]:
+    """User-space samples by function, from a run of an uninstrumented program."""
+    record = [require_tool("perf"), "record", "--no-buildid-cache", "-e", "cpu-clock:u",
+              "-F", "2000", "-o", "perf.data", "--"]
+    if execute(*record, "true", status=None).status:
         missing("permission to use perf events")
-    execute(perf, "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", 2000,
-            "-o", "perf.data", "--", *command, timeout=1800)
-    lines = execute(perf, "script", "-i", "perf.data", "-F", "ip,sym").stdout.splitlines()
-    return Counter(_plain(line.split(maxsplit=1)[-1]) for line in lines)
+    execute(*record, program, *arguments, timeout=1800)
+    return _read_perf_data(program)
 
 
-def self_cpu_ns(profile: Profile, program: Path | None = None) -> Counter[str]:
-    """Self CPU time by function, under the names of perf_self_samples().
+def self_cpu_ns(profile: Profile, program: Path) -> Counter[str]:
+    """Self CPU time by function. `program` is the build that perf ran."""
+    paths = [program, *map(Path, re.findall(r"(/\S+) \(0x", execute("ldd", program).stdout))]
+    names = {name: _usual_names(path) for path in paths for name in (path.name, path.resolve().name)}
 
-    perf knows nothing of inlining, so a function of `program` that has no symbol there counts for
-    its caller. That is the uninstrumented build, if the profile is of another.
-    """
-    symbols = _function_symbols(program) if program else None
+    def symbols(node: Node) -> dict[str, str]:
+        return names.get(node.module, {})
+
     times: Counter[str] = Counter()
     for node in profile.nodes:
+        host = node
+        while (node.self_cpu_ns and host.parent and host.parent.module == host.module
+               and not host.name.endswith("@plt") and _plain(host.name) not in symbols(host)):
+            host = host.parent
         if node.self_cpu_ns:
-            times[_plain(_host(node, program, symbols).label)] += node.self_cpu_ns
+            times[symbols(host).get(_plain(host.name), _plain(host.name))] += node.self_cpu_ns
     return times
 
 
-def _host(node: Node, program: Path | None, symbols: set[str] | None) -> Node:
-    while (program and symbols and node.parent and Path(node.module or "").name == program.name
-           and _plain(node.label) not in symbols and not node.name.endswith("@plt")):
-        node = node.parent
-    return node
+def _read_perf_data(program: Path) -> Counter[str]:
+    script = execute("perf", "script", "--no-demangle", "-i", "perf.data",
+                     "-F", "ip,sym,symoff,dso").stdout
+    places = Counter(re.findall(r"^ *\w+ (\S+?)(?:\+0x(\w+))? \((.*)\)$", script, re.M))
+    starts = {name: address for address, name in _function_symbols(program)}
+    samples: Counter[str] = Counter()
+    in_program: Counter[int] = Counter()
+    for (symbol, offset, module), count in places.items():
+        if Path(module).name == program.name and symbol in starts:
+            in_program[starts[symbol] + int(offset, 16)] += count
+        else:
+            name = _plain(_demangled([symbol])[0] if symbol.startswith("_Z") else symbol)
+            samples[_usual_names(Path(module)).get(name, name)] += count
+    names = _usual_names(program)
+    for count, chain in zip(in_program.values(), _inline_chains(program, list(in_program))):
+        samples[next((names[name] for name in chain if name in names), chain[-1])] += count
+    return samples
 
 
-def _function_symbols(program: Path) -> set[str]:
-    listing = execute(require_tool("nm"), "--demangle", "--defined-only", program,
-                      stderr=subprocess.DEVNULL).stdout
-    rows = (line.split(maxsplit=2) for line in listing.splitlines())
-    return {_plain(row[2]) for row in rows if row[1] in "tTwW"}
+def _inline_chains(program: Path, addresses: list[int]) -> list[list[str]]:
+    """Innermost first."""
+    text = execute(require_tool("llvm-addr2line"), "-aifC", "-e", program, timeout=1800,
+                   stdin="\n".join(map(hex, addresses))).stdout
+    return [[_plain(name) for name in block.splitlines()[::2]]
+            for block in re.split(r"^0x[0-9a-f]+\n", text, flags=re.M)[1:]]
 
 
+@functools.cache
+def _usual_names(module: Path) -> dict[str, str]:
+    """Each function that has a symbol, with the one name that stands for all its aliases."""
+    symbols = _function_symbols(module)
+    first_at: dict[int, str] = {}
+    names: dict[str, str] = {}
+    for (address, _), name in zip(symbols, _demangled([name for _, name in symbols])):
+        names.setdefault(_plain(name), first_at.setdefault(address, _plain(name)))
+    return names
+
+
+def _function_symbols(module: Path) -> list[tuple[int, str]]:
+    if not module.is_file():
+        return []
+    found = re.search(r"Build ID: (\w\w)(\w+)", execute("readelf", "-n", module).stdout)
+    debug = DEBUG_FILES / found[1] / f"{found[2]}.debug" if found else module
+    source = debug if debug.exists() else module
+    listing = (execute("nm", "--defined-only", source).stdout
+               or execute("nm", "--defined-only", "--dynamic", source).stdout)
+    return [(int(address, 16), name)
+            for address, name in re.findall(r"^(\w+) [tTwW] (\S+)$", listing, re.M)]
+
+
+def _demangled(names: list[str]) -> list[str]:
+    return execute("c++filt", stdin="\n".join(names)).stdout.splitlines()
+
+
+@functools.cache
 def _plain(name: str) -> str:
-    """Without return type, template arguments, parameters and a clone's suffix."""
-    name = name.replace("(anonymous namespace)", "")
-    name = re.sub(r"operator(\(\)|[<>=-]+)", lambda found: "operator" + found[1].encode().hex(), name)
+    """Without return type, template arguments, parameters, version and a clone's suffix."""
+    name = re.sub(r"operator(\(\)|\[\]|[<>=-]+)",
+                  lambda found: "operator" + found[1].encode().hex(), name)
     for innermost in (r"<[^<>]*>", r"\([^()]*\)", r"\[[^\[\]]*\]"):
         removed = 1
         while removed:
             name, removed = re.subn(innermost, "", name)
     words = [word for word in name.replace("operator ", "operator_").split()
              if word not in ("const", "&", "&&")]
-    return re.sub(r"(\.(isra|constprop|part|cold|lto_priv)\b.*|@@?GLIBC.*)", "", words[-1] if words else name)
+    return re.sub(r"(\.(isra|constprop|part|cold|lto_priv)\b|@@?[A-Z]).*", "", ["", *words][-1])

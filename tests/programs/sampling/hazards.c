@@ -171,6 +171,27 @@ static NOINLINE void cancels(void)
     END_OF_FRAME();
 }
 
+static UNTRACED void *spin_until_cancelled(void *unused)
+{
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL); /* NOLINT(cert-pos47-c) */
+    for (;;)
+        __asm__ volatile("");
+    return unused;
+}
+
+static NOINLINE void cancels_busy_threads(void)
+{
+    for (int i = 0; i < 10; i++) {
+        void *result;
+        pthread_t thread = start_thread(spin_until_cancelled, NULL);
+        sleep_ms(8);
+        REQUIRE(pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0);
+        REQUIRE(result == PTHREAD_CANCELED);
+    }
+    busy();
+    END_OF_FRAME();
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 2);
@@ -184,5 +205,6 @@ int main(int argc, char **argv)
     SCENARIO(small_signal_stack)
     SCENARIO(small_thread_stack)
     SCENARIO(cancels)
+    SCENARIO(cancels_busy_threads)
     return 2;
 }

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <threads.h>
+#include <ucontext.h>
 #include <zlib.h>
 
 BUSY(heavy, 300)
@@ -226,6 +227,23 @@ static NOINLINE void empty_calls(void)
         empty();
 }
 
+static NOINLINE void coroutine_body(void)
+{
+    light();
+    END_OF_FRAME();
+}
+
+static NOINLINE void coroutine(void)
+{
+    static char stack[1 << 16];
+    ucontext_t caller, context;
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    context.uc_link = &caller;
+    makecontext(&context, coroutine_body, 0);
+    swapcontext(&caller, &context);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 2);
@@ -242,5 +260,6 @@ int main(int argc, char **argv)
     SCENARIO(events)
     SCENARIO(tiny_calls)
     SCENARIO(empty_calls)
+    SCENARIO(coroutine)
     return 2;
 }

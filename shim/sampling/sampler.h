@@ -3,6 +3,7 @@
 #define SHIM_SAMPLING_SAMPLER_H
 
 #include "format/sampling.h"
+#include "shim/sampling/off_cpu.h"
 #include "shim/sampling/stack.h"
 #include "shim/thread.h"
 
@@ -15,10 +16,10 @@ enum {
 struct watch {
     uint32_t lock;         /* Held by the watcher while it looks, and by the thread as it ends. */
     struct thread *thread; /* NULL unless it is being watched. */
-    uint64_t monotonic_ns, cpu_ns, queue_ns; /* At the last look. */
-    int64_t unplaced_ns;                     /* Off the CPU, and on no path yet. */
-    struct live_blocked *blocked_in;         /* Still true if the thread has not run since. */
-    uint64_t pending_queue_ns;               /* For the next sample of either kind to take. */
+    uint64_t cpu_ns;       /* At the last look. */
+    struct live_blocked *blocked_in; /* Where it was last seen blocked, or NULL. */
+    bool was_blocked;                /* At the last look, and so still if it has not run since. */
+    struct off_cpu off_cpu;
 };
 
 /* Never freed: a later thread takes it over. */

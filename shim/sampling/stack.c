@@ -61,6 +61,15 @@ static void add_frame(struct walk *walk, uintptr_t pc, const struct rule *rule)
         walk->count_to_program = stack->count;
 }
 
+/* makecontext has a coroutine return to the very first byte of a function of libc. */
+static bool ends_coroutine(const struct walk *walk, uintptr_t pc, const struct rule *rule)
+{
+    if (!walk->at_return_address || rule->kind != RULE_NONE || rule->owner != OWNER_RUNTIME)
+        return false;
+    struct rule next = rule_at(pc + 1, &walk->origin->peeker);
+    return next.kind != RULE_NONE && next.into_function == 0;
+}
+
 static enum walk_end step(struct walk *walk)
 {
     struct registers *registers = &walk->origin->registers;
@@ -69,7 +78,7 @@ static enum walk_end step(struct walk *walk)
     uintptr_t sp = registers->value[REGISTER_SP];
     struct rule rule = rule_at(pc, peeker);
     add_frame(walk, pc, &rule);
-    if (rule.kind == RULE_OUTERMOST)
+    if (rule.kind == RULE_OUTERMOST || ends_coroutine(walk, pc, &rule))
         return WALK_AT_OUTERMOST;
 
     if (rule.caller[REGISTER_SP].base == REGISTER_FP && !registers->value[REGISTER_FP])

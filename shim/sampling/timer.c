@@ -42,7 +42,7 @@ static struct sample_weight weigh(struct sampler *sampler, uint64_t *missed)
     if (settings.options.sample == OPTION_SAMPLE_NONE)
         return (struct sample_weight){.samples = 1};
     uint64_t wait =
-        ns_to_ticks(__atomic_exchange_n(&sampler->watch.pending_queue_ns, 0, __ATOMIC_RELAXED));
+        sampler->watch.thread ? ns_to_ticks(off_cpu_take_queued(&sampler->watch.off_cpu)) : 0;
     return (struct sample_weight){1, ns_to_ticks(elapsed_cpu_ns(sampler, missed)) + wait, wait};
 }
 
@@ -154,15 +154,17 @@ void timer_settle(struct sampler *sampler, struct thread *thread)
 {
     if (sampler->timer == NO_TIMER || !thread_is_recording(thread))
         return;
-    uint64_t missed = 0, ns = elapsed_cpu_ns(sampler, &missed);
+    uint64_t missed = 0;
+    struct sample_weight rest = weigh(sampler, &missed);
+    rest.samples = 0;
     if (!sampler->last_sampled) {
-        __atomic_fetch_add(&unsampled_ns, ns, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&unsampled_ns, ticks_to_ns(rest.ticks - rest.wait_ticks),
+                           __ATOMIC_RELAXED);
         return;
     }
     if (sampler->sampled_cpu_ns - sampler->started_cpu_ns < 2 * period_ns())
-        ns += __atomic_exchange_n(&unsampled_ns, 0, __ATOMIC_RELAXED);
-    node_add_samples(sampler->last_sampled, (struct sample_weight){.ticks = ns_to_ticks(ns)},
-                     false);
+        rest.ticks += ns_to_ticks(__atomic_exchange_n(&unsampled_ns, 0, __ATOMIC_RELAXED));
+    node_add_samples(sampler->last_sampled, rest, false);
     tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
 }
 

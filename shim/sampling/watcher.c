@@ -33,22 +33,6 @@ static struct scratch {
     unsigned char block[PEEK_BLOCK];
 } * scratch;
 
-/* The run-queue time since the last look is no part of any blocking call. */
-static void set_queue_time_aside(struct sampler *sampler)
-{
-    struct watch *watch = &sampler->watch;
-    uint64_t queue_ns = task_queue_ns(sampler->tid);
-    if (queue_ns <= watch->queue_ns)
-        return;
-    int64_t added = (int64_t)(queue_ns - watch->queue_ns);
-    watch->queue_ns = queue_ns;
-    /* It may date from before the thread was watched, or from a stop. */
-    if (added > watch->unplaced_ns)
-        added = watch->unplaced_ns > 0 ? watch->unplaced_ns : 0;
-    watch->unplaced_ns -= added;
-    __atomic_fetch_add(&watch->pending_queue_ns, added, __ATOMIC_RELAXED);
-}
-
 /* NULL if the thread is not blocked, or ran while its stack was read. */
 static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t cpu_ns)
 {
@@ -62,44 +46,33 @@ static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t
     if (clock_thread_cpu_ns(sampler->tid) != cpu_ns)
         return NULL;
     struct live_blocked *found = blocked_find(tree, &scratch->stack);
-    if (!found) {
-        tree_drop(tree, LIVE_DROPPED_SAMPLES, 1);
-        sampler->watch.unplaced_ns = 0;
-    }
+    tree_drop(tree, LIVE_DROPPED_SAMPLES, !found);
     return found;
 }
 
-static void place_wait(struct watch *watch)
-{
-    int64_t ns = watch->unplaced_ns +
-                 (int64_t)__atomic_exchange_n(&watch->pending_queue_ns, 0, __ATOMIC_RELAXED);
-    watch->unplaced_ns = ns < 0 ? ns : 0;
-    if (ns > 0)
-        blocked_add(watch->blocked_in, ns_to_ticks((uint64_t)ns));
-}
-
-/* All time off the CPU is placed: where the thread is seen next, if it is running now. */
+/* Time in a block that has ended since the last look goes to the next block that is seen. */
 static void look_at(struct sampler *sampler, bool recording)
 {
     struct watch *watch = &sampler->watch;
-    uint64_t cpu_ns = clock_thread_cpu_ns(sampler->tid), now = clock_ns(CLOCK_MONOTONIC);
+    uint64_t now = clock_ns(CLOCK_MONOTONIC), cpu_ns = clock_thread_cpu_ns(sampler->tid);
     if (cpu_ns < watch->cpu_ns)
         return;
-    bool has_run = cpu_ns != watch->cpu_ns;
-    watch->unplaced_ns += (int64_t)(now - watch->monotonic_ns) - (int64_t)(cpu_ns - watch->cpu_ns);
-    watch->monotonic_ns = now;
-    watch->cpu_ns = cpu_ns;
     if (!recording || watch->thread->track->suppressed) {
-        watch->unplaced_ns = 0;
+        watch->was_blocked = false;
         watch->blocked_in = NULL;
+        off_cpu_take_rest(&watch->off_cpu, now, cpu_ns);
         return;
     }
-    if (has_run || !watch->blocked_in) {
-        set_queue_time_aside(sampler);
-        watch->blocked_in = find_blocked_stack(sampler, cpu_ns);
+    if (cpu_ns != watch->cpu_ns || !watch->was_blocked) {
+        PUBLISH(watch->off_cpu.queue_ns, task_queue_ns(sampler->tid));
+        struct live_blocked *found = find_blocked_stack(sampler, cpu_ns);
+        watch->was_blocked = found;
+        watch->blocked_in = found ? found : watch->blocked_in;
+        watch->cpu_ns = cpu_ns;
     }
-    if (watch->blocked_in)
-        place_wait(watch);
+    if (watch->was_blocked)
+        blocked_add(watch->blocked_in,
+                    ns_to_ticks(off_cpu_take_rest(&watch->off_cpu, now, cpu_ns)));
 }
 
 static void look_at_all(void)
@@ -204,7 +177,7 @@ void watcher_start(void)
     thread_unmute();
     failed = obstacle;
     if (obstacle)
-        warn("can't sample blocked threads, so only CPU time is recorded: ", obstacle, NULL);
+        warn("can't sample blocked threads: ", obstacle, NULL);
     PUBLISH(state, obstacle ? WATCHER_ABSENT : WATCHER_RUNNING);
 }
 
@@ -234,10 +207,9 @@ void watch_begin(struct sampler *sampler, struct thread *thread)
     struct watch *watch = &sampler->watch;
     if (watch->thread)
         return;
-    watch->monotonic_ns = clock_ns(CLOCK_MONOTONIC);
-    watch->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    watch->queue_ns = watch->pending_queue_ns = 0;
-    watch->unplaced_ns = 0;
+    off_cpu_start(&watch->off_cpu);
+    watch->cpu_ns = 0;
+    watch->was_blocked = false;
     watch->blocked_in = NULL;
     __atomic_fetch_add(&watched_count, 1, __ATOMIC_ACQ_REL);
     PUBLISH(watch->thread, thread);
@@ -263,6 +235,10 @@ void watch_end(struct sampler *sampler)
     bool taken = take_from_watcher(watch);
     PUBLISH(watch->thread, NULL);
     if (taken) {
+        uint64_t now = clock_ns(CLOCK_MONOTONIC);
+        uint64_t rest = off_cpu_take_rest(&watch->off_cpu, now, clock_ns(CLOCK_THREAD_CPUTIME_ID));
+        if (watch->blocked_in && thread_is_recording(thread))
+            blocked_add(watch->blocked_in, ns_to_ticks(rest));
         blocked_move_into_tree(&thread->own, &sampler->stack);
         PUBLISH(watch->lock, 0);
     }

@@ -30,6 +30,12 @@ def test_under_a_plain_preload(scenario):
     assert_busy_was_sampled(run.profile)
 
 
+def test_a_sample_inside_fork_has_its_whole_stack():
+    run = sample("cpu", sampling_program("hazards.c"), "forks")
+    assert run.profile.find_all("main/forks")
+    assert not run.profile.named("[truncated]")
+
+
 def test_busy_threads_are_still_cancelled():
     run = sample("cpu", sampling_program("hazards.c"), "cancels_busy_threads")
     assert_busy_was_sampled(run.profile)

@@ -52,7 +52,8 @@ def test_reset_and_stop_apply_to_a_thread_that_stays_blocked():
     recorded_ms = (noted("first_wall") + noted("second_wall")) / MS
     assert profile.find("forever").wait_ns == near(recorded_ms, 60)
     assert profile.find("main/controlled/second").wait_ns == near(noted("second_wall") / MS, 50)
-    assert sum(node.wall_ns for node in profile.named("before") + profile.named("stopped")) < 50 * MS
+    left_out = profile.named("before") + profile.named("stopped")
+    assert sum(node.wall_ns for node in left_out) < 50 * MS
 
 
 def test_the_process_ends_with_its_last_thread():

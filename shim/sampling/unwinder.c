@@ -56,7 +56,7 @@ static struct {
 static unw_addr_space_t space; /* NULL until libunwind is ready. */
 /* Keeps libunwind's own mutexes free of contention, and guards the cursor. */
 static uint32_t lock;
-static bool locked_for_fork;
+static THREAD_LOCAL bool locked_for_fork; /* The thread may be sampled meanwhile. */
 static unw_cursor_t cursor;
 
 /* No address has its top byte set, and offsets in either direction leave that byte alone. */
@@ -217,25 +217,29 @@ bool unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule)
         return false;
     struct question question = {.pc = pc, .peeker = peeker, .module = rule->module};
     uint64_t mask = signals_block();
-    bool locked = lock_within(&lock, LOCK_PATIENCE_MS);
-    if (locked) {
+    bool locked = locked_for_fork || lock_within(&lock, LOCK_PATIENCE_MS);
+    if (locked)
         ask(&question, rule);
+    if (locked && !locked_for_fork)
         unlock(&lock);
-    }
     signals_restore(mask);
     return locked;
 }
 
 static void before_fork(void)
 {
-    if (lock_within(&lock, 10 * LOCK_PATIENCE_MS))
-        locked_for_fork = true;
+    uint64_t mask = signals_block();
+    locked_for_fork = lock_within(&lock, 10 * LOCK_PATIENCE_MS);
+    signals_restore(mask);
 }
 
 static void after_fork(void)
 {
-    if (__atomic_exchange_n(&locked_for_fork, false, __ATOMIC_ACQ_REL))
+    uint64_t mask = signals_block();
+    if (locked_for_fork)
         unlock(&lock);
+    locked_for_fork = false;
+    signals_restore(mask);
 }
 
 /* After a raw fork, a thread that no longer exists may hold libunwind's mutexes. */

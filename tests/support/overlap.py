@@ -1,8 +1,8 @@
 """How well a profile's self CPU time by function agrees with perf's.
 
-perf counts inlined code for the symbol it lies in, and treeprof for the inlined function. To compare
-like with like, both count it for the innermost function that has a symbol in the uninstrumented
-build. perf's inline chains come from llvm-addr2line.
+perf counts inlined code for the symbol it lies in, and treeprof for the inlined function. To
+compare like with like, both count it for the innermost function that has a symbol in the
+uninstrumented build. perf's inline chains come from llvm-addr2line.
 """
 import functools
 import re
@@ -38,7 +38,8 @@ def perf_self_samples(program: Path, *arguments: Argument) -> Counter[str]:
 def self_cpu_ns(profile: Profile, program: Path) -> Counter[str]:
     """Self CPU time by function. `program` is the build that perf ran."""
     paths = [program, *map(Path, re.findall(r"(/\S+) \(0x", execute("ldd", program).stdout))]
-    names = {name: _usual_names(path) for path in paths for name in (path.name, path.resolve().name)}
+    names = {name: _usual_names(path) for path in paths
+             for name in (path.name, path.resolve().name)}
 
     def symbols(node: Node) -> dict[str, str]:
         return names.get(node.module, {})

@@ -192,6 +192,16 @@ static NOINLINE void cancels_busy_threads(void)
     END_OF_FRAME();
 }
 
+static NOINLINE void forks(void)
+{
+    while (read_ns(CLOCK_THREAD_CPUTIME_ID) < 40000000) {
+        pid_t child = fork();
+        if (child == 0)
+            _exit(0);
+        await_success(child);
+    }
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 2);
@@ -206,5 +216,6 @@ int main(int argc, char **argv)
     SCENARIO(small_thread_stack)
     SCENARIO(cancels)
     SCENARIO(cancels_busy_threads)
+    SCENARIO(forks)
     return 2;
 }

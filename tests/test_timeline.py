@@ -125,6 +125,12 @@ def test_retired_functions_leave_the_other_calls_whole() -> None:
     assert all(not each.args.get("unfinished") for each in timeline.named("phase"))
 
 
+def test_a_chain_of_equal_calls_past_the_cap_keeps_its_outer_end() -> None:
+    _, timeline = play("jumps", 70_000, max_events=100)
+    assert timeline.slices[0].name == "main"
+    assert_parents(timeline, {"jumps": "main"})
+
+
 def test_a_cap_of_one_keeps_the_root() -> None:
     assert play("basics", max_events=1)[1].outlines() == ["main"]
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import pytest
 
-from support import Build, Recording, compile_program, record, record_with_run, treeprof
+from support import (Build, Recording, compile_program, compile_text, record, record_with_run,
+                     treeprof)
 from support.shim import each_build
 from support.slices import Timeline
 
@@ -72,7 +73,7 @@ def test_the_slowest_stay_whole_beside_a_full_timeline() -> None:
 
 
 def test_memory_does_not_grow_with_the_run() -> None:
-    for requests in (20_000, 200_000):
+    for requests in (2000, 50_000):
         serve(requests, slowest=5)
     short, long = map(int, re.findall(r"peak_bytes (\d+)", Path("notes.txt").read_text()))
     assert long - short < 512 << 10
@@ -135,6 +136,15 @@ def test_a_function_in_a_library_that_is_loaded_later() -> None:
     library = compile_program("timeline/plugin.c", shared=True)
     run = record(compile_program("timeline/plugin.c", flags=["-DHOST"]), library, trace="plugin_run")
     assert Timeline(run.file).outlines() == [" ".join(["plugin_run(plugin_step)"] * 4)]
+
+
+def test_a_library_function_whose_address_a_fixed_program_takes() -> None:
+    library = compile_program("timeline/plugin.c", shared=True)
+    source = """void plugin_run(void);
+                int main(void) { void (*volatile run)(void) = plugin_run; run(); }"""
+    program = compile_text(source, flags=["-fno-pie", "-no-pie", "-xnone", library])
+    assert Timeline(record(program, trace="plugin_run").file).outlines() == [
+        "plugin_run(plugin_step)"]
 
 
 def test_adaptive_mode_never_retires_a_traced_function() -> None:

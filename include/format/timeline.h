@@ -88,6 +88,7 @@ struct timeline_process {
     uint64_t max_events, slowest;
     uint64_t every_call; /* --timeline; else only traces are kept. */
     uint64_t floor;      /* Items of a lower rank may have given way. */
+    uint64_t floor_raised_at;
 };
 
 static inline uint64_t timeline_head(enum timeline_kind kind, uint64_t payload)

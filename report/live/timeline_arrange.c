@@ -52,7 +52,8 @@ static void leave_ended_calls(struct nesting *nesting, const struct timeline_ite
 {
     while (nesting->open != NO_NODE) {
         const struct entry *call = &nesting->entries[nesting->open];
-        if (end_of(call) >= item->start && (int16_t)(item->depth - call->item.depth) > 0)
+        if (item->start < end_of(call) ||
+            (item->start == end_of(call) && (int16_t)(item->depth - call->item.depth) > 0))
             return;
         nesting->free_from = end_of(call);
         nesting->open = call->parent;

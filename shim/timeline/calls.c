@@ -117,11 +117,13 @@ void calls_cut(struct thread *thread, struct track *track, uint64_t now)
     cut_from(thread, track, 0, now);
 }
 
-void calls_cut_vanished(struct thread *thread, uint64_t now)
+void calls_match_frames(struct thread *thread, uint64_t now)
 {
     struct track *track = thread->track;
-    const struct timeline_track *shared = ((struct recorder *)track->timeline)->shared;
+    struct recorder *recorder = track->timeline;
+    const struct timeline_track *shared = recorder->shared;
     const struct frame *frame = track->frames + 1;
+    uint16_t depth = 0;
     for (uint32_t slot = 0; slot < shared->stacked; slot++) {
         if (timeline_kind(&shared->stack[slot]) != TIMELINE_OPEN)
             continue;
@@ -130,7 +132,10 @@ void calls_cut_vanished(struct thread *thread, uint64_t now)
             frame++;
         if (frame > track->top)
             cut_from(thread, track, slot, now);
+        else
+            depth++;
     }
+    recorder_set_depth(recorder, depth);
 }
 
 /* For a call with no wait, tag or record, while its chunk has room. Else it changes nothing. */
@@ -145,12 +150,12 @@ ALWAYS_INLINE bool close_quickly(struct thread *thread, const struct frame *fram
     struct timeline_track *shared = recorder->shared;
     const struct timeline_item *open = &shared->stack[slot];
     uint64_t ticks = now - open->start;
-    if (unlikely(slot + 1 != shared->stacked || ticks > UINT32_MAX ||
+    if (unlikely(slot + 1 != shared->stacked || !is_stacked(shared, frame) || ticks > UINT32_MAX ||
                  open->head != ((uint64_t)TIMELINE_OPEN << 56 | recorder_waited(thread->track))))
         return false;
     if (ticks < timeline.min_ticks) {
         shared->short_calls++;
-    } else if (ticks >= writer->store.floor_ticks) {
+    } else if (ticks >= writer->store.floor_ticks || open->start < timeline_file->floor_raised_at) {
         struct timeline_chunk *chunk = writer->store.unsorted;
         if (unlikely(!chunk || chunk->count == TIMELINE_CHUNK_ITEMS))
             return false;

@@ -342,8 +342,7 @@ static void resumed(struct thread *thread)
         note_break(thread->track, recording_time);
         return;
     }
-    if (settings.options.mode == OPTION_MODE_ADAPTIVE)
-        calls_cut_vanished(thread, now);
+    calls_match_frames(thread, now);
     if (!recorder->break_at || recorder->break_at > recording_time)
         note_break(thread->track, recording_time);
     recorder->inherited_start = now - (recording_time - recorder->break_at);

@@ -106,8 +106,11 @@ void calls_closed(struct thread *thread, struct frame *frame, uint64_t now);
 void calls_begin_again(struct thread *thread);
 /* Ends every open call of the track, as partial. */
 void calls_cut(struct thread *thread, struct track *track, uint64_t now);
-/* The same from the first whose frame adaptive mode took away. Those above are opened again. */
-void calls_cut_vanished(struct thread *thread, uint64_t now);
+/*
+ * The same from the first call that has lost its frame: adaptive mode took it away, or a signal
+ * handler jumped out of the hook.
+ */
+void calls_match_frames(struct thread *thread, uint64_t now);
 
 /* traces.c */
 /* For the call on top of the stack. */

@@ -1,5 +1,6 @@
 #include "shim/timeline/store.h"
 
+#include "shim/clock.h"
 #include "shim/text.h"
 
 /* At the cap the backlog is sorted this many chunks at a time, so that no call sees a long pause.
@@ -57,6 +58,8 @@ static struct timeline_chunk *evict_shortest(void)
         if (!chunk)
             continue;
         uint64_t floor = LOAD(timeline_file->floor);
+        if (floor <= rank)
+            PUBLISH(timeline_file->floor_raised_at, clock_ticks());
         while (floor <= rank && !SWAP_IF(timeline_file->floor, floor, rank + 1))
             ;
         return chunk;
@@ -93,10 +96,12 @@ static struct timeline_chunk *chunk_with_room(struct store_writer *writer, unsig
 static void sort_out(struct store_writer *writer, struct timeline_chunk *calls)
 {
     for (uint32_t i = 0; calls->resets == writer->resets && i < calls->count; i++) {
-        unsigned rank = timeline_rank(calls->items[i].head & TIMELINE_PAYLOAD);
-        struct timeline_chunk *chunk = store_wants(rank) ? chunk_with_room(writer, rank) : NULL;
+        const struct timeline_item *call = &calls->items[i];
+        unsigned rank = timeline_rank(call->head & TIMELINE_PAYLOAD);
+        struct timeline_chunk *chunk =
+            store_wants(rank, call->start) ? chunk_with_room(writer, rank) : NULL;
         if (chunk)
-            chunk_add(chunk, calls->items[i]);
+            chunk_add(chunk, *call);
     }
     chunk_empty(calls, writer->resets);
 }

@@ -25,14 +25,15 @@ struct timeline_chunk *store_next_chunk(struct store_writer *writer, unsigned ra
 /* Makes room in `unsorted`. Calls are sorted by rank only once the cap has been reached. */
 void store_renew_unsorted(struct store_writer *writer);
 
-ALWAYS_INLINE bool store_wants(unsigned rank)
+/* A call that was open when the floor rose may have children that were kept. */
+ALWAYS_INLINE bool store_wants(unsigned rank, uint64_t start)
 {
-    return rank >= __atomic_load_n(&timeline_file->floor, __ATOMIC_RELAXED);
+    return rank >= LOAD(timeline_file->floor) || start < LOAD(timeline_file->floor_raised_at);
 }
 
 ALWAYS_INLINE void store_add(struct store_writer *writer, unsigned rank, struct timeline_item item)
 {
-    if (!store_wants(rank))
+    if (!store_wants(rank, item.start))
         return;
     struct timeline_chunk *chunk = writer->filling[rank];
     if (unlikely(!chunk || chunk->count == TIMELINE_CHUNK_ITEMS))

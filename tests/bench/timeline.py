@@ -2,7 +2,7 @@
 import signal
 from typing import Iterator
 
-from bench import Row, best_seconds, self_timed
+from bench import Row, best_seconds, command, self_timed
 from bench.calls import workload
 from support import compile_program, preload_variables, record, require_tool
 
@@ -12,6 +12,7 @@ REPEATS = 15
 
 def rows() -> Iterator[Row]:
     yield from per_call()
+    yield from start()
     yield from size()
 
 
@@ -34,6 +35,16 @@ def per_call() -> Iterator[Row]:
         yield Row(f"{name}, per call", figure - plain, "ns")
         yield Row(f"{name}, against `exact`", (figure - plain) / exact_ns, at_most=1.5)
         yield Row(f"{name}, against uftrace", (figure - plain) / uftrace_ns, at_most=0.5)
+
+
+def start() -> Iterator[Row]:
+    """The pages of the first million calls are taken at the start, outside the loop above."""
+    short = (workload(), "loop", 1, 1)
+    exact = preload_variables(output="short.treeprof")
+    seconds = best_seconds({"exact": command(*short, env=exact),
+                            "timeline": command(*short, env={**exact, "TREEPROF_TIMELINE": 1})})
+    yield Row("`--timeline`, added to a run's start and exit",
+              (seconds["timeline"] - seconds["exact"]) * 1000, "ms")
 
 
 def size() -> Iterator[Row]:

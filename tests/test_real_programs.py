@@ -52,7 +52,8 @@ def test_counts_equal_those_of_uftrace(real, build):
 @pytest.mark.parametrize("arguments", [[2], [200, "errors"]], ids=["work", "errors"])
 def test_duktape_counts_equal_those_of_gcov(arguments, tmp_path):
     """Duktape seeds its hashes and pivots anew in each run, so both must count the same run."""
-    program = DUKTAPE.compile(Build("gcc", "-O0"), flags=["--coverage"])
+    # gcov can't count a function that is always inlined.
+    program = DUKTAPE.compile(Build("gcc", "-O0"), flags=["--coverage", "-Dalways_inline=unused"])
     run = record(program, *arguments, env={"GCOV_PREFIX": tmp_path, "GCOV_PREFIX_STRIP": 100})
     assert_no_repairs(run.profile)
     theirs = Counter()

@@ -110,7 +110,7 @@ def _recorded(nodes: list[Node], into: Shape | None = None) -> Shape:
     pending = [(node, into) for node in nodes]
     while pending:
         node, shape = pending.pop()
-        if node.kind != "sampled":
+        if node.kind != "sampled" and node.name != "[truncated]":
             shape = shape.child(node.label)
             shape.fewest += node.calls
         pending += [(child, shape) for child in node.children]

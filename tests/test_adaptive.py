@@ -91,7 +91,9 @@ def test_counts_that_are_called_exact_are(real):
                           instrument=False, shared=True, flags=["-w"])
     env = {"LD_PRELOAD": f"{SHIM} {frozen}"}
     command = ("setarch", "--addr-no-randomize", real.compile(), real.rounds(0.05))
-    adaptive, every = (record(*command, mode=mode, env=env) for mode in ("adaptive", "count"))
+    adaptive = record(*command, mode="adaptive", env=env)
+    # This counts every call too, and loading the unwinder moves the heap just as much.
+    every = record(*command, sample="cpu", env=env)
     assert adaptive.stdout == every.stdout
     assert not adaptive.profile.process.dropped.keys() & {"repaired_frames", "unmatched_exits"}
     kept, truth = counts(adaptive.profile), counts(every.profile)

@@ -10,8 +10,8 @@ shim_settings = {
     # The program may replace any libc function with an instrumented one, so none may be called
     # behind the source's back.
     '-fno-builtin', '-fno-stack-protector', '-U_FORTIFY_SOURCE', '-fno-strict-aliasing',
-  ] + cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-instrument-functions',
-    '-mno-outline-atomics'),
+  ] + cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-instrument-functions')
+    + (host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : []),
   # Bound at load: lazy binding needs more stack than a small thread or a signal handler has.
   'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions',
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],

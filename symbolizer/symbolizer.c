@@ -64,4 +64,7 @@ void symbol_module_each_function(struct symbol_module *module,
     struct symbol_table *table = module_functions(module);
     ARRAY_EACH(symbol, table->symbols)
         each(context, symbol->name, symbol->address);
+    struct symbol_table *stubs = module_stubs(module);
+    ARRAY_EACH(stub, stubs->symbols)
+        each(context, stub->name, stub->address);
 }

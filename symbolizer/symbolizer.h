@@ -49,7 +49,7 @@ bool symbol_module_function(struct symbol_module *module, uint64_t address,
 size_t symbol_module_frames(struct symbol_module *module, uint64_t address,
                             struct source_place *places, size_t capacity);
 
-/* Calls `each` for every function symbol, with its name as the file has it. Reads no DWARF. */
+/* Calls `each` for every function symbol and PLT stub, with its raw name. Reads no DWARF. */
 void symbol_module_each_function(struct symbol_module *module,
                                  void (*each)(void *context, const char *mangled, uint64_t address),
                                  void *context);

@@ -112,6 +112,15 @@ def test_slow_and_rare_functions_stay_and_retired_ones_go():
     assert patterns(result) == {"hot", "retired"} and "at least" in result.stderr
 
 
+def test_file_serves_where_a_name_would_cost_more():
+    write(Path("p.treeprof"), Node("main", 10, children=[
+        Node("parse<lib::doc<int> >()", 10**9, file="/src/parse.h", children=[
+            Node("lib::doc<int>::doc()", 10**8, calls=10**8, file="/src/doc.h"),
+            Node("receive()", 10**10, wait=10**10, calls=10**6, file="/src/net.h")])]))
+    result = suggest("p.treeprof")
+    assert result.stdout.endswith(",doc.h\n") and predicted(result) == 10**6 + 2
+
+
 def test_clang_is_pointed_to_adaptive_mode():
     write(Path("p.treeprof"), Node("main", 10))
     result = suggest("p.treeprof", "clang")

@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 
-#define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define OPERATOR "operator"
 
 /* In `int ns::box<T>::get<U>(int) const`, [start, end) is `ns::box<T>::get<U>`; `own` is `get`. */
@@ -34,7 +33,7 @@ static const char *skip_brackets(const char *at)
 static size_t identifier_length(const char *at)
 {
     size_t length = *at == '~';
-    while (is_one_of(at[length], IDENTIFIER "$.") || (unsigned char)at[length] >= 0x80)
+    while (is_one_of(at[length], IDENTIFIER_CHARACTERS "$.") || (unsigned char)at[length] >= 0x80)
         length++;
     return length;
 }
@@ -78,10 +77,10 @@ static char *narrowest_pattern(const struct name_parts *parts)
 {
     const char *first = parts->own;
     size_t own_length = (size_t)(parts->own_end - parts->own);
-    if (own_length == 0 || strspn(first, IDENTIFIER "~+-=/") < own_length)
+    if (own_length == 0 || strspn(first, IDENTIFIER_CHARACTERS "~+-=/") < own_length)
         return NULL;
     if (first - parts->start >= 2 && first[-1] == ':') {
-        for (first -= 2; first > parts->start && is_one_of(first[-1], IDENTIFIER);)
+        for (first -= 2; first > parts->start && is_one_of(first[-1], IDENTIFIER_CHARACTERS);)
             first--;
     }
     return format_text("%.*s", (int)(parts->own_end - first), first);

@@ -5,6 +5,8 @@
 #ifndef REPORT_SUGGEST_GCC_NAME_H
 #define REPORT_SUGGEST_GCC_NAME_H
 
+#define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 /* Both texts are the caller's to free. */
 struct gcc_name {
     char *searched; /* The part of the name that patterns are found in. */

@@ -8,16 +8,15 @@ enum {
     STATUS_ERROR = 2
 };
 
-#define PENDING __attribute__((weak))
-PENDING int command_run(int argc, char **argv);
-PENDING int command_report(int argc, char **argv);
-PENDING int command_diff(int argc, char **argv);
-PENDING int command_merge(int argc, char **argv);
-PENDING int command_export(int argc, char **argv);
-PENDING int command_top(int argc, char **argv);
-PENDING int command_ctl(int argc, char **argv);
-PENDING int command_seal(int argc, char **argv);
-PENDING int command_flags(int argc, char **argv);
-PENDING int command_suggest(int argc, char **argv);
+int command_run(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_diff(int argc, char **argv);
+int command_merge(int argc, char **argv);
+int command_export(int argc, char **argv);
+int command_top(int argc, char **argv);
+int command_ctl(int argc, char **argv);
+int command_seal(int argc, char **argv);
+int command_flags(int argc, char **argv);
+int command_suggest(int argc, char **argv);
 
 #endif

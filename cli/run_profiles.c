@@ -5,6 +5,7 @@
  */
 #include "cli/messages.h"
 #include "cli/run.h"
+#include "report/live/said.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -42,10 +43,15 @@ struct run_list run_list_create(void)
     return list;
 }
 
+static int open_profile(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY);
+}
+
 static struct run_file examine(const char *path)
 {
     struct run_file file = {.path = copy_text(path)};
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY);
+    int fd = open_profile(path);
     if (fd < 0)
         return file;
     enum live_status status;
@@ -92,17 +98,22 @@ static void collect(struct run_file *file, struct profile *profile, struct symbo
                     const struct live_ending *ending)
 {
     struct error error;
+    int live_fd = open_profile(file->path); /* Sealing replaces the file. */
     if (file->pid && !file->is_running && !store_seal(file->path, symbolizer, ending, &error))
         cli_fail(&error); /* It can still be read as it is. */
-    uint32_t before = profile->processes.count;
-    if (!store_read(profile, file->path, symbolizer, &error)) {
+    uint32_t added = profile->processes.count;
+    if (!store_read(profile, file->path, symbolizer, &error))
         cli_fail(&error);
-    } else if (!file->is_running && profile->processes.count == before + 1 &&
-               !has_nodes(&profile->processes.items[before])) {
+    if (profile->processes.count == added + 1) {
+        live_forget_said_warnings(profile, added, live_fd);
+        file->exists = file->is_running || has_nodes(&profile->processes.items[added]);
+    }
+    if (!file->exists) {
         process_free(&profile->processes.items[--profile->processes.count]);
         unlink(file->path);
-        file->exists = false;
     }
+    if (live_fd >= 0)
+        close(live_fd);
 }
 
 /* After exec of a program that recorded nothing, the end is not this file's. Its name tells. */

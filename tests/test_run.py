@@ -61,6 +61,14 @@ def test_quiet_prints_only_warnings():
     assert warnings.count("\n") == 1 and "is stripped" in warnings
 
 
+@pytest.mark.parametrize("options", [[], ["-q"]])
+def test_the_shims_warning_is_printed_once(options):
+    run = record_with_run("env", "TREEPROF_WITH=locks", launched(), options=options)
+    assert run.stderr.count("libtreeprof-locks.so") == 1
+    report = treeprof("report", run.file)
+    assert "libtreeprof-locks.so" in report.stdout + report.stderr
+
+
 def test_streams_and_arguments_are_the_programs():
     result = treeprof("run", "sh", "-c", 'cat; echo "$1" >&2', "sh", "--help", stdin="in\n")
     assert result.stdout == "in\n" and result.stderr.startswith("--help\n")

@@ -178,6 +178,23 @@ def test_annotations():
     assert "rows: 10 own, 10 in subtree" in report("--hide", "query|scan")
 
 
+@pytest.mark.parametrize("view", ["tree", "flat", "leaves"])
+def test_a_rarely_timed_span_is_judged_by_its_estimate(view):
+    write(FILE, Node("main", 999 * MS, children=[Node("loop", children=[
+        Node("often", MS, kind="span", calls=500, timed_calls=1),
+        Node("seldom", 1000, kind="span", calls=500, timed_calls=1)])]))
+    text = report("--view", view)
+    assert "estimate for all: ~500 ms" in text and "seldom" not in text
+
+
+@pytest.mark.parametrize("sample, wait, ending", [("cpu", 0, "\n"), ("wall", 3, ", other 1.00 ms")])
+def test_sampled_wait_is_not_shown_twice(sample, wait, ending):
+    write(FILE, Process([Thread([Node("f", MS, metrics={"lock_wait_ns": 2 * MS}, children=[
+        Node("futex", 3 * MS, wait=wait * MS, kind="sampled")])])], sample=sample))
+    assert f"Wait: lock 2.00 ms{ending}" in report()
+    assert "other" not in table()["f"]
+
+
 def test_marks_and_notes():
     write(FILE, Process([Thread([Node("main", MS, flags=LOWER_BOUND, children=[
         Node("tiny", 5 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),

@@ -47,16 +47,34 @@ static int by_index(const void *left, const void *right)
     return *(const uint32_t *)left < *(const uint32_t *)right ? -1 : 1;
 }
 
+/* Each function's total, with what the estimates of partly timed spans add to it. */
+static uint64_t *weigh_functions(const struct list *list)
+{
+    const struct function_table *table = list->functions;
+    uint64_t *weights = allocate(table->functions.count, sizeof *weights);
+    for (uint32_t i = 0; i < table->functions.count; i++)
+        weights[i] = table->functions.items[i].total;
+    ARRAY_EACH(node, list->tree->nodes) {
+        uint64_t more = view_weight(list->view, node, node->wall_ns) - node->wall_ns;
+        if (more)
+            weights[table->of_symbol[node->symbol]] =
+                add_saturating(weights[table->of_symbol[node->symbol]], more);
+    }
+    return weights;
+}
+
 static void choose_functions(struct list *list)
 {
     const struct report_options *options = list->view->options;
     uint32_t *order = order_functions(list);
+    uint64_t *weights = weigh_functions(list);
     for (uint32_t i = 0;
          i < list->functions->functions.count && view_within(list->shown.count, options->limit);
          i++)
-        if (!view_hides(list->view, list->functions->functions.items[order[i]].total, list->whole))
+        if (!view_hides(list->view, weights[order[i]], list->whole))
             *ARRAY_ADD(list->shown) = order[i];
     free(order);
+    free(weights);
     if (options->sort == SORT_CALL && list->shown.count)
         qsort(list->shown.items, list->shown.count, sizeof *list->shown.items, by_index);
 }

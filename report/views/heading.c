@@ -144,7 +144,8 @@ static void say_wait(const struct view *view)
         other -= sum < other ? sum : other;
         any = true;
     }
-    if (any && view->has_times)
+    /* CPU samples see no wait, so the rest is unknown. */
+    if (any && view->has_times && (!view->is_sampled || view->whole.self_wait_ns))
         fprintf(out, ", other %s", figure_time(other).text);
     sentence_say(view, &sentence);
 }

@@ -55,7 +55,8 @@ void view_leaves(struct view *view, struct thread *tree)
     uint32_t shown = 0;
     ARRAY_EACH(leaf, leaves) {
         struct row row = row_of(view, (struct place){tree, *leaf}, whole);
-        if (!view_within(shown, view->options->limit) || view_hides(view, row.self, whole)) {
+        uint64_t weight = view_weight(view, &tree->nodes.items[*leaf], row.self);
+        if (!view_within(shown, view->options->limit) || view_hides(view, weight, whole)) {
             sums_add(&others, 0, tree, *leaf, false);
             continue;
         }

@@ -119,7 +119,8 @@ static void add_wait_split(struct view *view, struct table *table, const struct 
         other -= value < other ? value : other;
         any = true;
     }
-    if (any && view->has_times)
+    /* Samples put a wait under the library's frames, and its cause is measured on their caller. */
+    if (any && view->has_times && !view->is_sampled)
         add_figure(table, "other", NEED_EXTRA, other ? figure_time(other) : (struct figure){"0"});
 }
 

@@ -33,28 +33,44 @@ struct outline {
     struct spread *spreads;
 };
 
-/* No child is larger than its parent, and equals go by index, so the largest form a tree. */
+static uint64_t *weigh_nodes(const struct outline *outline)
+{
+    uint64_t *weights = allocate(outline->tree->nodes.count, sizeof *weights);
+    for (uint32_t i = outline->tree->nodes.count; i-- > 0;) {
+        const struct node *node = &outline->tree->nodes.items[i];
+        uint64_t own = view_weight(outline->view, node, outline->totals[i]);
+        weights[i] = own > weights[i] ? own : weights[i];
+        if (weights[i] > outline->totals[i] && node->parent != NO_NODE &&
+            weights[i] > weights[node->parent])
+            weights[node->parent] = weights[i];
+    }
+    return weights;
+}
+
+/* No child outweighs its parent, and equals go by index, so the heaviest form a tree. */
 static void choose_nodes(struct outline *outline)
 {
     const struct report_options *options = outline->view->options;
     uint32_t count = outline->tree->nodes.count;
     uint32_t *depths = allocate(count, sizeof *depths);
+    uint64_t *weights = weigh_nodes(outline);
     ARRAY(uint32_t) chosen = {0};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t parent = outline->tree->nodes.items[i].parent;
         depths[i] = parent == NO_NODE ? 0 : depths[parent] + 1;
         if (view_within(depths[i], options->depth) &&
-            !view_hides(outline->view, outline->totals[i], outline->whole))
+            !view_hides(outline->view, weights[i], outline->whole))
             *ARRAY_ADD(chosen) = i;
     }
     if (!view_within(chosen.count, options->limit)) {
-        sort_by_value(chosen.items, chosen.count, outline->totals);
+        sort_by_value(chosen.items, chosen.count, weights);
         chosen.count = options->limit;
     }
     outline->shown = allocate(count, sizeof *outline->shown);
     ARRAY_EACH(node, chosen)
         outline->shown[*node] = true;
     free(chosen.items);
+    free(weights);
     free(depths);
 }
 

@@ -26,6 +26,7 @@ static void survey_metrics(struct view *view)
 static void sum_whole(struct view *view)
 {
     ARRAY_EACH(process, view->profile->processes) {
+        view->is_sampled |= process->sample != SAMPLE_NONE;
         ARRAY_EACH(thread, process->threads) {
             view->threads += thread->kind == THREAD_KERNEL ? thread->merged : 0;
             ARRAY_EACH(node, thread->nodes)
@@ -79,6 +80,18 @@ static double share(uint64_t value, uint64_t whole)
 bool view_hides(const struct view *view, uint64_t value, uint64_t whole)
 {
     return share(value, whole) < view->options->hide_below;
+}
+
+uint64_t view_weight(const struct view *view, const struct node *node, uint64_t total)
+{
+    if (node->timed_calls >= node->calls || !node->timed_calls || view->metric.kind > METRIC_WAIT ||
+        view->profile->symbols.items[node->symbol].kind != SYMBOL_SPAN || !node->wall_ns)
+        return total;
+    double timed_share = 1 - (double)node->untimed_wall_ns / (double)node->wall_ns;
+    double all = (double)total * timed_share * (double)node->calls / (double)node->timed_calls;
+    if (all >= (double)UINT64_MAX)
+        return UINT64_MAX;
+    return all > (double)total ? (uint64_t)all : total;
 }
 
 const char *view_colour(const struct view *view, uint64_t value, uint64_t whole)

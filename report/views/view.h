@@ -32,8 +32,9 @@ struct view {
     struct metric metric; /* What shares are of: the chosen one, unless that is a percentile. */
     const struct metric *wait_parts[WAIT_PARTS]; /* NULL if not recorded. */
     bool has_times, has_calls, has_samples;
-    bool by_rank;  /* Rows show how they differ between ranks. */
-    bool is_brief; /* No rows for what was folded, and no remarks. */
+    bool is_sampled; /* Some process has only sampled times. */
+    bool by_rank;    /* Rows show how they differ between ranks. */
+    bool is_brief;   /* No rows for what was folded, and no remarks. */
     bool colour;
     unsigned width, name_style;
     unsigned marks;
@@ -48,6 +49,11 @@ void view_close(struct view *view);
 
 uint64_t view_sum(const struct view *view, const struct metric *metric); /* Over all threads. */
 bool view_hides(const struct view *view, uint64_t value, uint64_t whole);
+/*
+ * What decides whether a node with this total is folded: for a span that was timed on only some
+ * entries, the estimate for all.
+ */
+uint64_t view_weight(const struct view *view, const struct node *node, uint64_t total);
 const char *view_colour(const struct view *view, uint64_t value, uint64_t whole);
 bool view_within(uint32_t count, uint32_t limit); /* Whether one more may be shown. */
 void view_print_table(struct view *view, struct table *table);

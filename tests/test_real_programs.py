@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from support import Build, compile_program, execute, load, record, require_file, require_tool
+from support import (INSTRUMENT, Build, compile_program, execute, load, record, require_file,
+                     require_tool)
 from support.real import DUKTAPE, JSON, STB_IMAGE
 from support.shim import assert_no_repairs, each_mode
 
@@ -44,9 +45,11 @@ def test_counts_equal_those_of_uftrace(real, build):
     for (calls, _), name in zip(rows, names):
         theirs[name] += int(calls)
     assert ours.total() == theirs.total() > 100_000
-    # uftrace gives only an address for a function whose own copy lies in a library.
-    named = {name: calls for name, calls in theirs.items() if not name.startswith("<")}
-    assert len(named) > 50 and {name: ours[name] for name in named} == named
+    shared = ours.keys() & theirs.keys()
+    assert len(shared) > 0.9 * len(theirs)
+    assert {name: ours[name] for name in shared} == {name: theirs[name] for name in shared}
+    # Demanglers spell a few names differently, and uftrace has none for a library's function.
+    assert sorted(ours.values()) == sorted(theirs.values())
 
 
 @pytest.mark.parametrize("arguments", [[2], [200, "errors"]], ids=["work", "errors"])
@@ -92,13 +95,15 @@ def outcomes(report):
 def test_googletest_passes_its_own_tests(compiler, suite):
     """They fork, clone, exec, throw and start threads."""
     build = Build(compiler, "-O0")
+    # With the plain flag, clang's calls for std::string's inlined parts fail to link.
+    instrument = INSTRUMENT + ("-after-inlining" if compiler == "clang" else "")
     flags = [f"-I{require_file(GOOGLETEST)}", f"-I{GOOGLETEST}/include", "-g1",
              "-DGTEST_ENABLE_CATCH_EXCEPTIONS_=1"]
     parts = ["gtest-all.cc"] if suite.endswith("_ex_test") else ["gtest-all.cc", "gtest_main.cc"]
     objects = [compile_program(GOOGLETEST / "src" / part, build=build, flags=[*flags, "-c"],
-                               name="part.o") for part in parts]
+                               instrument=instrument, name="part.o") for part in parts]
     program = compile_program(GOOGLETEST / f"test/{suite}.cc", build=build,
-                              flags=[*flags, *objects])
+                              instrument=instrument, flags=[*flags, *objects])
     execute(program, "--gtest_output=json:plain.json")
     assert outcomes("plain.json")
     for mode in ("exact", "adaptive"):

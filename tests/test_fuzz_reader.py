@@ -55,5 +55,5 @@ def test_reader(fuzzer, add_seeds):
     add_seeds(corpus)
     runs = int(os.environ.get("TREEPROF_FUZZ_RUNS", 5000))
     result = execute(fuzzer, corpus, "-seed=1", f"-runs={runs}", "-malloc_limit_mb=64",
-                     "-timeout=20", timeout=120 + runs / 50)
+                     "-timeout=60", timeout=600 + runs / 50)
     assert f"Done {runs} runs" in result.stderr

@@ -1,4 +1,5 @@
 """The text views, on profiles whose figures the tests choose."""
+import contextlib
 import os
 import pty
 import random
@@ -45,8 +46,11 @@ def on_terminal(*options, **variables):
     treeprof("report", FILE, *options, stdout=theirs, env={"TERM": "xterm", "NO_COLOR": None,
                                                            **variables})
     os.close(theirs)
-    with open(ours, "rb", buffering=0) as screen:
-        return screen.read(65536).decode().replace("\r", "")
+    shown = b""
+    with open(ours, "rb", buffering=0) as screen, contextlib.suppress(OSError):  # EIO is the end.
+        while piece := screen.read(4096):
+            shown += piece
+    return shown.decode().replace("\r", "")
 
 
 @pytest.fixture(autouse=True)

@@ -74,7 +74,8 @@ def test_instants_gauges_and_flows() -> None:
     run, timeline = play("marks")
     instants = [event for event in timeline.phase("i") if event["cat"] != "flow"]
     assert [(event["name"], event.get("args")) for event in instants] == [
-        ("ready", None), ("miss", {"tag": "a key of more than fifteen bytes"}), ("miss", {"tag": 5})]
+        ("ready", None), ("miss", {"tag": "a key of more than fifteen bytes"}),
+        ("miss", {"tag": 5})]
     assert [(event["name"], event["args"]) for event in timeline.phase("C")] == [
         ("queue", {"jobs": 3}), ("queue", {"jobs": 1.5})]
     for phase, name in (("s", "produce"), ("f", "consume")):

@@ -18,7 +18,8 @@ def calls_by_name(profile: Profile) -> Counter[str]:
     return +calls
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case.applies(Build(), "exact")], ids=str)
+@pytest.mark.parametrize("case", [case for case in CASES if case.applies(Build(), "exact")],
+                         ids=str)
 def test_tree_cases_with_a_timeline(case: Case) -> None:
     def record_with_timeline(*command: Any, **settings: Any) -> Recording:
         run = record(*command, timeline=1, max_events=20_000, **settings)

@@ -134,7 +134,8 @@ def test_cplusplus_names(compiler: str, name: str, traces: int) -> None:
 
 def test_a_function_in_a_library_that_is_loaded_later() -> None:
     library = compile_program("timeline/plugin.c", shared=True)
-    run = record(compile_program("timeline/plugin.c", flags=["-DHOST"]), library, trace="plugin_run")
+    host = compile_program("timeline/plugin.c", flags=["-DHOST"])
+    run = record(host, library, trace="plugin_run")
     assert Timeline(run.file).outlines() == [" ".join(["plugin_run(plugin_step)"] * 4)]
 
 
@@ -156,7 +157,8 @@ def stacks(text: str) -> list[tuple[str, int]]:
     return [(stack, int(ns)) for stack, ns in (line.rsplit(" ", 1) for line in text.splitlines())]
 
 
-@pytest.mark.parametrize("settings", [{}, {"timeline": 1}, {"trace": "main", "slowest": 1}], ids=str)
+@pytest.mark.parametrize("settings", [{}, {"timeline": 1}, {"trace": "main", "slowest": 1}],
+                         ids=str)
 def test_a_callback_is_set_replaced_and_removed(settings: dict[str, Any]) -> None:
     run = record(compile_program("timeline/callback.c"), **settings)
     first, second = (text.split("|") for text in run.stdout.split("\f")[:-1])

@@ -1,38 +1,8 @@
 /* Calls: on the track's stack while they are open, so that a kill loses none, and then kept. */
-#include "shim/timeline/recorder.h"
+#include "shim/timeline/calls.h"
+
 #include "shim/timeline/reopened.h"
 #include "shim/timing.h"
-
-/* What a frame's feature_words hold. */
-enum {
-    WORD_SLOT,
-    WORD_START
-};
-
-ALWAYS_INLINE uint32_t node_number(const struct live_node *node)
-{
-    return (uint32_t)(((uintptr_t)node - (uintptr_t)arena) / TIMELINE_NODE_UNIT);
-}
-
-/* False for a frame that is older than a stop, a reset or the timeline itself. */
-ALWAYS_INLINE bool is_stacked(const struct timeline_track *shared, const struct frame *frame)
-{
-    uint64_t slot = frame->feature_words[WORD_SLOT];
-    return slot < shared->stacked && shared->stack[slot].start == frame->feature_words[WORD_START];
-}
-
-ALWAYS_INLINE void push(struct recorder *recorder, struct frame *frame, uint64_t now,
-                        uint64_t waited)
-{
-    struct timeline_track *shared = recorder->shared;
-    uint32_t slot = shared->stacked;
-    shared->stack[slot] = recorder_item(recorder, now, node_number(frame->node),
-                                        timeline_head(TIMELINE_OPEN, waited));
-    PUBLISH(shared->stacked, slot + 1);
-    recorder->place += PLACE_DEPTH;
-    frame->feature_words[WORD_SLOT] = slot;
-    frame->feature_words[WORD_START] = now;
-}
 
 static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame, uint64_t now)
 {
@@ -41,7 +11,7 @@ static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame,
         return;
     struct timeline_track *shared = recorder->shared;
     bool inherited = frame_is_reopened(frame, now);
-    if (inherited && is_stacked(shared, frame))
+    if (inherited && call_is_stacked(shared, frame))
         return;
     if (!recorder_has_room(recorder, 1)) {
         frame->feature_words[WORD_SLOT] = UINT64_MAX;
@@ -49,9 +19,9 @@ static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame,
         return;
     }
     if (inherited && recorder->inherited_start)
-        push(recorder, frame, recorder->inherited_start, recorder->inherited_waited);
+        calls_push(recorder, frame, recorder->inherited_start, recorder->inherited_waited);
     else
-        push(recorder, frame, now, recorder_waited(thread->track));
+        calls_push(recorder, frame, now, recorder_waited(thread->track));
     traces_consider(recorder, frame->node);
     if (inherited &&
         (recorder->trace_slot == shared->stacked || recorder->handed_slot == shared->stacked))
@@ -60,11 +30,7 @@ static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame,
 
 void calls_opened(struct thread *thread, struct frame *frame, uint64_t now)
 {
-    struct recorder *recorder = thread->track->timeline;
-    if (likely(recorder && recorder->shared->stacked < recorder->quick_room &&
-               !frame_is_reopened(frame, now)))
-        push(recorder, frame, now, recorder_waited(thread->track));
-    else
+    if (unlikely(frame_is_reopened(frame, now) || !calls_open_quickly(thread, frame, now)))
         open_slowly(thread, frame, now);
 }
 
@@ -128,7 +94,7 @@ void calls_match_frames(struct thread *thread, uint64_t now)
         if (timeline_kind(&shared->stack[slot]) != TIMELINE_OPEN)
             continue;
         while (frame <= track->top &&
-               !(frame->feature_words[WORD_SLOT] == slot && is_stacked(shared, frame)))
+               !(frame->feature_words[WORD_SLOT] == slot && call_is_stacked(shared, frame)))
             frame++;
         if (frame > track->top)
             cut_from(thread, track, slot, now);
@@ -138,60 +104,29 @@ void calls_match_frames(struct thread *thread, uint64_t now)
     recorder_set_depth(recorder, depth);
 }
 
-/* For a call with no wait, tag or record, while its chunk has room. Else it changes nothing. */
-ALWAYS_INLINE bool close_quickly(struct thread *thread, const struct frame *frame, uint64_t now)
-{
-    struct recorder *recorder = thread->track->timeline;
-    const struct writer *writer = thread->timeline;
-    uint64_t slot = frame->feature_words[WORD_SLOT];
-    if (unlikely(!recorder || !writer || slot >= recorder->quick_room ||
-                 frame->key & FRAME_SPECIAL))
-        return false;
-    struct timeline_track *shared = recorder->shared;
-    const struct timeline_item *open = &shared->stack[slot];
-    uint64_t ticks = now - open->start;
-    if (unlikely(slot + 1 != shared->stacked || !is_stacked(shared, frame) || ticks > UINT32_MAX ||
-                 open->head != ((uint64_t)TIMELINE_OPEN << 56 | recorder_waited(thread->track))))
-        return false;
-    if (ticks < timeline.min_ticks) {
-        shared->short_calls++;
-    } else if (ticks >= writer->store.floor_ticks || open->start < timeline_file->floor_raised_at) {
-        struct timeline_chunk *chunk = writer->store.unsorted;
-        if (unlikely(!chunk || chunk->count == TIMELINE_CHUNK_ITEMS))
-            return false;
-        chunk_add(chunk, (struct timeline_item){.start = open->start,
-                                                .place = open->place,
-                                                .value = open->value,
-                                                .head = timeline_head(TIMELINE_CALL, ticks)});
-    }
-    shared->calls++;
-    PUBLISH(shared->stacked, (uint32_t)slot);
-    recorder->place -= PLACE_DEPTH;
-    return true;
-}
-
 static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame *frame,
                                       uint64_t now)
 {
     struct recorder *recorder = recorder_of(thread);
-    if (!recorder || !is_stacked(recorder->shared, frame))
+    if (!recorder || !call_is_stacked(recorder->shared, frame))
         return;
     struct store_writer *store = &((struct writer *)thread->timeline)->store;
     if (recorder->quick_room &&
         (!store->unsorted || store->unsorted->count == TIMELINE_CHUNK_ITEMS)) {
         store_renew_unsorted(store);
-        if (close_quickly(thread, frame, now))
+        if (calls_close_quickly(thread, frame, now))
             return;
     }
     uint32_t slot = (uint32_t)frame->feature_words[WORD_SLOT];
     cut_from(thread, thread->track, slot + 1, now);
-    recorder->shared->stack[slot].value = node_number(frame->node); /* A tag may have moved it. */
+    recorder->shared->stack[slot].value =
+        call_node_number(frame->node); /* A tag may have moved it. */
     end_call(thread, thread->track, slot, now);
 }
 
 void calls_closed(struct thread *thread, struct frame *frame, uint64_t now)
 {
-    if (unlikely(!close_quickly(thread, frame, now)))
+    if (unlikely(!calls_close_quickly(thread, frame, now)))
         close_slowly(thread, frame, now);
 }
 
@@ -201,13 +136,13 @@ void calls_begin_again(struct thread *thread)
     struct frame *frame = thread->track->top;
     uint64_t now = timing_charge_overhead(thread);
     uint64_t slot = frame->feature_words[WORD_SLOT];
-    if (!recorder || !frame->node || !is_stacked(recorder->shared, frame) ||
+    if (!recorder || !frame->node || !call_is_stacked(recorder->shared, frame) ||
         slot + 1 != recorder->shared->stacked)
         return;
     PUBLISH(recorder->shared->stacked, (uint32_t)slot);
     recorder->place -= PLACE_DEPTH;
     uint64_t flags = recorder->shared->stack[slot].head & (TIMELINE_TRACE | TIMELINE_PARTIAL);
-    push(recorder, frame, now, recorder_waited(thread->track));
+    calls_push(recorder, frame, now, recorder_waited(thread->track));
     recorder->shared->stack[slot].head |= flags;
     traces_consider(recorder, frame->node);
 }

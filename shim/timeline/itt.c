@@ -80,8 +80,10 @@ static void *create_handle(const struct live_node *node)
     char stored[TEXT_SIZE], name[TEXT_SIZE];
     bool is_span = live_key_kind(node->key) == LIVE_NODE_SPAN;
     const struct live_string *string = NULL;
-    if (node->module)
-        string = is_span ? node->site->name : node->module->path;
+    if (is_span && node->site)
+        string = node->site->name;
+    else if (!is_span && node->module)
+        string = node->module->path;
     struct builder text = builder_on(stored, sizeof stored);
     if (string)
         builder_add_bytes(&text, string_bytes(string), string->length);

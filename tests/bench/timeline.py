@@ -20,7 +20,7 @@ def per_call() -> Iterator[Row]:
     hooked = workload()
     loop = ("loop", CALLS, 1)
     exact = preload_variables(output="loop.treeprof")
-    timeline = {**exact, "TREEPROF_TIMELINE": 1}
+    timeline = preload_variables(output="loop.treeprof", timeline=1)
     ns = best_seconds({
         "plain": self_timed(workload(False), *loop),
         "exact": self_timed(hooked, *loop, env=exact),

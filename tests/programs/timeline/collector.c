@@ -1,4 +1,5 @@
 /* An ITT collector that prints the tasks it is given. */
+#if __has_include(<ittnotify.h>) /* ittapi is optional. */
 #define INTEL_NO_MACRO_BODY
 #include <ittnotify.h>
 
@@ -39,3 +40,4 @@ void __itt_task_end(const __itt_domain *domain)
     (void)domain;
     printf(") ");
 }
+#endif

@@ -1,7 +1,7 @@
-/* Prints the length of each call, as the call itself measures it. */
+/* Prints the length of each call, as it and as its caller measure it. */
 #include "known.h"
 
-static long long lengths[1000];
+static long long inside[1000], outside[1000];
 
 NOINLINE long long serve(long long ns)
 {
@@ -11,15 +11,17 @@ NOINLINE long long serve(long long ns)
     return length;
 }
 
-NOINLINE long long request(int i)
+NOINLINE void request(int i)
 {
-    return serve(i % 40 == 0 ? 900000 : i % 10 == 0 ? 170000 : 23000);
+    long long start = read_ns(CLOCK_MONOTONIC);
+    inside[i] = serve(i % 40 == 0 ? 900000 : i % 10 == 0 ? 170000 : 23000);
+    outside[i] = read_ns(CLOCK_MONOTONIC) - start;
 }
 
 int main(void)
 {
     for (int i = 0; i < 1000; i++)
-        lengths[i] = request(i);
+        request(i);
     for (int i = 0; i < 1000; i++)
-        printf("%lld\n", lengths[i]);
+        printf("%lld %lld\n", inside[i], outside[i]);
 }

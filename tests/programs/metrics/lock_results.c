@@ -113,11 +113,23 @@ HELPER void jump_out(int signal)
     siglongjmp(way_out, signal);
 }
 
+HELPER void *interrupt(void *thread)
+{
+    await_sleeper(&waiter);
+    sleep_ms(30);
+    pthread_kill(*(pthread_t *)thread, SIGALRM);
+    return NULL;
+}
+
 NOINLINE void interrupted(void)
 {
+    static pthread_t self;
+    self = pthread_self();
+    waiter = 0;
     signal(SIGALRM, jump_out);
     if (!sigsetjmp(way_out, 1)) {
-        ualarm(50000, 0);
+        pthread_detach(start_thread(interrupt, &self));
+        waiter = gettid();
         sem_wait(&semaphore);
     }
     sleep_ms(200);

@@ -33,7 +33,7 @@ int main(int count, char **words)
     await_sleeper(&locker);
     await_sleeper(&idler);
     if (strstr(words[1], "reset")) {
-        sleep_ms(300);
+        sleep_ms(600);
         start = read_ns(CLOCK_MONOTONIC);
         treeprof_reset();
     }
@@ -42,7 +42,7 @@ int main(int count, char **words)
     if (strstr(words[1], "stop")) {
         treeprof_stop();
         stopped = -read_ns(CLOCK_MONOTONIC);
-        sleep_ms(300);
+        sleep_ms(600);
         stopped += read_ns(CLOCK_MONOTONIC);
         treeprof_start();
     }

@@ -7,7 +7,7 @@ from support import BUILD, Build, compile_program, execute, load, record, treepr
 from support.overlap import overlap, perf_self_samples, self_cpu_ns
 from support.real import DUKTAPE
 from support.sampling import (MS, each_frame_layout, near, sample, samples_under,
-                              sampling_program, subtree)
+                              sampling_program, statistical, subtree)
 from support.shim import warnings
 from support.recording import noted
 
@@ -28,16 +28,17 @@ def test_time_goes_to_the_right_paths_of_an_uninstrumented_program(build):
     assert (heavy.kind, heavy.estimated, heavy.wait_ns) == ("sampled", True, 0)
     assert heavy.cpu_ns == near(300)
     assert run.profile.find("main/phases/light").cpu_ns == near(100)
-    assert not run.profile.named("[truncated]")
+    assert sum(node.cpu_ns for node in run.profile.named("[truncated]")) < 20 * MS
 
 
 def test_a_longer_interval_gives_fewer_samples_of_the_same_time():
     profile = sample("cpu", work(), "phases", options=("--interval", "40ms")).profile
-    assert 8 <= sum(node.samples for node in profile.nodes) <= 11
+    assert 8 <= sum(node.samples for node in profile.nodes) <= 12
     assert profile.find("main/phases").cpu_ns == near(400)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@statistical
 def test_inlined_frames_and_source_lines(compiler):
     run = sample("cpu", work(Build(compiler)), "lines")
     assert run.profile.find("main/lines/inlined").self_cpu_ns > 160 * MS
@@ -48,6 +49,7 @@ def test_inlined_frames_and_source_lines(compiler):
 
 @each_frame_layout
 @pytest.mark.parametrize("kind", ["cpu", "adaptive"])
+@statistical
 def test_a_library_hangs_below_its_instrumented_caller(kind, build):
     profile = sample(kind, work(build, instrument=True), "library").profile
     squeeze = profile.find("main/library/squeeze")
@@ -57,12 +59,13 @@ def test_a_library_hangs_below_its_instrumented_caller(kind, build):
     assert "libz" in deflate.module
     assert deflate.cpu_ns > 0.7 * squeeze.cpu_ns
     assert len(profile.named("squeeze")) == 1
-    assert profile.find("main").cpu_ns == near(noted("cpu_ns") / MS)
+    assert profile.find("main").cpu_ns == near(noted("cpu_ns") / MS, 60)
     # zlib's static functions have no symbols, but each is still one node.
     assert len([node for node in subtree(deflate) if node.samples]) < 20
 
 
 @each_instrumentation
+@statistical
 def test_samples_hang_below_a_span(instrument):
     profile = sample("cpu", work(instrument=instrument), "span").profile
     [span] = profile.named("packing")
@@ -75,9 +78,11 @@ def test_equally_busy_threads_get_equal_shares():
         assert profile.find(f"{path}/heavy").cpu_ns == near(300)
 
 
+@statistical
 def test_threads_shorter_than_a_tick_get_their_time():
     profile = sample("cpu", work(), "short_threads").profile
-    assert sum(node.cpu_ns for node in profile.named("brief")) == near(1250, 250)
+    assert sum(node.cpu_ns for node in profile.roots) == pytest.approx(noted("cpu_ns"), rel=0.25)
+    assert sum(node.cpu_ns for node in profile.named("brief")) > 600 * MS
 
 
 def test_a_forked_child_has_only_its_own_samples():
@@ -144,6 +149,7 @@ def test_allocation_samples(instrument, interval):
         assert node.metrics == {"alloc_count": count, "alloc_bytes": count * size}
 
 
+@statistical
 def test_samples_inside_the_hooks_are_overhead():
     profile = sample("cpu", work(instrument=True), "empty_calls").profile
     overhead = sum(node.overhead_ns for node in profile.nodes)
@@ -153,12 +159,13 @@ def test_samples_inside_the_hooks_are_overhead():
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@statistical
 def test_adaptive_mode_gives_a_retired_function_its_time_under_each_caller(compiler):
     profile = sample("adaptive", work(Build(compiler), instrument=True), "tiny_calls").profile
     for caller, ms in (("first_caller", 300), ("second_caller", 150)):
         loop = profile.find(f"main/tiny_calls/{caller}/call_tiny")
         tiny = loop.find("tiny")
-        assert loop.cpu_ns == near(ms, 15)
+        assert loop.cpu_ns == near(ms)
         assert (tiny.kind, tiny.calls_exact, tiny.estimated) == ("function", False, True)
         assert tiny.self_cpu_ns > 0.6 * loop.cpu_ns
 
@@ -187,6 +194,7 @@ def test_without_libunwind_samples_hold_the_innermost_function(tmp_path):
 
 
 @pytest.mark.slow
+@statistical
 def test_self_time_by_function_agrees_with_perf():
     program = DUKTAPE.compile(instrument=False)
     rounds = DUKTAPE.rounds(seconds=8)

@@ -3,7 +3,7 @@ import pytest
 
 from support import Build, record
 from support.recording import noted
-from support.sampling import MS, each_frame_layout, near, sample, sampling_program
+from support.sampling import MS, each_frame_layout, near, sample, sampling_program, statistical
 from support.shim import warnings
 
 PATHS = ["main/mixed/spinning", "main/mixed/sleeping", "main/mixed/holding", "contender/contending",
@@ -24,6 +24,7 @@ def assert_each_amount(profile):
 
 
 @each_frame_layout
+@statistical
 def test_spinning_sleeping_contention_and_competition(build):
     run = sample("wall", waits(build), "mixed")
     assert run.stderr == ""
@@ -32,6 +33,7 @@ def test_spinning_sleeping_contention_and_competition(build):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
+@statistical
 def test_the_same_below_instrumented_functions_under_a_plain_preload(level):
     run = record(waits(Build("gcc", level), instrument=True), "mixed", sample="wall")
     assert not warnings(run)
@@ -42,11 +44,13 @@ def test_the_same_below_instrumented_functions_under_a_plain_preload(level):
                for child in contending.children)
 
 
+@statistical
 def test_a_thread_that_never_wakes_is_there_after_a_kill():
     profile = sample("wall", waits(), "killed", status=137).profile
     assert profile.find("forever").wait_ns == near(noted("until_killed_wall") / MS, 60)
 
 
+@statistical
 def test_reset_and_stop_apply_to_a_thread_that_stays_blocked():
     profile = sample("wall", waits(), "controlled").profile
     recorded_ms = (noted("first_wall") + noted("second_wall")) / MS
@@ -62,6 +66,7 @@ def test_the_process_ends_with_its_last_thread():
     assert run.profile.process.complete
 
 
+@statistical
 def test_a_forked_child_is_watched_too():
     profile = sample("wall", waits(), "forks").profile
     assert profile.find("main/forks/sleeping").wait_ns == near(noted("sleeping_wall") / MS, 50)

@@ -187,7 +187,9 @@ static struct term term_of(const struct question *question, uint64_t value, uint
 static uint64_t caller_register(unsigned name)
 {
     unw_word_t value;
-    return library.get_register(&cursor, register_numbers[name], &value) < 0 ? 0 : value;
+    /* On aarch64 the pc's own number keeps giving the pc that the step began at. */
+    int number = name == REGISTER_PC ? UNW_REG_IP : register_numbers[name];
+    return library.get_register(&cursor, number, &value) < 0 ? 0 : value;
 }
 
 static void ask(struct question *question, struct rule *rule)

@@ -10,11 +10,11 @@ from support.real import DUKTAPE
 
 def rows() -> Iterator[Row]:
     program = DUKTAPE.compile(instrument=False)
-    rounds = DUKTAPE.rounds(seconds=3)
+    rounds = DUKTAPE.rounds(seconds=5)
     seconds = best_seconds({"plain": command(program, rounds),
                             "cpu": command(program, rounds, env=sampled("cpu")),
                             "wall": command(program, rounds, env=sampled("wall"))}, repeats=5)
-    yield Row("`--sample cpu` on Duktape, with start and seal, against no profiler",
+    yield Row("`--sample cpu` on 5 s of Duktape, with start and seal, against no profiler",
               seconds["cpu"] / seconds["plain"], at_most=1.05)
     yield Row("`--sample wall`, the same", seconds["wall"] / seconds["plain"])
 

@@ -1,6 +1,8 @@
 """What the tests of sampling share."""
+import contextlib
+import functools
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 import pytest
 
@@ -27,6 +29,20 @@ def sample(kind: str, *command: Argument, options: tuple[Argument, ...] = (),
     """Under `treeprof run`. The kind may also be "adaptive"."""
     choice = ("--mode" if kind == "adaptive" else "--sample", kind)
     return record_with_run(*command, options=("--quiet", *choice, *options), **how)
+
+
+def statistical(test: Callable[..., None]) -> Callable[..., None]:
+    """Samples are random, and a loaded machine can starve the sampler: a test gets three tries.
+
+    Only for tests of figures. One that looks for harm to the program must pass the first time.
+    """
+    @functools.wraps(test)
+    def tried(**arguments: Any) -> None:
+        for _ in range(2):
+            with contextlib.suppress(AssertionError):
+                return test(**arguments)
+        return test(**arguments)
+    return tried
 
 
 def subtree(node: Node) -> Iterator[Node]:

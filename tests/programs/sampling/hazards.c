@@ -200,6 +200,8 @@ static NOINLINE void forks(void)
             _exit(0);
         await_success(child);
     }
+    busy();
+    END_OF_FRAME();
 }
 
 int main(int argc, char **argv)

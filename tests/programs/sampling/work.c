@@ -99,6 +99,7 @@ static NOINLINE void short_threads(void)
 {
     for (int i = 0; i < 1200; i++)
         run_thread(short_worker, NULL);
+    note("cpu_ns", read_ns(CLOCK_PROCESS_CPUTIME_ID));
 }
 
 static NOINLINE void forks(void)
@@ -223,7 +224,7 @@ LEAF(empty)
 
 static NOINLINE void empty_calls(void)
 {
-    for (int i = 0; i < 20000000; i++)
+    for (int i = 0; i < 40000000; i++)
         empty();
 }
 

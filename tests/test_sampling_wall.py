@@ -64,6 +64,7 @@ def test_the_process_ends_with_its_last_thread():
     run = sample("wall", waits(), "main_leaves", timeout=30)
     assert run.stdout == "flushed by the last thread"
     assert run.profile.process.complete
+    assert run.profile.find("survivor").wait_ns > 150 * MS
 
 
 @statistical

@@ -14,19 +14,13 @@
 enum {
     WATCHER_STACK_SIZE = 256 * 1024,
     SHORTEST_INTERVAL_NS = 100000,
-    END_PATIENCE_MS = 1000,
+    PATIENCE_MS = 10000,
     NS_PER_SECOND = 1000000000
 };
 
-enum watcher_state {
-    WATCHER_ABSENT,
-    WATCHER_STARTING,
-    WATCHER_RUNNING,
-    WATCHER_STOPPING
-};
-
-static uint32_t state, watched_count, watcher_tid;
-static pthread_t handle;
+static uint32_t life_lock; /* Held while the watcher is started or stopped. */
+static uint32_t must_stop, watched_count, watcher_tid;
+static pthread_t handle; /* 0 unless it runs. */
 
 static struct scratch {
     struct stack stack;
@@ -116,8 +110,8 @@ static void *watch_threads(void *unused)
     uint64_t ns = settings.options.interval;
     ns = ns < SHORTEST_INTERVAL_NS ? SHORTEST_INTERVAL_NS : ns;
     struct timespec interval = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-    for (uint32_t seen; (seen = LOAD(state)) != WATCHER_STOPPING;) {
-        SYS(SYS_futex, &state, FUTEX_WAIT_PRIVATE, seen, &interval);
+    while (!LOAD(must_stop)) {
+        SYS(SYS_futex, &must_stop, FUTEX_WAIT_PRIVATE, 0, &interval);
         look_at_all();
     }
     return NULL;
@@ -125,7 +119,7 @@ static void *watch_threads(void *unused)
 
 bool watcher_is_calling(void)
 {
-    return LOAD(state) != WATCHER_ABSENT && pthread_self() == LOAD(handle);
+    return pthread_self() == LOAD(handle);
 }
 
 uint64_t watcher_cpu_ns(void)
@@ -148,6 +142,7 @@ static bool create_thread(void)
     if (error && pthread_attr_setstacksize(&attributes, (size_t)256 * WATCHER_STACK_SIZE) == 0)
         error = pthread_create(&handle, &attributes, watch_threads, NULL);
     pthread_attr_destroy(&attributes);
+    handle = error ? 0 : handle;
     return !error;
 }
 
@@ -169,36 +164,40 @@ static const char *try_to_start(void)
 void watcher_start(void)
 {
     static bool failed;
-    uint32_t absent = WATCHER_ABSENT;
-    if (failed || !process_has_profile() || !SWAP_IF(state, absent, WATCHER_STARTING))
+    if (!process_has_profile() || !lock_within(&life_lock, PATIENCE_MS))
         return;
-    thread_mute();
-    const char *obstacle = try_to_start();
-    thread_unmute();
-    failed = obstacle;
-    if (obstacle)
-        warn("can't sample blocked threads: ", obstacle, NULL);
-    PUBLISH(state, obstacle ? WATCHER_ABSENT : WATCHER_RUNNING);
+    if (!handle && !failed && LOAD(watched_count)) {
+        must_stop = false;
+        thread_mute();
+        const char *obstacle = try_to_start();
+        thread_unmute();
+        failed = obstacle;
+        if (obstacle)
+            warn("can't sample blocked threads: ", obstacle, NULL);
+    }
+    unlock(&life_lock);
 }
 
-static void watcher_stop(void)
+/* After pthread_exit in main, the last thread to end calls exit. That must not be ours. */
+static void stop_if_idle(void)
 {
-    uint32_t running = WATCHER_RUNNING;
-    if (!SWAP_IF(state, running, WATCHER_STOPPING))
+    if (!lock_within(&life_lock, PATIENCE_MS))
         return;
-    SYS(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_join(handle, NULL);
-    pthread_setcancelstate(cancel_state, NULL);
-    handle = 0;
-    PUBLISH(state, WATCHER_ABSENT);
+    if (handle && !LOAD(watched_count)) {
+        PUBLISH(must_stop, true);
+        SYS(SYS_futex, &must_stop, FUTEX_WAKE_PRIVATE, 1);
+        int cancel_state;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        pthread_join(handle, NULL);
+        pthread_setcancelstate(cancel_state, NULL);
+        handle = 0;
+    }
+    unlock(&life_lock);
 }
 
 void watcher_forget_parent(void)
 {
-    state = WATCHER_ABSENT;
-    watched_count = watcher_tid = 0;
+    life_lock = watched_count = watcher_tid = 0;
     handle = 0;
 }
 
@@ -215,24 +214,13 @@ void watch_begin(struct sampler *sampler, struct thread *thread)
     PUBLISH(watch->thread, thread);
 }
 
-static bool take_from_watcher(struct watch *watch)
-{
-    for (int waited_ms = 0; waited_ms < END_PATIENCE_MS; waited_ms++) {
-        uint32_t unlocked = 0;
-        if (SWAP_IF(watch->lock, unlocked, 1))
-            return true;
-        system_sleep(NS_PER_SECOND / 1000);
-    }
-    return false;
-}
-
 void watch_end(struct sampler *sampler)
 {
     struct watch *watch = &sampler->watch;
     struct thread *thread = watch->thread;
     if (!thread)
         return;
-    bool taken = take_from_watcher(watch);
+    bool taken = lock_within(&watch->lock, PATIENCE_MS);
     PUBLISH(watch->thread, NULL);
     if (taken) {
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
@@ -242,7 +230,6 @@ void watch_end(struct sampler *sampler)
         blocked_move_into_tree(&thread->own, &sampler->stack);
         PUBLISH(watch->lock, 0);
     }
-    /* After pthread_exit in main, the last thread to end calls exit. That must not be ours. */
     if (__atomic_sub_fetch(&watched_count, 1, __ATOMIC_ACQ_REL) == 0)
-        watcher_stop();
+        stop_if_idle();
 }

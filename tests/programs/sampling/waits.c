@@ -91,7 +91,8 @@ static NOINLINE void controlled(void)
 
 static NOINLINE void *survivor(void *unused)
 {
-    sleep_ms(50);
+    spin_ms(30);
+    sleep_ms(300);
     printf("flushed by the last thread");
     return unused;
 }

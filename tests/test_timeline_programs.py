@@ -24,13 +24,13 @@ def test_tree_cases_with_a_timeline(case: Case) -> None:
     def record_with_timeline(*command: Any, **settings: Any) -> Recording:
         run = record(*command, timeline=1, max_events=20_000, **settings)
         slices = Counter(each.name for each in Timeline(*run.files).slices)
-        if len(run.files) == 1:
-            calls, dropped = calls_by_name(run.profile), run.profile.process.dropped
+        calls = calls_by_name(run.profile)
+        assert slices["main"] >= calls["main"]
+        # A thread that runs on at exit, or a handler that jumps, may be halfway through a hook.
+        if len(run.profile.threads) == 1 and "signal" not in str(case):
             assert all(node.calls == 0 for name in slices - calls
                        for node in run.profile.named(name)), "only inherited frames are extra"
-            if not str(case).startswith("signal_jumps"):  # It abandons hooks halfway.
-                assert (calls - slices).total() == dropped.get("timeline_calls", 0)
-            assert slices["main"] >= calls["main"]
+            assert (calls - slices).total() == run.profile.process.dropped.get("timeline_calls", 0)
         return run
 
     case.check(Build(), "exact", run_plain=execute, run_recorded=record_with_timeline)

@@ -64,7 +64,9 @@ static void leave_ended_calls(struct nesting *nesting, const struct timeline_ite
 static bool has_its_parent(const struct timeline_item *item, const struct entry *parent)
 {
     enum timeline_kind kind = timeline_kind(item);
-    if (kind == TIMELINE_INSTANT || kind == TIMELINE_GAUGE || (item->head & TIMELINE_TRACE))
+    if (kind == TIMELINE_INSTANT || kind == TIMELINE_GAUGE)
+        return true;
+    if (kind == TIMELINE_CALL && (item->head & TIMELINE_TRACE))
         return true;
     if (!parent)
         return kind == TIMELINE_CALL && item->depth == 0;

@@ -12,7 +12,8 @@ import pytest
 from exports import readers, samples
 from exports.readers import export
 from exports.samples import HOSTILE_NAMES, HOSTILE_WALL, SERVER_WALL
-from support import SANITIZED, load, require_module, require_tool, treeprof
+from support import (ROOT, SANITIZED, compile_program, load, record, require_module, require_tool,
+                     treeprof)
 from support.synthetic import Node, Process, Thread, write, write_random
 
 pytestmark = pytest.mark.command
@@ -204,10 +205,14 @@ def test_dot_keeps_hostile_names_as_text():
     assert set(HOSTILE_NAMES[:10]) <= {text.text for text in picture.iter(readers.SVG + "text")}
 
 
-def test_totals_of_a_random_profile_agree():
-    path = write_random(Path("random.treeprof"), 900, seed=3, threads=3)
-    for metric in ("wall", "cpu", "wait"):
+def test_totals_agree_with_the_report():
+    real = record(compile_program(ROOT / "examples/demo.c")).file
+    random = write_random(Path("random.treeprof"), 900, seed=3, threads=3)
+    for path, metric in ((real, "wall"), (real, "wait"), (random, "cpu")):
         total = sum(root.data[f"{metric}_ns"] for root in load(path).roots)
+        drawn = readers.svg_titles(export("svg", "--metric", metric, path).read_bytes())[0]
+        assert drawn.removeprefix("all (").split(",")[0] in treeprof("report", "--metric", metric,
+                                                                     path).stdout
         chosen = ("--metric", metric, path)
         profiles = json.loads(export("speedscope", *chosen).read_text())["profiles"]
         assert [total] * 6 == [

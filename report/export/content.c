@@ -112,7 +112,7 @@ static void note_dropped(note_list *notes, const struct profile *profile)
             sums[dropped->key] = add_saturating(sums[dropped->key], dropped->count);
     for (text_id key = 1; key <= profile->texts.count; key++)
         if (sums[key])
-            *ARRAY_ADD(*notes) = format_text("%s %s", figure_count(sums[key]).text,
+            *ARRAY_ADD(*notes) = format_text("Dropped: %s %s", figure_count(sums[key]).text,
                                              dropped_describe(profile_text(profile, key)));
     free(sums);
 }

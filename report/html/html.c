@@ -84,7 +84,7 @@ static void write_views(struct page *page, const struct thread *merged, uint32_t
             if (numbers[index++] == NO_NODE || shown < 2)
                 continue;
             char *name = export_thread_name(page->profile, process, thread);
-            page_write_view(page, name, thread, limit / shown);
+            page_write_view(page, name, thread, limit / 2 / shown);
             free(name);
         }
     }

@@ -75,7 +75,8 @@ function pairParts(title, pairs) {
 function hookParts(costs) {
   if (!costs.hooks || WALL < 0) return [];
   const share = Math.min(100, Math.round((100 * costs.hooks) / costs.self[WALL]));
-  return [element("p", "faint", `About ${share}% of its self time is the profiler's hooks.`)];
+  const text = `About ${share}% of its self time is the profiler's hooks.`;
+  return share >= 5 ? [element("p", "faint", text)] : [];
 }
 
 /** @param {number} fn */

@@ -3,6 +3,7 @@ import csv
 import json
 import os
 import pty
+import random
 import resource
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,7 +15,7 @@ from exports.readers import export
 from exports.samples import HOSTILE_NAMES, HOSTILE_WALL, SERVER_WALL
 from support import (ROOT, SANITIZED, compile_program, load, record, require_module, require_tool,
                      treeprof)
-from support.synthetic import Node, Process, Thread, write, write_random
+from support.synthetic import Node, Process, Thread, with_checksum, write, write_random
 
 pytestmark = pytest.mark.command
 
@@ -77,7 +78,8 @@ def test_what_was_not_measured_is_null_or_empty():
 def test_json_keeps_hostile_text():
     text = export("json", samples.hostile()).read_text()
     nodes = json.loads(text, parse_constant=pytest.fail)["processes"][0]["threads"][0]["nodes"]
-    expected = [name if isinstance(name, str) else "bad \ufffd\ufffd bytes" for name in HOSTILE_NAMES]
+    expected = [name if isinstance(name, str) else "bad \ufffd\ufffd bytes"
+                for name in HOSTILE_NAMES]
     assert [node["name"] for node in nodes[1:len(expected) + 1]] == expected
     assert [node["tag"] for node in nodes[len(expected) + 1:]] == expected
     assert [record["value"] for record in nodes[1]["records"]] == ["nan", "-inf", 2**64 - 1]
@@ -98,7 +100,8 @@ def test_csv_has_no_formulas(options):
     assert "'=1+1" in [row["name"] for row in rows]
     for row in rows:
         assert None not in row and None not in row.values()
-        assert not [cell for cell in [*row, *row.values()] if cell.strip().startswith(tuple("=+-@"))]
+        assert not [cell for cell in [*row, *row.values()]
+                    if cell.strip().startswith(tuple("=+-@"))]
 
 
 def test_folded_in_flamegraph_pl():
@@ -120,7 +123,8 @@ def test_folded_follows_metric_threads_and_filters():
 @pytest.mark.parametrize("format_name", ["folded", "flamechart"])
 def test_folded_keeps_hostile_names_whole(format_name):
     frames = readers.flamegraph_pl(export(format_name, samples.hostile()))
-    assert sorted(width for _, width in frames) == [100] * 2 * len(HOSTILE_NAMES) + [HOSTILE_WALL] * 2
+    widths = sorted(width for _, width in frames)
+    assert widths == [100] * 2 * len(HOSTILE_NAMES) + [HOSTILE_WALL] * 2
     assert {"a:b", "worker_7", "_note", "hint-[k]"} <= {name for name, _ in frames}
 
 
@@ -139,7 +143,7 @@ def test_svg_draws_frames_to_scale_inside_their_callers():
 @pytest.mark.parametrize("options", [[], ["--time-order"]])
 def test_svg_keeps_hostile_names_as_text(options):
     text = export("svg", *options, samples.hostile()).read_bytes()
-    tags = [element.tag.removeprefix(readers.SVG) for element in ElementTree.fromstring(text).iter()]
+    tags = [item.tag.removeprefix(readers.SVG) for item in ElementTree.fromstring(text).iter()]
     assert set(tags) == {"svg", "style", "rect", "text", "g", "title", "script"}
     assert tags.count("script") == 1
     assert any(title.startswith(HOSTILE_NAMES[0]) for title in readers.svg_titles(text))
@@ -190,8 +194,9 @@ def test_callgrind_with_hostile_names_and_a_callee_without_calls():
 def test_dot_is_the_call_graph():
     graph = readers.graphviz(export("dot", samples.server()))
     names = [box["label"].split("\\n")[0] for box in graph["objects"]]
-    assert {name: (int(box["self"]), int(box["total"])) for name, box in zip(names, graph["objects"])
-            } == {name.split()[0]: costs for name, costs in SERVER_WALL.items()}
+    assert {name: (int(box["self"]), int(box["total"]))
+            for name, box in zip(names, graph["objects"])} == {
+                name.split()[0]: costs for name, costs in SERVER_WALL.items()}
     assert {(names[edge["tail"]], names[edge["head"]], int(edge["total"]))
             for edge in graph["edges"]} == {("main", "parse", 300), ("parse", "parse", 100),
                                             ("main", "query", 400), ("worker", "parse", 150)}
@@ -207,8 +212,8 @@ def test_dot_keeps_hostile_names_as_text():
 
 def test_totals_agree_with_the_report():
     real = record(compile_program(ROOT / "examples/demo.c")).file
-    random = write_random(Path("random.treeprof"), 900, seed=3, threads=3)
-    for path, metric in ((real, "wall"), (real, "wait"), (random, "cpu")):
+    generated = write_random(Path("random.treeprof"), 900, seed=3, threads=3)
+    for path, metric in ((real, "wall"), (real, "wait"), (generated, "cpu")):
         total = sum(root.data[f"{metric}_ns"] for root in load(path).roots)
         drawn = readers.svg_titles(export("svg", "--metric", metric, path).read_bytes())[0]
         assert drawn.removeprefix("all (").split(",")[0] in treeprof("report", "--metric", metric,
@@ -227,7 +232,7 @@ def test_totals_agree_with_the_report():
                 if "self=" in line)]
 
 
-@pytest.mark.parametrize("form", [form for form in EVERY_FORMAT if form not in ("pprof", "perfetto")])
+@pytest.mark.parametrize("form", sorted(set(EVERY_FORMAT) - {"pprof", "perfetto"}))
 def test_text_is_valid_and_safe_on_a_terminal(form):
     text = export(*form.split(), samples.hostile()).read_bytes().decode()
     assert "bad \ufffd\ufffd bytes" in text
@@ -271,6 +276,20 @@ def test_bad_input_leaves_the_output_as_it_was(arguments, cause):
     result = treeprof("export", "-o", "out", *arguments.split(), samples.server(), status=2)
     assert cause in result.stderr and result.stderr.count("\n") == 1
     assert Path("out").read_text() == "old"
+
+
+def test_a_damaged_file_that_still_opens_is_exported_without_a_crash():
+    chance = random.Random(1)
+    sound, opened = samples.timeline().read_bytes(), 0
+    for form in EVERY_FORMAT * 8:
+        damaged = bytearray(sound)
+        for _ in range(3):
+            damaged[chance.randrange(len(sound) // 3, len(sound))] = chance.choice([0, 1, 2, 255])
+        Path("damaged.treeprof").write_bytes(with_checksum(damaged))
+        status = treeprof("export", "-f", *form.split(), "damaged.treeprof", status=None).status
+        assert status in (0, 2)
+        opened += status == 0
+    assert opened > 10
 
 
 def test_a_failed_write_is_an_error():

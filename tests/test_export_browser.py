@@ -36,7 +36,8 @@ class Page:
         self.browser.find_element("xpath", f"//*[@id='{control}']/option[.='{text}']").click()
 
     def click_frame(self, name):
-        wait_for(self.browser, f"""document.querySelector('g[name="{name}"] rect[width]')""").click()
+        selector = f'g[name="{name}"] rect[width]'
+        wait_for(self.browser, f"document.querySelector('{selector}')").click()
 
     def frames(self):
         """Names, with widths in thousandths of the whole."""
@@ -165,7 +166,8 @@ def test_a_large_profile_is_folded_and_says_so(page):
 
 
 def test_long_names_and_records_keep_to_the_size(page):
-    leaves = [Node(f"{i}{'x' * 3000}", i + 1, records=[("key", "y" * 900)] * 4) for i in range(4000)]
+    leaves = [Node(f"{i}{'x' * 3000}", i + 1, records=[("key", "y" * 900)] * 4)
+              for i in range(4000)]
     page.open(write(Path("a.treeprof"), Node("main", children=leaves)))
     assert page.file.stat().st_size < 10**7
     assert "folded" in page.find("#notes").text

@@ -110,7 +110,8 @@ def test_svg_in_time_order():
 def test_otlp_makes_a_trace_of_each_traced_or_outermost_call():
     spans = readers.otlp_spans(export("otlp", samples.timeline()))
     lex, first, second, main = spans[:4]
-    assert [span["name"] for span in spans] == ["lex", "request", "request", "main", "serve", "serve"]
+    assert [span["name"] for span in spans] == [
+        "lex", "request", "request", "main", "serve", "serve"]
     assert len({span["traceId"] for span in spans}) == 5
     assert (lex["traceId"], lex["parentSpanId"]) == (first["traceId"], first["spanId"])
     assert "parentSpanId" not in first

@@ -1,8 +1,8 @@
 #include "report/export/escape.h"
 
+#include "report/model/names.h"
 #include "report/model/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static const char replacement_character[] = "\xEF\xBF\xBD";
@@ -143,29 +143,9 @@ static char *shortest_double_text(double value)
     return copy_text(text);
 }
 
-static char *hex_text(const char *bytes, size_t length)
-{
-    char *text = allocate(length + 1, 2);
-    for (size_t i = 0; i < length; i++)
-        snprintf(text + 2 * i, 3, "%02x", (unsigned char)bytes[i]);
-    return text;
-}
-
 char *datum_exact_text(const struct profile *profile, struct datum datum)
 {
-    text_id text = (text_id)datum.bits;
-    switch (datum.type) {
-    case DATUM_SIGNED:
-        return format_text("%" PRId64, (int64_t)datum.bits);
-    case DATUM_UNSIGNED:
-        return format_text("%" PRIu64, datum.bits);
-    case DATUM_DOUBLE:
+    if (datum.type == DATUM_DOUBLE)
         return shortest_double_text(datum_as_double(datum));
-    case DATUM_STRING:
-        return copy_text(profile_text(profile, text));
-    case DATUM_BYTES:
-        return hex_text(profile_text(profile, text), profile_text_length(profile, text));
-    default:
-        return copy_text("");
-    }
+    return datum_label(profile, datum, NAME_FULL);
 }

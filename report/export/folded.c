@@ -52,7 +52,8 @@ static void stack_append(struct stack *stack, const char *bytes, size_t length)
         stack->capacity = 2 * (stack->length + length + 1);
         stack->bytes = reallocate(stack->bytes, stack->capacity, 1);
     }
-    memcpy(stack->bytes + stack->length, bytes, length);
+    if (length)
+        memcpy(stack->bytes + stack->length, bytes, length);
     stack->length += length;
 }
 
@@ -65,7 +66,7 @@ static void stack_push(struct stack *stack, const char *frame)
 
 static void stack_pop(struct stack *stack)
 {
-    const char *separator = memrchr(stack->bytes, ';', stack->length);
+    const char *separator = stack->length ? memrchr(stack->bytes, ';', stack->length) : NULL;
     stack->length = separator ? (size_t)(separator - stack->bytes) : 0;
 }
 
@@ -133,9 +134,10 @@ void folded_write_call_graph(FILE *out, const struct profile *profile, const str
         if (current != NO_NODE)
             tree.nodes.items[current].self_wall_ns += step.at_ns - since_ns;
         const struct node *node = &thread->nodes.items[step.event->node];
-        current = step.kind == STEP_OPEN
-                      ? thread_child(&tree, current, node->symbol, node_tag(node))
-                      : tree.nodes.items[current].parent;
+        if (step.kind == STEP_OPEN)
+            current = thread_child(&tree, current, node->symbol, node_tag(node));
+        else if (current != NO_NODE)
+            current = tree.nodes.items[current].parent;
     }
     write_graph(out, profile, &tree, &(struct metric){.kind = METRIC_WALL});
     thread_free(&tree);

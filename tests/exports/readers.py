@@ -27,7 +27,8 @@ def read_quietly(*command: Argument) -> str:
 
 
 def find_file(folder: Path, pattern: str) -> Path:
-    return next(folder.glob(pattern), None) or missing(f"{folder}/{pattern}")
+    found = list(folder.glob(pattern))
+    return found[0] if found else missing(f"{folder}/{pattern}")
 
 
 def svg_titles(text: str | bytes) -> list[str]:
@@ -38,7 +39,8 @@ def flamegraph_pl(folded: Path) -> list[tuple[str, int]]:
     """Each frame's name and width."""
     script = find_file(Path("/usr/share"), "perl*/Devel/NYTProf/flamegraph.pl")
     # Not parsed as XML: the script cuts the visible labels in the middle of a character.
-    titles = re.findall("<title>(.*?)</title>", read_quietly("perl", script, "--minwidth=0", folded))
+    picture = read_quietly("perl", script, "--minwidth=0", folded)
+    titles = re.findall("<title>(.*?)</title>", picture)
     frames = [re.fullmatch(r"(.*) \(([\d,]+) samples, .*", title, re.DOTALL) for title in titles]
     return [(frame[1], int(frame[2].replace(",", ""))) for frame in frames if frame]
 
@@ -92,8 +94,9 @@ def otlp_spans(path: Path) -> list[Any]:
     """Checks the schema, and what OTLP asks beyond protobuf's own JSON form."""
     text = path.read_text()
     assert not re.search(r'[{,]"[a-z]+_\w+":', text), "keys are lowerCamelCase"
-    as_protobuf = re.sub(r'Id":"([0-9a-f]+)"',
-                         lambda id: f'Id":"{base64.b64encode(bytes.fromhex(id[1])).decode()}"', text)
+    as_protobuf = re.sub(
+        r'Id":"([0-9a-f]+)"',
+        lambda id: f'Id":"{base64.b64encode(bytes.fromhex(id[1])).decode()}"', text)
     execute(require_tool(CACHE / "otlp/bin/python"), "-c", CHECK_OTLP, stdin=as_protobuf)
     spans = [span for line in text.splitlines() for resource in json.loads(line)["resourceSpans"]
              for scope in resource["scopeSpans"] for span in scope["spans"]]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from support.synthetic import Event, Lock, Node, Process, Thread, write
 
-HOSTILE_NAMES = [
+HOSTILE_NAMES: list[str | bytes] = [
     "</script><img src=x onerror=\"document.title='run'\">", "<!--<script>", "]]> &amp; \\N \"",
     "=1+1", "@SUM(A1)", "a;b", "worker 7", "#note", "hint_[k]", "(7) seven", "two\nlines\r",
     "\x1b[31mred\x9b", "größe \uffff", b"bad \xff\xc0 bytes", "f<" + "&" * 20000 + ">",
@@ -16,7 +16,8 @@ def server() -> Path:
                  counters={"rows": 3}, latency={20: 2, 150: 2},
                  children=[Node("parse", 100, calls=2, line=7, counters={"rows": 4})])
     query = Node("query", 400, wait=300, calls=3, kind="span", tag="users",
-                 records=[("path", "a.db"), ("size", -3), ("ratio", 0.1), ("key", bytearray(b"\0a"))],
+                 records=[("path", "a.db"), ("size", -3), ("ratio", 0.1),
+                          ("key", bytearray(b"\0a"))],
                  locks=[Lock("table_lock", 250)], lines=[("/src/app.c", 9, 2, 400)])
     worker = Node("worker", 50, children=[Node("parse", 150, line=7, metrics={"queue_ns": 6})])
     threads = [Thread([Node("main", 100, children=[parse, query])], tid=7),
@@ -43,7 +44,8 @@ def hostile() -> Path:
         events.append(Event(start, 100, 100, leaf, 0))
         events += [Event(start, parent=call, kind="record", name=key, value=value)
                    for key, value in leaf.records]
-        events.append(Event(start, parent=call, kind="gauge", name=leaf.name, unit=leaf.name, value=1))
+        events.append(Event(start, parent=call, kind="gauge", name=leaf.name, unit=leaf.name,
+                            value=1))
     first = HOSTILE_NAMES[0]
     process = Process([Thread([main], name=first, events=events)], host=first,
                       command=HOSTILE_NAMES, metadata={str(first): str(first)})
@@ -78,9 +80,9 @@ def timeline() -> Path:
 
 
 def deep(depth: int) -> Path:
-    """One path, with all of its 5 ns in the leaf."""
+    """One path, with its one call and 5 ns in the leaf: formats spell out each stack with a cost."""
     nodes = [Node("down", 5)]
     while len(nodes) < depth:
-        nodes.append(Node("down", children=[nodes[-1]]))
+        nodes.append(Node("down", calls=0, children=[nodes[-1]]))
     events = [Event(0, 5, 5, node, (index - 1) % 2**32) for index, node in enumerate(nodes[::-1])]
     return write(Path("deep.treeprof"), Thread([nodes[-1]], events=events))

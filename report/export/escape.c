@@ -1,9 +1,6 @@
 #include "report/export/escape.h"
 
-#include "report/model/names.h"
 #include "report/model/text.h"
-
-#include <stdlib.h>
 
 static const char replacement_character[] = "\xEF\xBF\xBD";
 
@@ -130,22 +127,4 @@ double datum_as_double(struct datum datum)
     double value;
     memcpy(&value, &datum.bits, sizeof value);
     return value;
-}
-
-static char *shortest_double_text(double value)
-{
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
-    return copy_text(text);
-}
-
-char *datum_exact_text(const struct profile *profile, struct datum datum)
-{
-    if (datum.type == DATUM_DOUBLE)
-        return shortest_double_text(datum_as_double(datum));
-    return datum_label(profile, datum, NAME_FULL);
 }

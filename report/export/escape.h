@@ -2,7 +2,7 @@
 #ifndef REPORT_EXPORT_ESCAPE_H
 #define REPORT_EXPORT_ESCAPE_H
 
-#include "report/model/model.h"
+#include "report/model/names.h"
 
 #include <stdio.h>
 
@@ -27,7 +27,11 @@ static inline void put(FILE *out, const char *text)
 }
 
 /* A tag or value as text that loses nothing: doubles round-trip, bytes are hex. Free it. */
-char *datum_exact_text(const struct profile *profile, struct datum datum);
+static inline char *datum_exact_text(const struct profile *profile, struct datum datum)
+{
+    return datum_label(profile, datum, NAME_FULL);
+}
+
 double datum_as_double(struct datum datum);
 
 #endif

@@ -153,7 +153,7 @@ struct chart_writer {
 
 static void chart_add(struct chart_writer *writer, uint64_t ns)
 {
-    if (!ns)
+    if (!ns || !writer->stack.length)
         return;
     struct stack *held = &writer->held, *stack = &writer->stack;
     if (!writer->held_ns || held->length != stack->length ||

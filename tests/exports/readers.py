@@ -148,9 +148,12 @@ def speedscope(browser: Any, path: Path) -> dict[str, list[str]]:
     wait_for(browser, "document.title.endsWith(' - speedscope') || "
                       "document.body.innerText.includes('went wrong')")
     assert browser.title.endswith(" - speedscope")
-    browser.find_element("tag name", "body").send_keys("3")  # The view with a table.
-    rows = wait_for(browser, """(rows => rows.length && rows)(
-        [...document.querySelectorAll('tr')].map(row => [...row.querySelectorAll('td')]
-            .map(cell => cell.textContent)).filter(cells => cells.length === 3))""")
-    return {name: [total.split(" ")[0], own.split(" ")[0]] for total, own, name in rows
-            if "%" in total}
+    # The key 3 opens the view with a table. It is pressed until the page is ready to hear it.
+    rows = wait_for(browser, """(() => {
+        dispatchEvent(new KeyboardEvent('keypress', {key: '3'}));
+        const rows = [...document.querySelectorAll('tr')]
+            .map(row => [...row.querySelectorAll('td')].map(cell => cell.textContent))
+            .filter(cells => cells.length === 3 && cells[0].includes('%'));
+        return rows.length && rows;
+    })()""")
+    return {name: [total.split(" ")[0], own.split(" ")[0]] for total, own, name in rows}

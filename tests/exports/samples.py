@@ -80,7 +80,7 @@ def timeline() -> Path:
 
 
 def deep(depth: int) -> Path:
-    """One path, with its one call and 5 ns in the leaf: formats spell out each stack with a cost."""
+    """One path, with its one call and 5 ns in the leaf: formats spell out stacks that cost."""
     nodes = [Node("down", 5)]
     while len(nodes) < depth:
         nodes.append(Node("down", calls=0, children=[nodes[-1]]))

@@ -1,5 +1,6 @@
 """--trace, --slowest and treeprof_on_trace."""
 import re
+import shutil
 import signal
 from pathlib import Path
 from typing import Any
@@ -120,6 +121,13 @@ def test_a_name_that_matches_nothing_gets_the_nearest() -> None:
     warning = "--trace 'handel_request' matched no function or span that ran; " \
               "the nearest names are 'handle_request', "
     assert warning in " ".join(run.stderr.split()) and "'lex' matched" not in run.stderr
+
+
+def test_no_such_warning_once_the_program_is_gone() -> None:
+    program = Path(shutil.copy(server(), "server")).resolve()
+    run = record(program, 200, "killed", trace="lex", slowest=1, status=-signal.SIGKILL)
+    program.unlink()
+    assert "matched no" not in treeprof("report", run.file).stdout and len(listed(run)) == 1
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

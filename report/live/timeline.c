@@ -207,9 +207,21 @@ static void report_missing(struct reading *reading, const struct timeline_readin
         warn_about_cap(reading, timeline);
 }
 
+/* A name may have matched while the program ran, in a module that has lost its names since. */
+static bool traces_may_be_nameless(const struct reading *reading,
+                                   const struct timeline_reading *timeline)
+{
+    bool has_traces = false, lacks_names = false;
+    ARRAY_EACH(entry, timeline->entries)
+        has_traces |= (entry->item.head & TIMELINE_TRACE) != 0;
+    ARRAY_EACH(module, reading->modules)
+        lacks_names |= module->symbols && symbol_module_warning(module->symbols);
+    return has_traces && lacks_names;
+}
+
 static void warn_about_names(struct reading *reading, const struct timeline_reading *timeline)
 {
-    if (!timeline->file.trace_names)
+    if (!timeline->file.trace_names || traces_may_be_nameless(reading, timeline))
         return;
     text_id list = reading_text(reading, timeline->file.trace_names);
     trace_names_check(reading->profile, reading->process, profile_text(reading->profile, list),

@@ -1,6 +1,7 @@
 """What a call, a start and a call path cost, beside uftrace and gprof.
 
-Each program times its own loop. The cost of a call is net of the same loop without hooks.
+Each program takes the CPU time of its own loop, so uftrace is not charged for its writer process.
+The cost of a call is net of the same loop without hooks.
 """
 from pathlib import Path
 from typing import Iterator

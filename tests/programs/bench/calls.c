@@ -22,10 +22,10 @@ extern void (*const children[])(void);
 static void *loop(void *elapsed)
 {
     pthread_barrier_wait(&start_line);
-    long start = read_ns(CLOCK_MONOTONIC);
+    long start = read_ns(CLOCK_THREAD_CPUTIME_ID);
     for (long left = calls; left > 0; left--)
         leaf();
-    *(long *)elapsed = read_ns(CLOCK_MONOTONIC) - start;
+    *(long *)elapsed = read_ns(CLOCK_THREAD_CPUTIME_ID) - start;
     return NULL;
 }
 
@@ -53,10 +53,10 @@ static double fan(int width)
         order[i] = next_random(&seed) % width;
     for (int i = 0; i < width; i++)
         children[i]();
-    long start = read_ns(CLOCK_MONOTONIC);
+    long start = read_ns(CLOCK_THREAD_CPUTIME_ID);
     for (long i = 0; i < calls; i++)
         children[order[i % ORDER_LENGTH]]();
-    return (double)(read_ns(CLOCK_MONOTONIC) - start) / calls;
+    return (double)(read_ns(CLOCK_THREAD_CPUTIME_ID) - start) / calls;
 }
 
 static void right(long nodes);

@@ -238,7 +238,7 @@ void function_table_add_edges(struct function_table *table, const struct thread 
 
 static void *copy_items(const void *items, uint32_t count, size_t size)
 {
-    return count ? memcpy(allocate(count, size), items, count * size) : NULL;
+    return items ? memcpy(allocate(count, size), items, count * size) : NULL;
 }
 
 struct function_table *function_tables_build(const struct profile *profile,

@@ -131,14 +131,23 @@ long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes)
     return 0;
 }
 
-void arena_abandon(bool in_use)
+void arena_make_private(void)
+{
+    void *copy = system_map(space.on_disk);
+    if (copy)
+        memcpy(copy, arena, space.on_disk);
+    SYS(SYS_mmap, arena, space.capacity, PROT_READ | PROT_WRITE,
+        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    if (copy)
+        SYS(SYS_mremap, copy, space.on_disk, space.on_disk, MREMAP_MAYMOVE | MREMAP_FIXED, arena);
+    space.capacity = space.on_disk;
+}
+
+void arena_abandon(void)
 {
     if (!arena)
         return;
-    if (in_use) /* An interrupted hook will go on writing: let that harm nobody. */
-        SYS(SYS_mmap, arena, space.capacity, PROT_READ | PROT_WRITE,
-            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    else if (space.on_disk < space.capacity)
+    if (space.on_disk < space.capacity)
         system_unmap((char *)arena + space.on_disk, space.capacity - space.on_disk);
     space.capacity = space.on_disk;
 }
@@ -166,9 +175,9 @@ void arena_expect_growth(uint64_t bytes)
         MADV_POPULATE_WRITE);
 }
 
-bool arena_is_roomy(void)
+bool arena_used_less_than(unsigned eighths)
 {
-    return space.charged < smaller(space.limit, space.capacity) / 8;
+    return space.charged < smaller(space.limit, space.capacity) / 8 * eighths;
 }
 
 static void *take_space(size_t size, enum arena_use use)

@@ -31,7 +31,9 @@ extern struct arena_head *arena;
 /* Maps a new, empty file. 0, or a negative errno. */
 long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes);
 /* In a forked child: gives up the parent's file, though its strings stay readable. */
-void arena_abandon(bool in_use);
+void arena_abandon(void);
+/* The same for a child that must go on writing: it gets a copy, at the same address. */
+void arena_make_private(void);
 /* Aligned to 64, or NULL at the limit or on a full disk. */
 void *arena_allocate(size_t size, enum arena_use use);
 /* Aligned to 64 if the size is a multiple of that, else to 8. */
@@ -40,8 +42,8 @@ void *slab_allocate(struct slab *slab, size_t size, enum arena_use use);
 bool arena_charge(ptrdiff_t size, enum arena_use use);
 /* For a file that will grow fast: switches read-ahead on, and takes the first page faults now. */
 void arena_expect_growth(uint64_t bytes);
-/* True until an eighth of the limit is used. */
-bool arena_is_roomy(void);
+/* Of the limit. */
+bool arena_used_less_than(unsigned eighths);
 /* Links a record, whose link to the next is at `next`, into the list of trees or notes. */
 void arena_push(enum live_section section, void *record, void *next);
 void *arena_first(enum live_section section);

@@ -29,6 +29,6 @@ void features_choose(const struct options *options)
     const struct feature *all[] = {&metrics_feature, &sampling_feature, &timeline_feature,
                                    &itt_feature};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
-        if (all[i] && all[i]->wanted(options))
+        if (all[i]->wanted(options))
             feature_enable(all[i]);
 }

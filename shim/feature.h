@@ -47,9 +47,7 @@ struct feature {
     void (*closed)(struct thread *thread, struct frame *frame, uint64_t now);
 };
 
-#define PENDING __attribute__((weak, visibility("hidden")))
-extern PENDING const struct feature metrics_feature, sampling_feature, timeline_feature,
-    itt_feature;
+extern const struct feature metrics_feature, sampling_feature, timeline_feature, itt_feature;
 
 enum {
     FEATURE_ROOM = 6
@@ -70,11 +68,11 @@ void features_choose(const struct options *options);
 extern THREAD_LOCAL void (*after_hook)(void);
 
 /* Members of struct treeprof_table that belong to features, and work also when those are off. */
-PENDING void sampling_take_custom(void);
-PENDING void timeline_event(const char *name, struct treeprof_value tag);
-PENDING void timeline_gauge(const char *key, struct treeprof_value value, const char *unit);
-PENDING void timeline_flow(uint64_t id);
-PENDING int timeline_on_trace(const char *name, treeprof_trace_callback *callback, void *context);
+void sampling_take_custom(void);
+void timeline_event(const char *name, struct treeprof_value tag);
+void timeline_gauge(const char *key, struct treeprof_value value, const char *unit);
+void timeline_flow(uint64_t id);
+int timeline_on_trace(const char *name, treeprof_trace_callback *callback, void *context);
 
 /* For a feature that is switched on while the program runs. Open frames are not opened again. */
 void feature_enable(const struct feature *feature);

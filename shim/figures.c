@@ -44,7 +44,11 @@ bool node_add_record(struct track *track, struct live_node *node, const struct l
         *slot = slab_allocate(&track->slab, sizeof **slot, ARENA_NORMAL);
     if (!*slot)
         return false;
-    **slot = (struct live_record){(*slot)->next, record->key, record->bits, record->type};
+    /* A snapshot may be reading the old value: it must never take a number for a link. */
+    PUBLISH((*slot)->type, TREEPROF_TYPE_NONE);
+    PUBLISH((*slot)->key, record->key);
+    PUBLISH((*slot)->bits, record->bits);
+    PUBLISH((*slot)->type, record->type);
     PUBLISH(node->record_count, (uint16_t)(node->record_count + 1));
     return true;
 }

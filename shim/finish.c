@@ -8,7 +8,6 @@
 #include "shim/recycle.h"
 #include "shim/roster.h"
 #include "shim/seal.h"
-#include "shim/timing.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -59,11 +58,6 @@ static bool recorded_anything(void)
 
 static void end_recording(void)
 {
-    struct thread *thread = this_thread ? thread_enter(CALLER_SP()) : NULL;
-    if (thread) {
-        timing_charge(thread);
-        thread_leave(thread);
-    }
     /* Other threads run on until the process is gone, but their figures stand still. */
     process_command(CONTROL_STOP);
     thread_mute();

@@ -12,6 +12,12 @@ enum {
     MOST_FRAMES = 1 << 20
 };
 
+/* How much of the memory may go to what is not recorded now, but may be needed later. */
+enum {
+    EIGHTHS_FOR_STOPPED_NODES = 1,
+    EIGHTHS_FOR_TAGS_WITHOUT_NODE = 2
+};
+
 bool frames_make_room(struct track *track)
 {
     if (likely(track->top < track->last))
@@ -58,7 +64,7 @@ static struct live_node *node_for(struct thread *thread, struct live_node *paren
         if (track->modules_seen != modules_version())
             tree_forget_unloaded(track);
     }
-    if (thread->stopped && !arena_is_roomy())
+    if (thread->stopped && !arena_used_less_than(EIGHTHS_FOR_STOPPED_NODES))
         return tree_find(track, parent, identity);
     return tree_callee(track, parent, identity);
 }
@@ -70,7 +76,7 @@ static void set_identity(struct track *track, struct frame *frame, struct live_n
     frame->node = node;
     frame->tag = node && node->key == identity.key ? node->tag : identity.tag;
     if (identity.bytes && !(node && node->key == identity.key))
-        frame->tag = track->suppressed
+        frame->tag = track->suppressed || !arena_used_less_than(EIGHTHS_FOR_TAGS_WITHOUT_NODE)
                          ? 0
                          : (uintptr_t)intern_bytes(&track->slab, identity.bytes, identity.length);
     if (identity.bytes && !frame->tag)

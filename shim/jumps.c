@@ -12,10 +12,12 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #define WRAPPED(each)                                                                   \
     each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext) \
-        each(setcontext) each(swapcontext) each(vfork) each(dlclose) each(pthread_setname_np)
+        each(setcontext) each(swapcontext) each(vfork) each(_Fork) each(dlclose)        \
+            each(pthread_setname_np)
 
 #define DECLARE(name) static void *next_##name;
 WRAPPED(DECLARE)
@@ -179,6 +181,16 @@ BEFORE(__cxa_begin_catch)
     /* The program's own definition would have come before this wrapper. */
     next = next ? next : lookup_in_module_of(pc, "__cxa_begin_catch");
     return next ? next : lookup_in_later_modules("__cxa_begin_catch");
+}
+
+/* Made for signal handlers, and runs no pthread_atfork handler. */
+EXPORT pid_t _Fork(void) /* NOLINT(bugprone-reserved-identifier) */
+{
+    uint64_t gate = process_interrupted_gate();
+    pid_t child = ((__typeof__(&_Fork))NEXT(_Fork))();
+    if (child == 0 && gate)
+        process_shelter_hook(gate);
+    return child;
 }
 
 /* dlopen is not wrapped: it looks at its caller to resolve $ORIGIN. */

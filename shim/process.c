@@ -105,7 +105,7 @@ static bool starts_stopped(void)
 static bool create_profile(void)
 {
     bool stopped = starts_stopped();
-    arena_abandon(false);
+    arena_abandon();
     has_file = false;
     process_generation++;
     clock_choose();
@@ -178,17 +178,36 @@ void process_command(int control_order)
 {
     if (!process_start())
         return;
+    thread_settle();
     uint64_t mask = signals_block();
     uint64_t now = process_lock_control();
     if (control_order == CONTROL_RESET)
         memset(arena->process.dropped, 0, sizeof arena->process.dropped);
     control_apply(&arena->process.control, (enum control_order)control_order, now);
     signals_restore(mask);
+    if (control_order == CONTROL_START)
+        thread_settle();
 }
 
 bool process_is_running(void)
 {
     return process_start() && !LOAD(arena->process.control.stopped);
+}
+
+uint64_t process_interrupted_gate(void)
+{
+    uint64_t gate = this_thread ? this_thread->gate : GATE_STALE;
+    return gate_is_busy(gate) ? gate : GATE_STALE;
+}
+
+/* The hook finishes in a copy of the parent's profile, and the next one finds a new epoch. */
+void process_shelter_hook(uint64_t gate)
+{
+    uint64_t mask = signals_block();
+    this_thread->gate = gate;
+    arena_make_private();
+    control_announce(&arena->process.control);
+    signals_restore(mask);
 }
 
 static void in_forked_child(void)
@@ -198,9 +217,11 @@ static void in_forked_child(void)
     *wiped = (struct wiped_state){0};
     fork_ticks = arena ? clock_ticks() : 0;
     fibers_start();
-    if (thread) {
+    if (thread && thread->gate_at_fork) {
+        process_shelter_hook(thread->gate_at_fork);
+    } else if (thread) {
         thread->gate = GATE_STALE;
-        arena_abandon(thread->forked_while_busy);
+        arena_abandon();
     }
     FEATURES(forked);
 }
@@ -210,7 +231,7 @@ static void before_fork(void)
     if (process_has_profile())
         stopped_at_fork = LOAD(arena->process.control.stopped);
     if (this_thread)
-        this_thread->forked_while_busy = gate_is_busy(this_thread->gate);
+        this_thread->gate_at_fork = process_interrupted_gate();
 }
 
 static void at_exit(void *unused)

@@ -42,6 +42,10 @@ uint64_t process_lock_control(void);
 bool process_is_running(void);
 /* When fork() made this process, for the first caller; else 0. */
 uint64_t process_take_fork_ticks(void);
+/* Before a fork: the gate of the hook that a signal handler has interrupted, or 0. */
+uint64_t process_interrupted_gate(void);
+/* In the child, if there is such a hook. */
+void process_shelter_hook(uint64_t gate);
 
 /* One line on stderr, joined from up to three parts, which may be NULL. */
 void say(const char *first, const char *second, const char *third);

@@ -2,6 +2,7 @@
 
 #include "format/control.h"
 #include "shim/feature.h"
+#include "shim/metrics/waits.h"
 #include "shim/process.h"
 #include "shim/text.h"
 
@@ -61,6 +62,8 @@ static void add_lists(struct track *track, struct live_node *into, const struct 
     for (const struct live_amount *amount = from->amounts; amount; amount = amount->next) {
         struct live_amount like = *amount;
         like.detail = like.kind == LIVE_AMOUNT_COUNTER ? 0 : like.detail;
+        if (amount->value && like.kind >= LIVE_AMOUNT_LOCK)
+            locks_fit_amount(into, &like);
         struct live_amount *sum = amount->value ? node_amount(track, into, &like) : NULL;
         if (sum && __builtin_add_overflow(sum->value, amount->value, &sum->value))
             sum->value = UINT64_MAX;
@@ -135,6 +138,15 @@ static void merge(struct track *into, struct live_tree *from)
     PUBLISH(from->state, LIVE_TREE_UNUSED);
 }
 
+/* Born at the memory limit. Kept apart, such trees would use up what is left for counting calls. */
+static bool has_no_paths(const struct track *track)
+{
+    for (const struct live_node *node = track->tree->root->next; node; node = node->next)
+        if (!(node->flags & LIVE_NODE_FLAT))
+            return false;
+    return track->is_full;
+}
+
 void recycle_track(struct track *track)
 {
     struct live_tree *tree = track->tree;
@@ -145,7 +157,7 @@ void recycle_track(struct track *track)
         return;
     tree->state = LIVE_TREE_ENDED;
     struct track *into = NULL;
-    if (++ended_count > KEPT_APART) {
+    if (++ended_count > KEPT_APART || has_no_paths(track)) {
         into = merged_track(tree->name, tree->is_fiber);
         into = into ? into : merged_track(OTHER_NAMES, tree->is_fiber);
     }

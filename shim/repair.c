@@ -8,8 +8,29 @@
 enum {
     LONGEST_PROLOGUE = 512,
     LONGEST_SCAN = 16 << 20,
-    HOOK_STACK_USE = 4096
+    HOOK_STACK_USE = 4096,
+    SMALLEST_PAGE = 4096,
+    SHORT_RUN_OF_SPANS = 16
 };
+
+/* The nearest function's frame, or the root's. Spans that are never ended must not slow this. */
+static const struct frame *function_at_or_below(struct track *track, const struct frame *start)
+{
+    const struct frame *frame = start;
+    while (frame > track->frames && !frame_is_function(frame)) {
+        bool known = frame == track->frames + track->shortcut.span &&
+                     frame->span_id == track->shortcut.span_id;
+        frame = known ? track->frames + track->shortcut.function : frame - 1;
+    }
+    /* A little below the top, where a span that ends soon doesn't take it along. */
+    if (start - frame > SHORT_RUN_OF_SPANS) {
+        const struct frame *span = start - SHORT_RUN_OF_SPANS / 2;
+        track->shortcut.span_id = span->span_id;
+        track->shortcut.span = (uint32_t)(span - track->frames);
+        track->shortcut.function = (uint32_t)(frame - track->frames);
+    }
+    return frame;
+}
 
 static bool is_in_prologue(const struct frame *frame)
 {
@@ -20,11 +41,9 @@ static bool is_in_prologue(const struct frame *frame)
  * An inlined function shares the stack frame of the one around it, and so its return address. Its
  * stack pointer proves nothing: arguments may have been pushed when its hook ran.
  */
-static bool is_inlined(const struct track *track, const struct frame *frame)
+static bool is_inlined(struct track *track, const struct frame *frame)
 {
-    const struct frame *outer = frame - 1;
-    while (outer > track->frames && !frame_is_function(outer))
-        outer--;
+    const struct frame *outer = function_at_or_below(track, frame - 1);
     if (outer == track->frames || outer->call_site != frame->call_site)
         return false;
     if (frame->sp >= outer->sp)
@@ -33,12 +52,12 @@ static bool is_inlined(const struct track *track, const struct frame *frame)
 }
 
 /* In adaptive mode, the function that it is inlined in may have been retired. */
-static bool may_be_inlined(const struct track *track, const struct frame *frame)
+static bool may_be_inlined(struct track *track, const struct frame *frame)
 {
     return is_inlined(track, frame) || (track->retirements_seen && !is_in_prologue(frame));
 }
 
-static bool has_own_stack_frame(const struct track *track, const struct frame *frame)
+static bool has_own_stack_frame(struct track *track, const struct frame *frame)
 {
     return frame_is_function(frame) && !is_inlined(track, frame);
 }
@@ -63,15 +82,18 @@ static void close_dead(struct thread *thread, const struct frame *kept)
  * Where the new call's stack frame ends, or a place below that. A call with a large frame has a low
  * stack pointer even when its caller is above the dead frames.
  */
-static uintptr_t frame_end(const struct track *track, struct origin origin)
+static uintptr_t frame_end(struct track *track, struct origin origin)
 {
 #if defined(__x86_64__)
-    /* The return address ends the frame, so the scan never leaves it. */
+    /* The return address ends the frame, unless the program called the hook with something else. */
     const uintptr_t *word = (const uintptr_t *)origin.sp;
-    while (*word != origin.call_site && (uintptr_t)word < origin.sp + LONGEST_SCAN)
-        word++;
-    if (*word != origin.call_site)
-        return origin.sp;
+    for (;; word++) {
+        bool new_page = (uintptr_t)word % SMALLEST_PAGE == 0;
+        if (new_page && ((uintptr_t)word - origin.sp > LONGEST_SCAN || !system_can_read(word)))
+            return origin.sp;
+        if (*word == origin.call_site)
+            break;
+    }
     /* That may be a copy which an exit hook left. The real one is just below the caller's frame. */
     uintptr_t end = (uintptr_t)(word + 1);
     for (const struct frame *frame = track->top; frame > track->frames; frame--) {
@@ -82,7 +104,9 @@ static uintptr_t frame_end(const struct track *track, struct origin origin)
         if (slot >= word && (((uintptr_t)slot ^ (uintptr_t)word) < 4096 || system_can_read(slot)) &&
             *slot == origin.call_site)
             return frame->sp;
-        if (frame_is_function(frame) && frame->call_site == origin.call_site)
+        if (!frame_is_function(frame)) /* The spans of one function have one stack pointer. */
+            frame = function_at_or_below(track, frame) + 1;
+        else if (frame->call_site == origin.call_site)
             break;
     }
     return end;
@@ -93,13 +117,11 @@ static uintptr_t frame_end(const struct track *track, struct origin origin)
 }
 
 /* The newest frame that is still alive when a call begins at `origin`. */
-static const struct frame *newest_alive(const struct track *track, struct origin origin,
-                                        uintptr_t end)
+static const struct frame *newest_alive(struct track *track, struct origin origin, uintptr_t end)
 {
     const struct frame *kept = track->top;
-    for (const struct frame *frame = track->top; frame > track->frames; frame--) {
-        if (!frame_is_function(frame))
-            continue;
+    for (const struct frame *frame = function_at_or_below(track, track->top); frame > track->frames;
+         frame = function_at_or_below(track, frame - 1)) {
         if (frame->sp == origin.sp && frame->pc == origin.pc) {
             kept = frame - 1;
         } else if (frame->sp < (frame->call_site == origin.call_site ? origin.sp : end)) {
@@ -138,9 +160,14 @@ void repair_before_span(struct thread *thread, uint64_t key, struct origin origi
     if (!site || !(site->flags & TREEPROF_SITE_SCOPED))
         return;
     /* A scoped span can't begin again in the same place before it has ended. */
+    enum {
+        MOST_SPANS_SEARCHED = 256
+    };
     const struct track *track = thread->track;
+    unsigned spans = 0;
     for (const struct frame *frame = track->top; frame > track->frames; frame--) {
-        if (own_sp(frame) > origin.span_sp)
+        spans += !frame_is_function(frame);
+        if (own_sp(frame) > origin.span_sp || spans > MOST_SPANS_SEARCHED)
             return;
         if (!frame_is_function(frame) && frame->span_sp == origin.span_sp &&
             frame->pc == origin.pc) {

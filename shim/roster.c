@@ -22,6 +22,8 @@ static pthread_key_t end_key;
 static bool has_end_key;
 static struct thread *everyone, *newly_ended;
 static struct thread *dying, *spare; /* Under the recycling lock. */
+/* A thread that finds no memory for a tree keeps its state here, for its next try. */
+static THREAD_LOCAL struct thread *unplanted;
 
 void roster_start(void)
 {
@@ -64,7 +66,11 @@ static void on_thread_end(void *unused)
     uint64_t mask = signals_block();
     if (this_thread && gate_is_busy(this_thread->gate))
         this_thread->gate = GATE_STALE; /* Cancelled inside a hook. */
-    struct thread *thread = process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
+    if (!this_thread && unplanted) {
+        PUSH_SHARED(newly_ended, unplanted, next_ended);
+        unplanted = NULL;
+    }
+    struct thread *thread = this_thread && process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
     if (thread && !thread->ended) {
         fibers_leave(thread);
         timing_charge(thread);
@@ -155,8 +161,6 @@ static void start_clocks(struct thread *thread, bool forked)
 
 struct thread *roster_join(uintptr_t sp)
 {
-    /* A thread that finds no memory keeps what it has, so that its next hook leaks nothing. */
-    static THREAD_LOCAL struct thread *unplanted;
     struct thread *thread = this_thread ? this_thread : unplanted;
     bool forked = this_thread;
     if (!thread && (LOAD(newly_ended) || LOAD(dying) || LOAD(spare)))
@@ -167,6 +171,9 @@ struct thread *roster_join(uintptr_t sp)
     if (!thread)
         return NULL;
     start_clocks(thread, forked);
+    thread->tid = (uint32_t)SYS(SYS_gettid);
+    if (has_end_key)
+        pthread_setspecific(end_key, thread);
     if (!recycle_start_tree(&thread->own, NULL, thread->anchor.ticks))
         return NULL;
 
@@ -177,7 +184,6 @@ struct thread *roster_join(uintptr_t sp)
     thread->stopped = thread->control.stopped;
     thread->timed = thread_times_calls();
     thread->track = &thread->own;
-    thread->tid = (uint32_t)SYS(SYS_gettid);
     thread->handle = pthread_self();
     thread->ended = false;
     note_own_name(thread);
@@ -185,8 +191,6 @@ struct thread *roster_join(uintptr_t sp)
         PUSH_SHARED(everyone, thread, next);
     thread->generation = process_generation;
     this_thread = thread;
-    if (has_end_key)
-        pthread_setspecific(end_key, thread);
     FEATURES(thread_started, thread);
     fibers_adopt(thread, inherited, sp);
     return thread;

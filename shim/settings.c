@@ -17,7 +17,9 @@ extern char **environ;
 struct settings settings;
 
 static uintptr_t loader_values[AT_SYSINFO_EHDR + 1];
-static char *run_entry; /* NULL if the environment came with one. */
+static const Elf64_auxv_t *auxiliary;
+static size_t auxiliary_size; /* Without its last entry, which is zeros. */
+static char *run_entry;       /* NULL if the environment came with one. */
 
 uintptr_t loader_value(unsigned type)
 {
@@ -38,9 +40,12 @@ static void read_loader_values(char *const *first_environment)
     char *const *after = first_environment + count_entries(first_environment);
     while (!*after) /* The loader and unsetenv shorten the list in place. */
         after++;
-    for (const Elf64_auxv_t *entry = (void *)after; entry->a_type != AT_NULL; entry++)
+    auxiliary = (const void *)after;
+    for (const Elf64_auxv_t *entry = auxiliary; entry->a_type != AT_NULL; entry++) {
+        auxiliary_size += sizeof *entry;
         if (entry->a_type <= AT_SYSINFO_EHDR)
             loader_values[entry->a_type] = entry->a_un.a_val;
+    }
 }
 
 /* Copies a list and, behind it, its texts. */
@@ -136,12 +141,15 @@ const char *settings_variable(const char *name)
 void settings_share_run(void)
 {
     size_t count = count_entries(environ), kept = 0;
-    char **extended = run_entry ? private_allocate((count + 4) * sizeof *extended) : NULL;
+    size_t size = (count + 2) * sizeof(char *) + auxiliary_size + sizeof *auxiliary;
+    char **extended = run_entry ? private_allocate(size) : NULL;
     if (!extended)
         return;
     for (size_t i = 0; i < count; i++)
         if (!text_after(environ[i], RUN_VARIABLE "="))
             extended[kept++] = environ[i];
     extended[kept] = run_entry;
+    /* Some libraries look for the auxiliary vector behind the environment. */
+    memcpy(extended + kept + 2, auxiliary, auxiliary_size);
     environ = extended;
 }

@@ -32,15 +32,22 @@ static void *in_image(struct image image, const void *record)
     return (char *)image.head + ((const char *)record - (const char *)arena);
 }
 
+static bool has_room(struct image image, const void *record, size_t size)
+{
+    size_t offset = (uintptr_t)record - (uintptr_t)arena, length = LOAD(arena->header.length);
+    length = length < image.size ? length : image.size;
+    return record && offset < length && size <= length - offset;
+}
+
 static void copy(struct image image, const void *record, size_t size)
 {
-    if (record && (size_t)((const char *)record - (const char *)arena) + size <= image.size)
+    if (has_room(image, record, size))
         memcpy(in_image(image, record), record, size);
 }
 
 static void copy_string(struct image image, const struct live_string *string)
 {
-    if (string)
+    if (has_room(image, string, sizeof *string))
         copy(image, string, sizeof *string + string->length);
 }
 
@@ -53,6 +60,18 @@ static void copy_module(struct image image, const struct live_module *module)
     copy_string(image, module->build_id);
 }
 
+/* After a reset, the owner may be writing another value here. Readers skip one without a type. */
+static struct live_record read_whole(const struct live_record *record)
+{
+    struct live_record whole = {.type = LOAD(record->type)};
+    whole.next = LOAD(record->next);
+    whole.key = LOAD(record->key);
+    whole.bits = LOAD(record->bits);
+    if (LOAD(record->type) != whole.type || LOAD(record->bits) != whole.bits)
+        whole.type = TREEPROF_TYPE_NONE;
+    return whole;
+}
+
 static void copy_lists(struct image image, const struct live_node *node)
 {
     for (const struct live_amount *amount = node->amounts; amount; amount = amount->next) {
@@ -61,11 +80,13 @@ static void copy_lists(struct image image, const struct live_node *node)
         copy_module(image, amount->module);
     }
     const struct live_record *record = node->records;
-    for (unsigned i = 0; i < node->record_count; i++, record = record->next) {
-        copy(image, record, sizeof *record);
-        copy_string(image, record->key);
-        if (record->type >= TREEPROF_TYPE_STRING)
-            copy_string(image, (const struct live_string *)record->bits);
+    for (unsigned i = 0; record && i < node->record_count; i++, record = LOAD(record->next)) {
+        struct live_record whole = read_whole(record);
+        if (has_room(image, record, sizeof *record))
+            *(struct live_record *)in_image(image, record) = whole;
+        copy_string(image, whole.key);
+        if (whole.type >= TREEPROF_TYPE_STRING)
+            copy_string(image, (const struct live_string *)whole.bits);
     }
 }
 
@@ -302,6 +323,7 @@ static int write_snapshot(const char *path, bool resets)
     long result = !path || !*path ? -EINVAL : process_start() ? -ENOMEM : -ENOTSUP;
     struct destination *to = result == -ENOMEM ? system_map(sizeof *to) : NULL;
     if (to) {
+        thread_settle();
         thread_mute();
         result = write_to(to, path, resets);
         thread_unmute();

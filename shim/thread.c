@@ -197,3 +197,12 @@ struct thread *thread_enter_slowly(uintptr_t sp, bool is_call)
     signals_restore(mask);
     return thread ? thread : refuse(LIVE_DROPPED_CALLS, is_call);
 }
+
+void thread_settle(void)
+{
+    struct thread *thread = this_thread ? thread_enter(CALLER_SP()) : NULL;
+    if (thread) {
+        timing_charge(thread);
+        thread_leave(thread);
+    }
+}

@@ -32,13 +32,13 @@ struct thread {
     enum lane lane; /* While recording and not suppressed. */
     bool stopped, timed;
     bool switched_while_busy;
-    bool forked_while_busy;
     bool ended;
     uint32_t tid, generation;
     struct live_control control;
     struct live_cpu_reading anchor;
     uint64_t anchor_monotonic_ns;
     uint64_t early_wait_ticks; /* Charged ahead of the CPU clock, and owed back. */
+    uint64_t gate_at_fork;
     pthread_t handle;
     struct thread *next, *next_ended;
     void *timeline, *metrics, *sampling; /* The features' own. A later thread reuses them. */
@@ -123,6 +123,12 @@ void thread_mute(void);
 void thread_unmute(void);
 /* The next hooks may run in a vfork child, which shares this thread's memory. */
 void thread_expect_vfork(void);
+
+/*
+ * Ends the calling thread's gap between events here. CPU and wait are measured by gap, so one that
+ * spans a start, stop or reset can only be shared out evenly.
+ */
+void thread_settle(void);
 
 bool thread_times_calls(void);
 /* The lane when no feature is on. */

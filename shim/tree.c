@@ -165,6 +165,20 @@ bool track_plant(struct track *track, bool is_fiber)
     return true;
 }
 
+static bool can_read(const void *address)
+{
+    return system_can_read((const uintptr_t *)((uintptr_t)address & ~(sizeof(uintptr_t) - 1)));
+}
+
+/* A span that is still open when its library is unloaded may need a node later, as after a fork. */
+static const struct treeprof_site *readable_site(const struct treeprof_site *site)
+{
+    static const struct treeprof_site unloaded = {"[unloaded span]", "", 0, 0};
+    if (!modules_version() || (can_read(site) && can_read(site->name) && can_read(site->file)))
+        return site;
+    return &unloaded;
+}
+
 /* Copies what the site says: its module may be unloaded before the profile is read. */
 static struct live_site *record_site(struct track *track, const struct treeprof_site *site,
                                      enum arena_use use)
@@ -173,6 +187,7 @@ static struct live_site *record_site(struct track *track, const struct treeprof_
     if (track->newest && has_site(track->newest->key) && !modules_version() &&
         live_key_address(track->newest->key) == (uintptr_t)site)
         return track->newest->site;
+    site = readable_site(site);
     struct slab *slab = use == ARENA_RESERVE ? NULL : &track->slab;
     struct live_site record = {module_of((uintptr_t)site), intern_text(slab, site->name),
                                intern_text(slab, site->file), site->line, site->flags};

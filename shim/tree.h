@@ -53,6 +53,10 @@ struct track {
     bool is_full;        /* A node could not be had, so none is asked for again. */
     bool keeps_unloaded; /* Its index also has the nodes of unloaded modules. */
     uint64_t retirements_seen;
+    struct {
+        uint64_t span_id;
+        uint32_t span, function;         /* Places on the frame stack. */
+    } shortcut;                          /* Past a long run of open spans. */
     bool has_bare_frames;                /* Some may lack their node. */
     void *timeline, *metrics, *sampling; /* The features' own. They outlive the tree. */
 };

@@ -117,6 +117,7 @@ def test_the_shim_exports_only_these():
     assert {name for name in names if not name.startswith("treeprof_private_")} == {
         "__cyg_profile_func_enter", "__cyg_profile_func_exit", "treeprof_api",
         "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "__cxa_begin_catch",
-        "swapcontext", "setcontext", "makecontext", "vfork", "dlclose", "pthread_setname_np",
+        "swapcontext", "setcontext", "makecontext", "vfork", "_Fork", "dlclose",
+        "pthread_setname_np",
         "__asan_default_options",
     }

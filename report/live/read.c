@@ -185,10 +185,8 @@ static void read_process(struct reading *reading, const struct file_header *head
     describe_process(reading, header, running);
     read_threads(reading, &ending);
     mark_retired(reading);
-    if (samples_finish_process)
-        samples_finish_process(reading);
-    if (timeline_finish_process)
-        timeline_finish_process(reading);
+    samples_finish_process(reading);
+    timeline_finish_process(reading);
     if (!reading->failed) {
         tidy_threads(reading);
         add_module_warnings(reading);

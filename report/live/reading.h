@@ -83,20 +83,18 @@ uint32_t reading_marker(struct reading *reading, enum live_marker marker);
 /* NULL if the tree has no such node. */
 const struct placed_node *reading_placed(const struct reading *reading, uint64_t node_link);
 
-#define PENDING __attribute__((weak))
 /*
  * Places a LIVE_NODE_SAMPLED node, with its figures, and returns the model's node for its children.
  * `parent` is NO_NODE at the root. The figures are already zero if the tree was reset.
  */
-PENDING uint32_t samples_place(struct reading *reading, const struct placed_node *parent,
-                               const struct live_node *node);
+uint32_t samples_place(struct reading *reading, const struct placed_node *parent,
+                       const struct live_node *node);
 /* After all nodes of a tree, before totals are summed and empty nodes removed. */
-PENDING void samples_finish_tree(struct reading *reading);
-PENDING void locks_read_amount(struct reading *reading, uint32_t node,
-                               const struct live_amount *amount);
-PENDING void timeline_read_tree(struct reading *reading);
+void samples_finish_tree(struct reading *reading);
+void locks_read_amount(struct reading *reading, uint32_t node, const struct live_amount *amount);
+void timeline_read_tree(struct reading *reading);
 /* After all trees, also after a failure. */
-PENDING void samples_finish_process(struct reading *reading);
-PENDING void timeline_finish_process(struct reading *reading);
+void samples_finish_process(struct reading *reading);
+void timeline_finish_process(struct reading *reading);
 
 #endif

@@ -54,8 +54,7 @@ static void read_amounts(struct reading *reading, uint32_t index, uint64_t link)
             continue;
         index = index == NO_NODE ? top_level(reading) : index;
         if (amount.kind >= LIVE_AMOUNT_LOCK) {
-            if (locks_read_amount)
-                locks_read_amount(reading, index, &amount);
+            locks_read_amount(reading, index, &amount);
         } else if (++count > MOST_AMOUNTS_PER_NODE) {
             reading_damaged(reading, "a node has too many figures");
         } else if (amount.kind == LIVE_AMOUNT_LATENCY && amount.detail < LATENCY_BUCKETS) {
@@ -202,7 +201,7 @@ static struct placed_node place_child(struct reading *reading, const struct plac
     if (parent->kind == LIVE_NODE_UNTIMED)
         placed.untimed = (uint32_t)(parent - reading->placed.items) + 1;
     if (placed.kind == LIVE_NODE_SAMPLED) {
-        placed.node = samples_place ? samples_place(reading, parent, live) : parent->node;
+        placed.node = samples_place(reading, parent, live);
         placed.charged = parent->charged;
         return placed;
     }
@@ -315,8 +314,7 @@ void tree_read(struct reading *reading, uint64_t link, struct remainder remainde
     if (reading->failed)
         return;
     note_untimed_time(reading);
-    if (samples_finish_tree)
-        samples_finish_tree(reading);
-    if (timeline_read_tree && !reading->failed)
+    samples_finish_tree(reading);
+    if (!reading->failed)
         timeline_read_tree(reading);
 }

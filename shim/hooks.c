@@ -4,6 +4,7 @@
 #include "shim/adaptive/adaptive.h"
 #include "shim/hot.h"
 #include "shim/repair.h"
+#include "shim/timeline/calls.h"
 
 static NEVER_INLINE void enter_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp,
                                          uintptr_t pc)
@@ -164,6 +165,56 @@ ALWAYS_INLINE bool enter_at_once(struct track *track, uintptr_t function, struct
            hot_call(track, top, node, timed);
 }
 
+static NEVER_INLINE void show_entry(struct thread *thread, uint64_t gate)
+{
+    struct frame *top = thread->track->top;
+    FEATURES_IN(call_followers, opened, thread, top, top->start);
+    gate_reopen(thread, gate);
+    run_after_hook();
+}
+
+static NEVER_INLINE void show_exit(struct thread *thread, uint64_t gate, uint64_t now)
+{
+    FEATURES_IN(call_followers, closed, thread, thread->track->top, now);
+    hot_pop(thread->track, thread->track->top);
+    gate_reopen(thread, gate);
+    run_after_hook();
+}
+
+/* These two inline the timeline's common case, if no other feature follows calls. */
+static NEVER_INLINE void enter_detailed(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+                                        uintptr_t pc, struct thread *thread, uint64_t gate)
+{
+    struct track *track = thread->track;
+    if (unlikely(!enter_at_once(track, function, (struct origin){sp, {call_site}, pc}, true)))
+        enter_other_lane(function, call_site, sp, pc, thread, gate);
+    else if (likely(!call_followers[1] &&
+                    calls_open_quickly(thread, track->top, track->top->start)))
+        gate_reopen(thread, gate);
+    else
+        show_entry(thread, gate);
+}
+
+static NEVER_INLINE void exit_detailed(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+                                       uintptr_t pc, struct thread *thread, uint64_t gate)
+{
+    struct track *track = thread->track;
+    struct frame *top = track->top;
+    uint64_t now = read_counter();
+    if (unlikely(top->key != function || !hot_charge(track->tree, top->node, now))) {
+        gate_reopen(thread, gate);
+        exit_generally(function, call_site, sp, pc);
+        return;
+    }
+    node_note_duration(top->node, now - top->start);
+    if (unlikely(call_followers[1] || !calls_close_quickly(thread, top, now))) {
+        show_exit(thread, gate, now);
+        return;
+    }
+    hot_pop(track, top);
+    gate_reopen(thread, gate);
+}
+
 /* NOLINTBEGIN(bugprone-reserved-identifier): the compiler's names. */
 
 __attribute__((aligned(64))) void __cyg_profile_func_enter(void *function, void *call_site)
@@ -181,6 +232,8 @@ __attribute__((aligned(64))) void __cyg_profile_func_enter(void *function, void 
             ? enter_at_once(thread->track, key, origin, false)
             : likely(lane == LANE_EXACT) && enter_at_once(thread->track, key, origin, true))
         gate_reopen(thread, gate);
+    else if (lane == LANE_DETAILED)
+        enter_detailed(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
     else
         enter_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
 }
@@ -201,6 +254,8 @@ __attribute__((aligned(64))) void __cyg_profile_func_exit(void *function, void *
              ? hot_close(thread, top, LANE_COUNT)
              : likely(lane == LANE_EXACT) && hot_close(thread, top, LANE_EXACT)))
         gate_reopen(thread, gate);
+    else if (lane == LANE_DETAILED)
+        exit_detailed(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
     else
         exit_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
 }

@@ -21,32 +21,24 @@ config.set_quoted('BINDIR_FROM_LIBDIR',
   run_command(relative_path, '--relative-to', libdir, bindir, check: true).stdout().strip())
 configure_file(output: 'config.h', configuration: config)
 
-find_sources = [find_program('find'), '.', '-name', '*.c']
-
 subdir('shim')
 shim = shared_library('treeprof', shim_sources, kwargs: shim_settings, install: true)
 
 # Each part's folder sets part_sources and part_settings. The libraries land beside the shim.
 foreach part : ['alloc', 'locks', 'sample']
-  if import('fs').exists('preload' / part / 'meson.build')
-    subdir('preload' / part)
-    shared_library('treeprof-' + part, part_sources, kwargs: part_settings, install: true)
-  endif
+  subdir('preload' / part)
+  shared_library('treeprof-' + part, part_sources, kwargs: part_settings, install: true)
 endforeach
 
 if not get_option('shim_only')
   subdir('base')
   subdir('symbolizer')
   subdir('report')
-  if import('fs').exists('reader/meson.build')
-    subdir('reader')
-    shared_library('treeprof-reader', part_sources, kwargs: part_settings, install: true)
-  endif
-  if import('fs').exists('preload/itt/meson.build')
-    subdir('preload/itt')
-    if part_sources.length() > 0
-      shared_library('treeprof-itt', part_sources, kwargs: part_settings, install: true)
-    endif
+  subdir('reader')
+  shared_library('treeprof-reader', part_sources, kwargs: part_settings, install: true)
+  subdir('preload/itt')
+  if part_sources.length() > 0
+    shared_library('treeprof-itt', part_sources, kwargs: part_settings, install: true)
   endif
   subdir('cli')
   # Defined here so that it lands beside the shim, at the top of the build folder.

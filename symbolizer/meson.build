@@ -1,8 +1,13 @@
+symbolizer_sources = files(
+  'debug_file.c', 'debug_info.c', 'debug_source.c', 'demangle.c', 'elf_file.c', 'extents.c',
+  'module.c', 'places.c', 'plt.c', 'program.c', 'rust_legacy.c', 'rust_v0.c', 'symbol_table.c',
+  'symbolizer.c',
+)
 symbolizer_dependencies = [base, dependency('libelf'), dependency('libdw'), dependency('zlib'),
   cc.find_library('dl', required: false)]
 symbolizer = declare_dependency(
   dependencies: symbolizer_dependencies,
-  link_with: static_library('symbolizer', run_command(find_sources, check: true).stdout().split(),
+  link_with: static_library('symbolizer', symbolizer_sources,
     dependencies: symbolizer_dependencies, gnu_symbol_visibility: 'hidden'))
 
 # The command checks options with the shim's own parsers.

@@ -8,7 +8,7 @@
 #define FEWEST_CALLS 1000 /* With fewer, a function is never worth leaving out. */
 #define LONGEST_TINY_NS 5000
 /* The hooks may keep 1 part in this many of the time. Time under hooks overstates the true time. */
-#define BUDGET_PARTS 100
+#define BUDGET_PARTS 250
 #define MAJOR_PARTS 20 /* A function matters if it has 1 part in this many of the time. */
 
 /* One item of either of gcc's lists. */

@@ -94,6 +94,10 @@ def test_gcc_finds_every_kind_of_cxx_name():
     ("int ns::Box<long>::scaled<int>(int) const", "::scaled"), ("ns::Box<a::b>::~Box()", "::~Box"),
     ("a::b::Point::operator+=(int)", "Point::operator+="), ("operator<(A, A)", "operator"),
     ("Point::operator unsigned long() const", "Point::operator"),
+    ("void Sum::operator()<char const (&) [6]>(char const (&) [6]) const", "Sum::operator"),
+    ("bool Sum::operator<=<void (int)>(T)", "Sum::operator"),
+    ("Sum& Sum::operator<< <int (&) [2]>(int (&) [2])", "Sum::operator"),
+    ("Sum::operator std::function<void (int, int)>() const", "Sum::operator"),
     ("f(int)::{lambda(int)#1}::operator()(int) const &&", "::operator"),
     ("decltype ({parm#1}->x) ns::get<((3)>(2)), void (*)(int)>(T)", "ns::get")])
 def test_patterns(name, pattern):

@@ -43,9 +43,11 @@ static const char *skip_operator(const char *at, struct name_parts *parts)
 {
     /* gcc and the demangler spell a conversion's type differently, and most symbols need quotes. */
     parts->own_end = at + strspn(at, "+-=/");
-    if (strncmp(at, "()", 2) == 0)
-        at += 2;
-    return at + strcspn(at, "(");
+    at += strncmp(at, "()", 2) == 0 ? 2 : strspn(at, "<");
+    /* Template arguments, and a conversion's type, can hold parentheses too. */
+    while (*at && *at != '(')
+        at = *at == '<' ? skip_brackets(at) : at + 1;
+    return at;
 }
 
 static struct name_parts split_name(const char *name)

@@ -30,7 +30,7 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)))
          array_extend((array).items, (array).count, &(array).capacity, sizeof *(array).items), \
      &(array).items[(array).count++])
 
-#define ARRAY_EACH(item, array)                          \
+#define ARRAY_EACH(item, array)                            \
     for (__typeof__(*(array).items) *item = (array).items; \
          item && item < (array).items + (array).count; item++)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (BUILD, SHIM, compile_program, execute, load, record, record_with_run,
+from support import (TREEPROF, compile_program, execute, load, record, record_with_run,
                      require_tool, treeprof)
 
 pytestmark = pytest.mark.command
@@ -38,7 +38,7 @@ def test_preloads_come_before_the_users():
                       "ASAN_OPTIONS": "verify_asan_link_order=0"})
     *ours, theirs = found["LD_PRELOAD"].split(":")
     assert theirs == "libm.so.6" and [Path(path).resolve() for path in ours] == [
-        SHIM, BUILD / "libtreeprof-locks.so", BUILD / "libtreeprof-alloc.so"]
+        TREEPROF.with_name(f"libtreeprof{part}.so") for part in ("", "-locks", "-alloc")]
 
 
 @pytest.mark.parametrize("options, expected", [

@@ -28,8 +28,10 @@ def test_tree_cases_with_a_timeline(case: Case) -> None:
         assert slices["main"] >= calls["main"]
         # A thread that runs on at exit, or a handler that jumps, may be halfway through a hook.
         if len(run.profile.threads) == 1 and "signal" not in str(case):
-            assert all(node.calls == 0 for name in slices - calls
-                       for node in run.profile.named(name)), "only inherited frames are extra"
+            extra = {name for name in slices - calls
+                     if any(node.calls for node in run.profile.named(name))}
+            # Only inherited frames are extra, and the second half of a call that a stop cut.
+            assert extra <= ({"main"} if "treeprof_stop" in case.source.read_text() else set())
             assert (calls - slices).total() == run.profile.process.dropped.get("timeline_calls", 0)
         return run
 

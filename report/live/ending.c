@@ -101,7 +101,8 @@ struct remainder ending_remainder(struct reading *reading, const struct ending *
         bool certain = ending->knows_cpu && (ending->open_threads == 1 || cpu_share < 0.01);
         remainder.estimated = !certain && reading_ns(reading, remainder.ticks) > NEGLIGIBLE_NS;
     }
-    uint64_t cpu_ticks = (uint64_t)((double)(remainder.ticks / 2) * cpu_share) * 2;
+    /* Halved, so that the double always fits. */
+    uint64_t cpu_ticks = (uint64_t)((double)(remainder.ticks >> 1) * cpu_share) << 1;
     remainder.wait_ticks = since(remainder.ticks, cpu_ticks);
     return remainder;
 }

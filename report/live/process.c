@@ -178,7 +178,7 @@ char *live_find(uint32_t pid, struct error *error)
     if (!path)
         fail(error,
              "process %" PRIu32 " has no profile: it is not run under treeprof, has made no "
-                                "instrumented call yet, or its file was removed",
+             "instrumented call yet, or its file was removed",
              pid);
     return path;
 }

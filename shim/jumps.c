@@ -1,5 +1,6 @@
 #include "shim/jumps.h"
 
+#include "shim/adaptive/extent.h"
 #include "shim/fibers.h"
 #include "shim/hot.h"
 #include "shim/lookup.h"
@@ -178,6 +179,8 @@ BEFORE(__cxa_begin_catch)
         leave(thread);
     }
     void *next = startup_begin_catch;
+    /* Of several runtimes, the catcher is bound to the one that has its personality routine. */
+    next = next ? next : lookup_in_module_of(function_personality(pc - 1), "__cxa_begin_catch");
     /* The program's own definition would have come before this wrapper. */
     next = next ? next : lookup_in_module_of(pc, "__cxa_begin_catch");
     return next ? next : lookup_in_later_modules("__cxa_begin_catch");

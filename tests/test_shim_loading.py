@@ -72,6 +72,16 @@ def test_a_c_program_with_a_plugin_that_throws(build, mode, flags):
 
 
 @each_build
+@pytest.mark.parametrize("order", [1, -1], ids=["static first", "shared first"])
+def test_plugins_with_different_cplusplus_runtimes(build, order):
+    libraries = [compile_program("shim/plugin_rethrows.cpp", build=build, shared=True,
+                                 flags=["-Wl,-z,nodelete", *flags])
+                 for flags in (["-static-libstdc++"], [])]
+    run = record(compile_program("shim/plugin_host.c", build=build), *libraries[::order])
+    assert (run.stdout, run.stderr) == ("42\n" * 4, "")
+
+
+@each_build
 @each_mode
 def test_a_library_that_starts_before_the_shim_and_ends_after_it(build, mode):
     library = compile_program("shim/early_library.c", build=build, shared=True)

@@ -1,5 +1,7 @@
 #include "shim/adaptive/extent.h"
 
+#include "shim/text.h"
+
 #include <dlfcn.h>
 
 /* .eh_frame_hdr, in the encodings that every linker uses. */
@@ -13,7 +15,10 @@ struct search_table {
 };
 
 enum {
-    USUAL_ENCODINGS = 0x3b031b01
+    USUAL_ENCODINGS = 0x3b031b01,
+    /* The address of a pointer, as an offset from here. */
+    INDIRECT_BY_4_BYTES = 0x9b,
+    INDIRECT_BY_8_BYTES = 0x9c
 };
 
 struct description {
@@ -22,13 +27,13 @@ struct description {
     uint32_t size;
 };
 
-struct extent function_extent(uintptr_t address)
+static const struct description *describe(uintptr_t address)
 {
     struct dl_find_object object;
     const struct search_table *table =
         _dl_find_object((void *)address, &object) == 0 ? object.dlfo_eh_frame : 0;
     if (!table || table->encodings != USUAL_ENCODINGS || !table->count)
-        return (struct extent){0};
+        return NULL;
     uint32_t low = 0;
     for (uint32_t high = table->count; high - low > 1;) {
         uint32_t middle = low + (high - low) / 2;
@@ -39,6 +44,38 @@ struct extent function_extent(uintptr_t address)
         (const void *)((const char *)table + table->entries[low].description);
     if ((uintptr_t)&description->start + description->start != start ||
         address - start >= description->size)
+        return NULL;
+    return description;
+}
+
+struct extent function_extent(uintptr_t address)
+{
+    const struct description *description = describe(address);
+    if (!description)
         return (struct extent){0};
+    uintptr_t start = (uintptr_t)&description->start + description->start;
     return (struct extent){start, start + description->size};
+}
+
+uintptr_t function_personality(uintptr_t address)
+{
+    enum {
+        BEFORE_AUGMENTATION = 9, /* The common entry's length, id and version. */
+        NUMBERS_BEFORE_PERSONALITY = 4
+    };
+    const struct description *description = describe(address);
+    if (!description)
+        return 0;
+    const char *augmentation =
+        (const char *)&description->common - description->common + BEFORE_AUGMENTATION;
+    if (!text_after(augmentation, "zP"))
+        return 0;
+    const uint8_t *at = (const uint8_t *)augmentation + strlen(augmentation) + 1;
+    for (int numbers = 0; numbers < NUMBERS_BEFORE_PERSONALITY; at++)
+        numbers += !(*at & 0x80);
+    if (*at != INDIRECT_BY_4_BYTES && *at != INDIRECT_BY_8_BYTES)
+        return 0;
+    int32_t offset; /* Also the low half of the longer form. */
+    memcpy(&offset, ++at, sizeof offset);
+    return *(const uintptr_t *)(at + offset);
 }

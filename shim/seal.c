@@ -67,7 +67,6 @@ static bool succeeded(long pid)
 static int run_command(void *context)
 {
     struct job *job = context;
-    SYS(SYS_close_range, 0, UINT_MAX, 0);
     for (int fd = 0; fd <= 2; fd++) {
         SYS(SYS_close, fd);
         SYS(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
@@ -80,6 +79,8 @@ static int run_command(void *context)
 static int stand_between(void *context)
 {
     struct job *job = context;
+    /* While it held copies, a pipe or socket that another thread closes would stay open. */
+    SYS(SYS_close_range, 0, UINT_MAX, 0);
     uint64_t default_action[4] = {0};
     SYS(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
     return !succeeded(__clone(run_command, job->grandchild_stack + STACK_SIZE,

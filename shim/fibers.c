@@ -29,6 +29,7 @@ static treeprof_fiber *spare;
 static bool has_stacks;
 static bool switched_by_hand; /* Then the program's word counts, and contexts are not followed. */
 static THREAD_LOCAL uintptr_t left_own_stack_at;
+static THREAD_LOCAL bool has_jumped;
 
 void fibers_start(void)
 {
@@ -198,6 +199,11 @@ void fibers_add_stack(uintptr_t low, size_t size)
     signals_restore(mask);
 }
 
+void fibers_expect_jump(void)
+{
+    has_jumped = true;
+}
+
 void fibers_jump(struct thread *thread, uintptr_t from, uintptr_t target)
 {
     if (!fibers_exist())
@@ -219,10 +225,12 @@ void fibers_after_return(struct thread *thread, uintptr_t sp)
     if (!ended || stack_holds(&ended->stack, sp) || on_signal_stack())
         return;
     uint64_t mask = signals_block();
+    treeprof_fiber *next = fiber_at(sp);
+    if (next && stack_holds(&next->stack, left_own_stack_at))
+        next = NULL; /* A forgotten one. */
     /* It returned soon after its last event. What came after that is its successor's. */
     bool follows_last_event = thread->timed && !thread->stopped;
-    switch_at(thread, fiber_at(sp),
-              follows_last_event ? ended->track.tree->last_ticks : clock_ticks());
+    switch_at(thread, next, follows_last_event ? ended->track.tree->last_ticks : clock_ticks());
     release(ended);
     signals_restore(mask);
 }
@@ -232,7 +240,7 @@ void fibers_adopt(struct thread *thread, struct track *inherited, uintptr_t sp)
     treeprof_fiber *fiber = inherited == &thread->own ? NULL : (treeprof_fiber *)inherited;
     if (fiber)
         fiber->state = FIBER_WAITING;
-    else if (!inherited && fibers_exist())
+    else if (!inherited && has_jumped && fibers_exist())
         fiber = fiber_at(sp);
     if (fiber)
         switch_at(thread, fiber, thread->own.tree->last_ticks);

@@ -11,6 +11,8 @@ void fiber_switch(treeprof_fiber *fiber);
 void fiber_destroy(treeprof_fiber *fiber);
 
 void fibers_add_stack(uintptr_t low, size_t size);
+/* A thread that has never jumped is on its own stack, even where a coroutine's once was. */
+void fibers_expect_jump(void);
 /* The thread is about to go on at `target`, perhaps on another stack. */
 void fibers_jump(struct thread *thread, uintptr_t from, uintptr_t target);
 void fibers_after_return(struct thread *thread, uintptr_t sp);

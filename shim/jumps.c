@@ -100,6 +100,7 @@ static void note_jump_from_handler(uintptr_t sp, uintptr_t target)
 
 static void note_jump(uintptr_t sp, uintptr_t target)
 {
+    fibers_expect_jump();
     note_jump_from_handler(sp, target);
     struct thread *thread = this_thread ? thread_enter(sp) : NULL;
     if (thread) {
@@ -136,6 +137,7 @@ BEFORE(makecontext)
 static void note_context_switch(uintptr_t sp, const ucontext_t *context, bool comes_back)
 {
     uintptr_t target = context_sp(context);
+    fibers_expect_jump();
     if (comes_back && this_thread && gate_is_busy(this_thread->gate))
         this_thread->switched_while_busy = true;
     note_jump_from_handler(sp, target);

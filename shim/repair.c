@@ -1,6 +1,7 @@
 #include "shim/repair.h"
 
 #include "shim/fibers.h"
+#include "shim/text.h"
 
 #include <signal.h>
 
@@ -134,6 +135,18 @@ static const struct frame *newest_alive(struct track *track, struct origin origi
     return kept;
 }
 
+/* Whether the code there is the system call that ends a signal handler. */
+static bool returns_from_signal(uintptr_t call_site)
+{
+#if defined(__x86_64__)
+    static const char code[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f";
+#else
+    static const char code[] = "\x68\x11\x80\xd2\x01\x00\x00\xd4";
+#endif
+    return call_site && system_can_read((const uintptr_t *)call_site) &&
+           memcmp((const void *)call_site, code, sizeof code - 1) == 0;
+}
+
 void repair_before_call(struct thread *thread, uintptr_t function, struct origin origin)
 {
     fibers_follow_return(thread, origin.sp);
@@ -148,8 +161,11 @@ void repair_before_call(struct thread *thread, uintptr_t function, struct origin
         origin.call_site && (top->call_site != origin.call_site || !frame_is_function(top));
     const struct frame *kept =
         newest_alive(track, origin, scans ? frame_end(track, origin) : origin.sp);
+    /* A signal may arrive between a function's epilogue and its jump to the exit hook. */
+    if (kept == top || (kept[1].pc != origin.pc && returns_from_signal(origin.call_site)))
+        return;
     /* A signal's stack may lie anywhere, but dead frames on that same stack are really dead. */
-    if (kept != top && !(kept[1].sp != origin.sp && on_signal_stack()))
+    if (kept[1].sp == origin.sp || !on_signal_stack())
         close_dead(thread, kept);
 }
 

@@ -60,6 +60,9 @@
 
     .text
     .balign 16
+    forward setjmp
+    forward _setjmp
+    forward __sigsetjmp
     forward longjmp
     forward _longjmp
     forward siglongjmp

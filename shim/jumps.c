@@ -18,7 +18,7 @@
 #define WRAPPED(each)                                                                   \
     each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext) \
         each(setcontext) each(swapcontext) each(vfork) each(_Fork) each(dlclose)        \
-            each(pthread_setname_np)
+            each(pthread_setname_np) each(setjmp) each(_setjmp) each(__sigsetjmp)
 
 #define DECLARE(name) static void *next_##name;
 WRAPPED(DECLARE)
@@ -109,6 +109,26 @@ static void note_jump(uintptr_t sp, uintptr_t target)
         leave(thread);
     }
 }
+
+static void note_setjmp(uintptr_t sp)
+{
+    struct thread *thread = enter_if_known(sp);
+    if (thread) {
+        repair_note_setjmp(thread->track, sp);
+        thread_leave(thread);
+    }
+}
+
+#define BEFORE_SETJMP(name) \
+    BEFORE(name)            \
+    {                       \
+        note_setjmp(sp);    \
+        return NEXT(name);  \
+    }
+
+BEFORE_SETJMP(setjmp)
+BEFORE_SETJMP(_setjmp)
+BEFORE_SETJMP(__sigsetjmp)
 
 #define BEFORE_LONGJMP(name)           \
     BEFORE(name)                       \

@@ -232,6 +232,25 @@ static const struct frame *below_signal_stack(const struct track *track, uintptr
     return frame;
 }
 
+void repair_note_setjmp(struct track *track, uintptr_t sp)
+{
+    for (struct frame *frame = track->top;
+         frame > track->frames && own_sp(frame) <= sp && !(frame_flags(frame) & FRAME_AT_SETJMP);
+         frame--)
+        if (!frame_is_function(frame))
+            frame_add_flags(frame, FRAME_AT_SETJMP);
+}
+
+/* For a span of the function that is jumped to: whether its block began after the setjmp. */
+static bool is_left_by_longjmp(const struct frame *span)
+{
+    if (frame_flags(span) & FRAME_AT_SETJMP)
+        return false;
+    const struct treeprof_site *site = (const struct treeprof_site *)live_key_address(span->key);
+    return frame_flags(span) & FRAME_SUPPRESSING ||
+           (system_can_read((const uintptr_t *)site) && site->flags & TREEPROF_SITE_SCOPED);
+}
+
 void repair_after_longjmp(struct thread *thread, uintptr_t sp)
 {
     struct track *track = thread->track;
@@ -239,7 +258,8 @@ void repair_after_longjmp(struct thread *thread, uintptr_t sp)
     const struct frame *kept = frame;
     /* A function that calls setjmp is never inlined, so whatever is inlined in it is over too. */
     for (; frame > track->frames && own_sp(frame) <= sp; frame--) {
-        if (own_sp(frame) < sp || (frame_is_function(frame) && may_be_inlined(track, frame)))
+        if (own_sp(frame) < sp ||
+            (frame_is_function(frame) ? may_be_inlined(track, frame) : is_left_by_longjmp(frame)))
             kept = frame - 1;
         else if (frame_is_function(frame))
             break;

@@ -14,6 +14,7 @@ enum frame_flag {
     FRAME_TAGGED = 4,      /* A function that was given a tag. */
     FRAME_ENDED = 8,       /* A span that closes once the functions above it have. */
     FRAME_WATCHED = 32,    /* Its exit has more to do than close it. */
+    FRAME_AT_SETJMP = 64,  /* A span that was open when its function called setjmp. */
     FRAME_SUPPRESSING = 16 /* Nothing above it is recorded. */
 };
 

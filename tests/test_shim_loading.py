@@ -128,6 +128,6 @@ def test_the_shim_exports_only_these():
         "__cyg_profile_func_enter", "__cyg_profile_func_exit", "treeprof_api",
         "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "__cxa_begin_catch",
         "swapcontext", "setcontext", "makecontext", "vfork", "_Fork", "dlclose",
-        "pthread_setname_np",
+        "setjmp", "_setjmp", "__sigsetjmp", "pthread_setname_np",
         "__asan_default_options",
     }

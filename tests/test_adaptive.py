@@ -1,5 +1,6 @@
 """Retiring functions. The tree cases run in this mode too, and test_sampling.py has its samples."""
 import platform
+import re
 from collections import Counter
 
 import pytest
@@ -74,6 +75,19 @@ def test_a_shared_call_instruction_goes_on_counting(arguments, calls):
     assert is_retired(profile, "hot")
     late = profile.find("main/late")
     assert (late.calls, late.calls_exact) == (calls, True)
+
+
+@x86_only
+def test_a_function_whose_address_starts_the_plt():
+    library = compile_text("void f6(void) {}", shared=True, build=Build("gcc", "-O2"))
+    program = compile_program("adaptive/plt_address.c", build=Build("gcc", "-O2"), flags=[
+        "-no-pie", "-fno-pie", "-fcf-protection", "-Wl,-z,ibtplt", "-Wl,--no-as-needed", library])
+    stubs = re.findall(r"<(\w+)@plt>:", execute("objdump", "-dj", ".plt.sec", program).stdout)
+    assert stubs[0] == "f6", "the linker chose another order, so this proves nothing"
+    profile = record(program, mode="adaptive").profile
+    assert is_retired(profile, "f6")
+    assert profile.find("main/leaf").calls == 3
+    assert not profile.process.dropped.keys() & {"repaired_frames", "unmatched_exits"}
 
 
 @pytest.mark.slow

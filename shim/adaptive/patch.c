@@ -86,18 +86,25 @@ static uintptr_t word_at(const struct code *code, uintptr_t address)
     return word;
 }
 
-/* The hook itself, or a PLT entry of ld, lld or mold that is bound to it. */
-static bool leads_to(const struct code *code, uintptr_t target, uintptr_t hook)
+/* Where a PLT entry of ld, lld or mold keeps its target. 0 for other code. */
+static uintptr_t plt_slot(const struct code *code, uintptr_t address)
 {
     uint8_t entry[24] = {0};
-    if (target == hook)
-        return true;
-    SYS(SYS_pread64, code->memory, entry, sizeof entry, target);
+    SYS(SYS_pread64, code->memory, entry, sizeof entry, address);
     size_t at = memcmp(entry, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
     at += entry[at] == 0x41 && entry[at + 1] == 0xbb ? 6 : 0;      /* mov $n, %r11d */
     at += entry[at] == 0xf2;                                       /* bnd */
-    return entry[at] == INDIRECT && entry[at + 1] == JUMP_VIA_RIP &&
-           word_at(code, target_of(entry + at, target + at, 6)) == hook;
+    bool jumps = entry[at] == INDIRECT && entry[at + 1] == JUMP_VIA_RIP;
+    return jumps ? target_of(entry + at, address + at, 6) : 0;
+}
+
+/* The hook itself, or a PLT entry that is bound to it. */
+static bool leads_to(const struct code *code, uintptr_t target, uintptr_t hook)
+{
+    if (target == hook)
+        return true;
+    uintptr_t slot = plt_slot(code, target);
+    return slot && word_at(code, slot) == hook;
 }
 
 /* The length of the call or jump to the hook that starts here, or 0. */
@@ -216,6 +223,9 @@ long patch_exit_jumps(uintptr_t function, uintptr_t inside)
     if (!extent.start || (extent.start != function && extent.end - extent.start > NEARBY))
         return 0;
     long result = code_open(&code, extent);
+    /* The function's address may start the PLT, whose jump to the hook serves every function. */
+    if (result > 0 && plt_slot(&code, extent.start))
+        result = 0;
     for (uintptr_t at = code.start; result > 0 && at + 5 <= code.end; at++) {
         if (!transfer_length(&code, at, (uintptr_t)__cyg_profile_func_exit, true))
             continue;

@@ -195,6 +195,7 @@ void modules_after_unload(void)
             (uintptr_t)object.dlfo_map_start > module->start)
             set_unloaded(module, true);
     }
+    adaptive_forget_unloaded();
     __atomic_fetch_sub(&unloading, 1, __ATOMIC_SEQ_CST);
     if (process_has_profile())
         control_announce(&arena->process.control);

@@ -90,6 +90,16 @@ def test_a_function_whose_address_starts_the_plt():
     assert not profile.process.dropped.keys() & {"repaired_frames", "unmatched_exits"}
 
 
+def test_a_child_replaces_a_library_that_had_a_retired_function():
+    one, two = (compile_program("shim/plugin.c", shared=True, flags=[f"-DNAME={name}"],
+                                name=f"lib{name}.so") for name in ("one", "two"))
+    run = record(compile_program("adaptive/child_reloads.c"), one, two, mode="adaptive")
+    assert run.stdout == "1\n", "no address was reused, so this proves nothing"
+    assert is_retired(run.profile, "inside_one")
+    assert [(node.calls, node.calls_exact) for node in run.profile.named("inside_two")] == [
+        (10, True)]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("real", REAL_PROGRAMS, ids=str)
 def test_counts_that_are_called_exact_are(real):

@@ -7,6 +7,8 @@
 #include "shim/process.h"
 #include "shim/timing.h"
 
+#include <dlfcn.h>
+
 /* A call's mean length, with its callees and their hooks. */
 enum {
     TINY_NS = 1000
@@ -131,5 +133,21 @@ void adaptive_forget_module(const struct live_module *module)
     if (adaptive_is_on()) {
         table_clear_range(adaptive_functions, module->start, module->end);
         table_clear_range(adaptive_sites, module->start, module->end);
+    }
+}
+
+static void clear_unloaded(struct table *table)
+{
+    struct dl_find_object object;
+    for (struct table_slot *slot = table->slots; slot < table->slots + TABLE_SLOTS; slot++)
+        if (LOAD(slot->value) && _dl_find_object((void *)slot->address, &object) != 0)
+            PUBLISH(slot->value, 0);
+}
+
+void adaptive_forget_unloaded(void)
+{
+    if (adaptive_is_on() && (process_generation > 1 || !process_has_profile())) {
+        clear_unloaded(adaptive_functions);
+        clear_unloaded(adaptive_sites);
     }
 }

@@ -66,5 +66,7 @@ void adaptive_doubt(struct thread *thread, uintptr_t function);
 /* Takes retired functions off the frame stack: their exits may never come. True if it had any. */
 bool adaptive_forget_retired(struct track *track);
 void adaptive_forget_module(const struct live_module *module);
+/* In a forked child, which has no record of the modules that only its parent used. */
+void adaptive_forget_unloaded(void);
 
 #endif

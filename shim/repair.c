@@ -1,5 +1,6 @@
 #include "shim/repair.h"
 
+#include "shim/adaptive/adaptive.h"
 #include "shim/fibers.h"
 #include "shim/text.h"
 
@@ -204,6 +205,9 @@ struct frame *repair_find_exiting(struct thread *thread, uintptr_t function, uin
     bool counts = thread_is_recording(thread);
     for (struct frame *frame = track->top; frame > track->frames; frame--) {
         if (frame_is_function(frame) && live_key_address(frame->key) == function) {
+            /* If it were retired, nothing would end the spans that it leaves open. */
+            if (spans && !functions)
+                adaptive_protect(track);
             if (counts && functions + spans) {
                 tree_drop(track->tree, LIVE_DROPPED_REPAIRED_FRAMES, functions);
                 tree_drop(track->tree, LIVE_DROPPED_UNENDED_SPANS, spans);

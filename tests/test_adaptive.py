@@ -54,7 +54,7 @@ def test_code_that_cannot_be_changed_gives_one_warning():
 
 def test_annotated_and_traced_functions_stay():
     run = record(compile_program("adaptive/kept.c"), mode="adaptive", trace="traced", slowest=1)
-    for name in ("counts", "tags", "traced"):
+    for name in ("counts", "tags", "traced", "leaves_span_open"):
         assert sum(node.calls for node in run.profile.nodes if node.name == name) == 50000
     assert run.profile.calls("records_on_one_path") == 50001
     assert is_retired(run.profile, "plain")

@@ -21,6 +21,12 @@ NOINLINE static void records_on_one_path(int records)
     TREEPROF_RECORD_IF(records, "seen", 1);
 }
 
+NOINLINE static void leaves_span_open(void)
+{
+    treeprof_span span = TREEPROF_BEGIN("open");
+    (void)span;
+}
+
 NOINLINE static void sometimes_blocks(int blocks)
 {
     if (blocks)
@@ -35,6 +41,7 @@ NOINLINE static void loop(void)
         counts();
         tags(i % 2);
         records_on_one_path(0);
+        leaves_span_open();
         sometimes_blocks(i == 49000);
     }
 }

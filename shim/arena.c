@@ -15,7 +15,11 @@ enum {
     DISK_RESERVE = 32 << 10,
     LARGEST_STEP = 1 << 20,
     LARGEST_SLAB = 16 << 10,
+    /* Most of a limited address space must stay the program's. */
+    ADDRESS_SPACE_PARTS = 16,
 };
+
+#define ADDRESS_SPACE_SHORTAGE "its share of the address space limit (ulimit -v) is used up"
 
 struct arena_head *arena;
 
@@ -44,15 +48,17 @@ static void raise_to(uint64_t *place, uint64_t value)
 }
 
 /* Fails with an error where a first write to the page would raise SIGBUS. */
-static bool put_on_disk(uint64_t end)
+static bool put_on_disk(uint64_t needed)
 {
     uint64_t start = LOAD(space.on_disk);
-    if (end <= start)
+    if (needed <= start)
         return true;
     if (space.disk_full)
         return false;
-    end = round_up(end + smaller(start / 4, LARGEST_STEP), settings.page_size);
-    end = smaller(end, space.capacity);
+    uint64_t end = round_up(needed + smaller(start / 4, LARGEST_STEP), settings.page_size);
+    end = smaller(end, LOAD(space.capacity));
+    if (end < needed) /* The program has just lowered its limit. */
+        return false;
     long result = SYS(SYS_madvise, (char *)arena + start, end - start, MADV_POPULATE_WRITE);
     if (result == -EINVAL)
         result = output_reserve(start, end - start);
@@ -112,9 +118,7 @@ long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes)
     space.limit = memory_limit;
     space.capacity = round_up(memory_limit + timeline_bytes, settings.page_size);
     fit_within(system_limit(RLIMIT_FSIZE), "the file size limit (ulimit -f) is reached");
-    /* Most of a limited address space must stay the program's. */
-    fit_within(system_limit(RLIMIT_AS) / 16,
-               "its share of the address space limit (ulimit -v) is used up");
+    fit_within(system_limit(RLIMIT_AS) / ADDRESS_SPACE_PARTS, ADDRESS_SPACE_SHORTAGE);
     long mapping = map_file(fd);
     if (system_failed(mapping))
         return mapping;
@@ -122,13 +126,30 @@ long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes)
     /* Read-ahead would fill the page cache with the hole's zeros. */
     SYS(SYS_madvise, arena, space.capacity, MADV_RANDOM);
     space.used = space.charged = round_up(sizeof *arena, 64);
-    if (!put_on_disk(space.used + DISK_RESERVE)) {
+    if (!put_on_disk(smaller(space.used + DISK_RESERVE, space.capacity))) {
         system_unmap(arena, space.capacity);
         arena = NULL;
         return -ENOSPC;
     }
     describe_file();
     return 0;
+}
+
+void arena_fit_address_space(void)
+{
+    uint64_t before = LOAD(space.capacity), capacity = LOAD(space.on_disk);
+    raise_to(&capacity,
+             round_up(system_limit(RLIMIT_AS) / ADDRESS_SPACE_PARTS, settings.page_size));
+    do {
+        if (capacity >= before)
+            return;
+    } while (!SWAP_IF(space.capacity, before, capacity));
+    space.shortage = ADDRESS_SPACE_SHORTAGE;
+    /* Other threads may be taking space by the old capacity. */
+    raise_to(&capacity, LOAD(space.on_disk));
+    uint64_t kept = capacity + 2UL * LARGEST_STEP;
+    if (kept < before)
+        system_unmap((char *)arena + kept, before - kept);
 }
 
 void arena_make_private(void)
@@ -183,10 +204,11 @@ bool arena_used_less_than(unsigned eighths)
 static void *take_space(size_t size, enum arena_use use)
 {
     uint64_t ahead = use == ARENA_RESERVE ? 0 : DISK_RESERVE;
-    uint64_t room = space.shortage ? usable(space.capacity, use) : space.capacity;
     uint64_t start = LOAD(space.used);
     do {
-        if (start + size > room || !put_on_disk(smaller(start + size + ahead, space.capacity)))
+        uint64_t capacity = LOAD(space.capacity);
+        uint64_t room = space.shortage ? usable(capacity, use) : capacity;
+        if (start + size > room || !put_on_disk(smaller(start + size + ahead, capacity)))
             return NULL;
     } while (!SWAP_IF(space.used, start, start + size));
     return (char *)arena + start;

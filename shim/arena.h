@@ -30,6 +30,8 @@ extern struct arena_head *arena;
 
 /* Maps a new, empty file. 0, or a negative errno. */
 long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes);
+/* Gives back what is beyond the profile's share of a lowered RLIMIT_AS. */
+void arena_fit_address_space(void);
 /* In a forked child: gives up the parent's file, though its strings stay readable. */
 void arena_abandon(void);
 /* The same for a child that must go on writing: it gets a copy, at the same address. */

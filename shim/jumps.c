@@ -1,3 +1,4 @@
+#undef _FILE_OFFSET_BITS /* It would give two wrappers one name. */
 #include "shim/jumps.h"
 
 #include "shim/adaptive/extent.h"
@@ -12,13 +13,15 @@
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-#define WRAPPED(each)                                                                   \
-    each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext) \
-        each(setcontext) each(swapcontext) each(vfork) each(_Fork) each(dlclose)        \
-            each(pthread_setname_np) each(setjmp) each(_setjmp) each(__sigsetjmp)
+#define WRAPPED(each)                                                                             \
+    each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext)           \
+        each(setcontext) each(swapcontext) each(vfork) each(_Fork) each(dlclose)                  \
+            each(pthread_setname_np) each(setjmp) each(_setjmp) each(__sigsetjmp) each(setrlimit) \
+                each(setrlimit64) each(prlimit) each(prlimit64)
 
 #define DECLARE(name) static void *next_##name;
 WRAPPED(DECLARE)
@@ -235,3 +238,27 @@ EXPORT int pthread_setname_np(pthread_t handle, const char *name)
         roster_rename(handle, name);
     return result;
 }
+
+/* The file's mapping counts against a limit that the program sets on its own address space. */
+static int after_limit(int resource, int result)
+{
+    /* The pid differs in a vfork child. */
+    if (resource == RLIMIT_AS && process_has_profile() && arena->process.pid == SYS(SYS_getpid))
+        arena_fit_address_space();
+    return result;
+}
+
+#define WRAP_LIMITS(set, exchange, type)                                                          \
+    EXPORT int set(__rlimit_resource_t resource, const struct type *limit)                        \
+    {                                                                                             \
+        return after_limit(resource, ((__typeof__(&(set)))NEXT(set))(resource, limit));           \
+    }                                                                                             \
+    EXPORT int exchange(pid_t pid, __rlimit_resource_t resource, const struct type *limit,        \
+                        struct type *old)                                                         \
+    {                                                                                             \
+        return after_limit(resource,                                                              \
+                           ((__typeof__(&(exchange)))NEXT(exchange))(pid, resource, limit, old)); \
+    }
+
+WRAP_LIMITS(setrlimit, prlimit, rlimit)
+WRAP_LIMITS(setrlimit64, prlimit64, rlimit64)

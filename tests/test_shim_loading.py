@@ -129,5 +129,5 @@ def test_the_shim_exports_only_these():
         "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "__cxa_begin_catch",
         "swapcontext", "setcontext", "makecontext", "vfork", "_Fork", "dlclose",
         "setjmp", "_setjmp", "__sigsetjmp", "pthread_setname_np",
-        "__asan_default_options",
+        "setrlimit", "setrlimit64", "prlimit", "prlimit64", "__asan_default_options",
     }

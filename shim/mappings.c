@@ -45,9 +45,9 @@ static const char *search_lines(int fd, char *buffer, uintptr_t address)
     return NULL;
 }
 
-static bool add_from_kernel(struct builder *path, uintptr_t address)
+static bool add_from_kernel(struct builder *path, const char *maps, uintptr_t address)
 {
-    int fd = system_open("/proc/self/maps", O_RDONLY, 0);
+    int fd = system_open(maps, O_RDONLY, 0);
     if (fd < 0)
         return false;
     /* Not on the stack, which may be a small one. */
@@ -63,7 +63,10 @@ static bool add_from_kernel(struct builder *path, uintptr_t address)
 void mapped_path(struct builder *path, uintptr_t address)
 {
     struct dl_find_object object;
-    if (add_from_kernel(path, address) || _dl_find_object((void *)address, &object) != 0)
+    /* The first is empty once the main thread has ended, but emulators translate only that one. */
+    if (add_from_kernel(path, "/proc/self/maps", address) ||
+        add_from_kernel(path, "/proc/thread-self/maps", address) ||
+        _dl_find_object((void *)address, &object) != 0)
         return;
     const char *name = object.dlfo_link_map->l_name;
     if (!*name)

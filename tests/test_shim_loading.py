@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (SHIM, TESTS, compile_program, execute, expect_tree, noted, record,
+from support import (SHIM, TESTS, Build, compile_program, execute, expect_tree, noted, record,
                      require_file)
 from support.shim import BASIC_TREE, assert_no_repairs, each_build, each_mode
 
@@ -50,6 +50,13 @@ def test_a_library_finds_its_neighbour_through_origin(build, mode):
                 inside_neighbour x2
           after
     """)
+
+
+def test_a_library_loaded_after_the_main_thread_has_ended():
+    Path("plugins").mkdir()
+    shutil.copy(plugin("one", Build()), "plugins")
+    run = record(compile_program("shim/loads_after_main.c"))
+    assert run.profile.find("worker/run/inside_one").calls == 1
 
 
 @each_build

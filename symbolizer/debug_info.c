@@ -138,6 +138,11 @@ void debug_info_close(struct debug_info *info)
     free(info);
 }
 
+struct debug_unit *debug_info_unit_at(struct debug_info *info, uint32_t index)
+{
+    return info && index < info->units.count ? &info->units.items[index] : NULL;
+}
+
 struct debug_unit *debug_info_unit(struct debug_info *info, uint64_t address)
 {
     const struct extent *extent = info ? extents_find(&info->unit_extents, address) : NULL;

@@ -35,6 +35,9 @@ struct debug_unit {
 struct debug_info *debug_info_open(Elf *elf, const char *path);
 void debug_info_close(struct debug_info *info);
 
+/* Each unit that has code, and NULL after the last. It takes NULL. */
+struct debug_unit *debug_info_unit_at(struct debug_info *info, uint32_t index);
+
 /* These take NULL, and give it when nothing is at the address. */
 struct debug_unit *debug_info_unit(struct debug_info *info, uint64_t address);
 struct debug_function *debug_unit_function(struct debug_unit *unit, uint64_t address);

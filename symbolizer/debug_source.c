@@ -36,6 +36,15 @@ static char *tidy_path(char *path)
     return path;
 }
 
+char *source_path_in_unit(Dwarf_Die *unit, const char *given)
+{
+    const char *folder = given[0] == '/' ? NULL : debug_text(unit, DW_AT_comp_dir);
+    /* A folder made relative by -ffile-prefix-map may be part of the name already. */
+    if (folder && (!*folder || strncmp(given, folder, strlen(folder)) == 0))
+        folder = NULL;
+    return tidy_path(folder ? format_text("%s/%s", folder, given) : copy_text(given));
+}
+
 struct path_search {
     const struct source_paths *paths;
     const char *given;
@@ -56,11 +65,7 @@ static const char *whole_path(struct source_paths *paths, Dwarf_Die *unit, const
     uint32_t item = index_find(&paths->index, hash, is_given, &search);
     if (item != INDEX_NONE)
         return paths->all.items[item].whole;
-    const char *folder = given[0] == '/' ? NULL : debug_text(unit, DW_AT_comp_dir);
-    /* A folder made relative by -ffile-prefix-map may be part of the name already. */
-    if (folder && (!*folder || strncmp(given, folder, strlen(folder)) == 0))
-        folder = NULL;
-    char *whole = tidy_path(folder ? format_text("%s/%s", folder, given) : copy_text(given));
+    char *whole = source_path_in_unit(unit, given);
     index_add(&paths->index, hash, paths->all.count);
     *ARRAY_ADD(paths->all) = (struct source_path){given, whole};
     return whole;

@@ -29,6 +29,9 @@ struct source_line source_of_definition(struct source_paths *paths, Dwarf_Die *u
 struct source_line source_of_call(struct source_paths *paths, Dwarf_Die *unit, Dwarf_Die *inlined);
 struct source_line source_of_address(struct source_paths *paths, Dwarf_Die *unit, uint64_t address);
 
+/* The whole path, to be freed, that a relative one has when this unit is compiled. */
+char *source_path_in_unit(Dwarf_Die *unit, const char *given);
+
 /* The name after its namespaces and classes, to be freed; NULL if it has none. */
 char *source_qualified_name(Dwarf_Die *die);
 

@@ -1,7 +1,7 @@
 symbolizer_sources = files(
   'debug_file.c', 'debug_info.c', 'debug_source.c', 'demangle.c', 'elf_file.c', 'extents.c',
-  'module.c', 'places.c', 'plt.c', 'program.c', 'rust_legacy.c', 'rust_v0.c', 'symbol_table.c',
-  'symbolizer.c',
+  'module.c', 'places.c', 'plt.c', 'program.c', 'rust_legacy.c', 'rust_v0.c', 'source_file.c',
+  'symbol_table.c', 'symbolizer.c',
 )
 symbolizer_dependencies = [base, dependency('libelf'), dependency('libdw'), dependency('zlib'),
   cc.find_library('dl', required: false)]

@@ -108,6 +108,7 @@ struct symbol_module *module_open(const struct module_identity *identity)
 
 void module_close(struct symbol_module *module)
 {
+    free(module->sources.items);
     free(module->places.items);
     index_free(&module->place_index);
     source_paths_free(&module->paths);

@@ -14,6 +14,10 @@ struct known_place {
     struct source_place place;
 };
 
+struct known_source {
+    const char *given, *whole;
+};
+
 struct symbol_module {
     struct module_identity identity; /* A copy. */
     const char *warning;
@@ -29,6 +33,7 @@ struct symbol_module {
     struct source_paths paths;
     ARRAY(struct known_place) places;
     struct index place_index;
+    ARRAY(struct known_source) sources;
 };
 
 struct symbol_module *module_open(const struct module_identity *identity);

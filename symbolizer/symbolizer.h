@@ -54,6 +54,9 @@ void symbol_module_each_function(struct symbol_module *module,
                                  void (*each)(void *context, const char *mangled, uint64_t address),
                                  void *context);
 
+/* The whole path of a file that `__FILE__` names; NULL unless the DWARF points to just one. */
+const char *symbol_module_source(struct symbol_module *module, const char *given);
+
 /* The variable that holds this address, and how far into it that is; NULL if none. */
 const char *symbol_module_variable(struct symbol_module *module, uint64_t address,
                                    uint64_t *offset);

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (PROGRAMS, Build, compile_program, compile_text, execute, expect_tree,
+from support import (PROGRAMS, ROOT, Build, compile_program, compile_text, execute, expect_tree,
                      load, record, treeprof)
 from support.symbols import build_id, extent_of, line_of
 
@@ -33,6 +33,21 @@ def test_names_files_and_lines(build, flags):
     run = record(copy_of_sample(build=build, flags=flags.split()))
     check_sample(run.profile)
     assert not any("+0x" in node.name for node in run.profile.nodes)
+
+
+@pytest.mark.parametrize("flags", ["", "-flto -fuse-ld=gold", "-gsplit-dwarf"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_span_is_in_the_same_file_as_its_function(compiler, flags, tmp_path):
+    Path("part.h").write_text('static void part(void) { TREEPROF_SPAN("in header"); }')
+    Path("app.c").write_text('#include "treeprof.h"\n#include "part.h"\n'
+                             'int main(void) { TREEPROF_SPAN("in unit"); part(); }')
+    Path("build").mkdir()
+    execute(compiler, "-g", "-finstrument-functions", f"-I{ROOT}/include", "../app.c",
+            *flags.split(), cwd="build")
+    folder = tmp_path.resolve()
+    assert {node.name: node.file_path for node in record(folder / "build/a.out").profile.nodes} == {
+        "main": f"{folder}/app.c", "in unit": f"{folder}/app.c",
+        "part": f"{folder}/part.h", "in header": f"{folder}/part.h"}
 
 
 def test_two_static_functions_stay_apart():

@@ -83,6 +83,19 @@ static text_id module_path(struct reading *reading, uint64_t module_link)
     return (text_id)path;
 }
 
+/* Not through reading_module: a span needs no ELF file, so a missing one is worth no warning. */
+static text_id site_file(struct reading *reading, const struct live_site *site)
+{
+    text_id file = reading_text(reading, site->file);
+    const char *given = profile_text(reading->profile, file);
+    struct live_module record;
+    if (!*given || *given == '/' || !site->module ||
+        !reading_record(reading, LIVE_MODULES, site->module, &record, sizeof record))
+        return file;
+    const char *whole = symbol_module_source(open_module(reading, &record).symbols, given);
+    return whole ? profile_intern(reading->profile, whole) : file;
+}
+
 uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names_function)
 {
     uint64_t packed;
@@ -91,7 +104,7 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
         reading_record(reading, LIVE_SITES, site_link, &site, sizeof site);
         struct symbol symbol = {.name = reading_text(reading, site.name),
                                 .module = module_path(reading, site.module),
-                                .file = reading_text(reading, site.file),
+                                .file = site_file(reading, &site),
                                 .line = site.line,
                                 .kind = SYMBOL_SPAN};
         symbol.name = symbol.name ? symbol.name : profile_intern(reading->profile, "");

@@ -41,6 +41,12 @@ size_t symbol_module_frames(struct symbol_module *module, uint64_t address,
     return 0;
 }
 
+const char *symbol_module_source(struct symbol_module *module, const char *given)
+{
+    (void)module, (void)given;
+    return NULL;
+}
+
 const char *symbol_module_variable(struct symbol_module *module, uint64_t address, uint64_t *offset)
 {
     (void)module, (void)address;

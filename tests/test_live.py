@@ -118,6 +118,8 @@ def test_snapshots_subtract():
     for later, calls in ("late.treeprof", 4), ("live.treeprof", 5):
         treeprof("diff", "--subtract", "-o", "interval.treeprof", "early.treeprof", later)
         assert load("interval.treeprof").find("main/serve/get").calls == calls
+    assert load("early.treeprof", "interval.treeprof").calls("get") == 15
+    assert load(".").calls("get") == 15  # The interval lies within the final profile.
 
 
 def test_ctl_refuses_bad_input_and_the_program_runs_on():

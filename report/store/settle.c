@@ -34,6 +34,22 @@ static int latest_first(const void *left, const void *right, void *profile)
     return order ? order : ORDER(b->duration_ns, a->duration_ns);
 }
 
+struct interval_search {
+    const struct process *processes, *part;
+};
+
+/* An interval from `diff --subtract` is the same process, with both start times moved alike. */
+static bool holds_interval(const void *context, uint32_t item)
+{
+    const struct interval_search *search = context;
+    const struct process *whole = &search->processes[item], *part = search->part;
+    uint64_t offset = part->started_monotonic_ns - whole->started_monotonic_ns;
+    return whole->pid == part->pid && whole->run == part->run && whole->host == part->host &&
+           whole->rank == part->rank && whole->resets == part->resets &&
+           part->started_unix_ns - whole->started_unix_ns == offset &&
+           offset < whole->duration_ns && part->duration_ns <= whole->duration_ns - offset;
+}
+
 uint32_t store_settle(struct profile *profile)
 {
     struct process *processes = profile->processes.items;
@@ -41,13 +57,20 @@ uint32_t store_settle(struct profile *profile)
     if (count < 2)
         return 0;
     qsort_r(processes, count, sizeof *processes, latest_first, profile);
-    uint32_t kept = 1;
-    for (uint32_t i = 1; i < count; i++) {
-        if (compare_identity(profile, &processes[kept - 1], &processes[i]) == 0)
+    struct index by_pid = {0};
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct interval_search search = {processes, &processes[i]};
+        uint64_t hash = hash_mix(processes[i].run, processes[i].pid);
+        if ((kept && compare_identity(profile, &processes[kept - 1], &processes[i]) == 0) ||
+            index_find(&by_pid, hash, holds_interval, &search) != INDEX_NONE) {
             process_free(&processes[i]);
-        else
+        } else {
+            index_add(&by_pid, hash, kept);
             processes[kept++] = processes[i];
+        }
     }
+    index_free(&by_pid);
     profile->processes.count = kept;
     return count - kept;
 }

@@ -278,6 +278,14 @@ def test_bad_input_leaves_the_output_as_it_was(arguments, cause):
     assert Path("out").read_text() == "old"
 
 
+def test_a_document_never_replaces_a_profile():
+    path = write(Path("a.treeprof"), Node("main", 1))
+    before = path.read_bytes()
+    for arguments in (["export", "-f", "html"], ["diff", "-f", "json", path, path]):
+        assert "it is a profile" in treeprof(*arguments, "-o", path, status=2).stderr
+    assert path.read_bytes() == before
+
+
 def test_a_damaged_file_that_still_opens_is_exported_without_a_crash():
     chance = random.Random(1)
     sound, opened = samples.timeline().read_bytes(), 0

@@ -1,6 +1,7 @@
 #include "report/store/output.h"
 
 #include "base/memory.h"
+#include "format/file.h"
 #include "report/model/text.h"
 
 #include <errno.h>
@@ -69,6 +70,18 @@ static int named_descriptor(const char *path)
     return *end || end == path + strlen(folder) || fd > INT32_MAX ? -1 : (int)fd;
 }
 
+static bool is_profile(const char *path)
+{
+    char magic[sizeof FILE_MAGIC - 1];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool found = read(fd, magic, sizeof magic) == (ssize_t)sizeof magic &&
+                 memcmp(magic, FILE_MAGIC, sizeof magic) == 0;
+    close(fd);
+    return found;
+}
+
 static bool open_path(struct output *output, const char *path, enum output_kind kind,
                       struct error *error)
 {
@@ -81,6 +94,8 @@ static bool open_path(struct output *output, const char *path, enum output_kind 
         return adopt(output,
                      open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (is_link ? 0 : O_NOFOLLOW)),
                      error);
+    if (exists && kind == OUTPUT_DOCUMENT && is_profile(path))
+        return give_up(output, "it is a profile, which would be lost; give -o another name", error);
     output->target = is_link ? realpath(path, NULL) : copy_text(path);
     if (!output->target)
         return give_up(output, strerror(errno), error);

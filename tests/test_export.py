@@ -191,6 +191,14 @@ def test_callgrind_with_hostile_names_and_a_callee_without_calls():
     assert readers.callgrind_annotate(export("callgrind", path), "WallNs")["main"] == 1
 
 
+def test_callgrind_annotate_in_the_source_folder():
+    file = str(Path("a.c").resolve())
+    path = write(Path("a.treeprof"), Node("main", 1, file=file, children=[
+        Node("far", 2, children=[Node("farther", 4)]), Node("near", 8, file=file)]))
+    assert readers.callgrind_annotate(export("callgrind", path), "WallNs", "--inclusive=yes") == {
+        "PROGRAM TOTALS": 15, "a.c:main": 15, "a.c:near": 8, "far": 6, "farther": 4}
+
+
 def test_dot_is_the_call_graph():
     graph = readers.graphviz(export("dot", samples.server()))
     names = [box["label"].split("\\n")[0] for box in graph["objects"]]

@@ -122,13 +122,16 @@ static void write_call(struct writer *writer, uint32_t index)
 {
     const struct call_edge *edge = &writer->tables->edges.items[index];
     const struct symbol *callee = symbol_of(writer, edge->callee);
+    const struct symbol *caller = symbol_of(writer, edge->caller);
     write_name(writer, "cob", MODULES, callee->module);
-    write_name(writer, "cfi", FILES, callee->file);
+    /* callgrind_annotate cuts the current folder from fl= but not cfi=, and then sees two files. */
+    if (callee->file != caller->file)
+        write_name(writer, "cfi", FILES, callee->file);
     write_name(writer, "cfn", FUNCTIONS, callee->name);
     put(writer->out, "calls=");
     /* After calls=0, readers add the cost to the caller's own. */
     put_unsigned(writer->out, edge->calls ? edge->calls : 1);
-    fprintf(writer->out, " %u\n%u", callee->line, symbol_of(writer, edge->caller)->line);
+    fprintf(writer->out, " %u\n%u", callee->line, caller->line);
     for (uint32_t i = 0; i < writer->metrics.count; i++) {
         putc(' ', writer->out);
         put_unsigned(writer->out, writer->tables[i].edges.items[index].total);

@@ -30,7 +30,7 @@ static text_list parse(int argc, char **argv, struct report_options *report, str
          "What the tree's percentages are of (root)"},
         {"depth", 0, OPTION_COUNT, &report->depth, "N", "At most N levels of the tree"},
         {"limit", 0, OPTION_COUNT, &report->limit, "N",
-         "At most N paths, functions or locks; 0 is all"},
+         "At most N paths, functions, locks or traces; 0 is all"},
         {"hide-below", 0, OPTION_PERCENT, &report->hide_below, "PCT",
          "Fold smaller rows into one (1)"},
         {"dim-below", 0, OPTION_PERCENT, &report->dim_below, "PCT", "Dim smaller rows (2.5)"},

@@ -47,6 +47,13 @@ def test_each_outermost_call_is_a_trace(build: Build) -> None:
     assert run.profile.calls("between_requests") == 4 and run.profile.process.dropped == {}
 
 
+def test_the_list_obeys_limit_and_names_filters() -> None:
+    run = serve(4)
+    assert table(run, "--view", "traces", "--limit", "1")[1:] == [
+        listed(run)[0], "and 3 more (--limit 0)"]
+    assert "filter" in treeprof("report", "--view=traces", "--focus=lex", run.file, status=2).stderr
+
+
 def test_spans_and_several_names() -> None:
     run = record_with_run(server(), 2, options=["--trace", "reply", "--trace", "between_requests"])
     assert Timeline(run.file).outlines() == [

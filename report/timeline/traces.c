@@ -117,6 +117,15 @@ static void print_list(FILE *out, const struct profile *profile, const struct tr
     }
 }
 
+static void print_slowest(FILE *out, const struct profile *profile, const struct census *census,
+                          uint32_t limit)
+{
+    uint32_t count = census->traces.count, shown = limit && limit < count ? limit : count;
+    print_list(out, profile, census->traces.items, shown);
+    if (shown < count)
+        fprintf(out, "and %s more (--limit 0)\n", figure_count(count - shown).text);
+}
+
 static void print_one(FILE *out, const struct profile *profile, const struct census *census,
                       uint32_t which)
 {
@@ -137,10 +146,14 @@ static const char *why_no_traces(const struct profile *profile)
                 return profile_text(profile, *warning);
         }
     }
+    ARRAY_EACH(process, profile->processes)
+        if (process->has_timeline)
+            return "record it with --trace NAME, and use no filter that leaves NAME out";
     return "record it with --trace NAME";
 }
 
-bool traces_print(FILE *out, const struct profile *profile, uint32_t which, struct error *error)
+bool traces_print(FILE *out, const struct profile *profile, uint32_t which, uint32_t limit,
+                  struct error *error)
 {
     struct census census = take_census(profile);
     uint32_t count = census.traces.count;
@@ -151,7 +164,7 @@ bool traces_print(FILE *out, const struct profile *profile, uint32_t which, stru
     else if (which > 0)
         print_one(out, profile, &census, which);
     else
-        print_list(out, profile, census.traces.items, count);
+        print_slowest(out, profile, &census, limit);
     free(census.traces.items);
     return count > 0 && which <= count;
 }

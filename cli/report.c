@@ -20,7 +20,7 @@ static text_list parse(int argc, char **argv, struct report_options *report, str
          "The Nth slowest trace, in time order"},
         {"rollup", 0, OPTION_LIST, &report->rollups, "TITLE=PREFIX,...",
          "Also sum the names that start with these prefixes; repeatable"},
-        {"metric", 0, OPTION_TEXT, &report->metric, "NAME",
+        {"metric", 'm', OPTION_TEXT, &report->metric, "NAME",
          "wall (default), cpu, wait, calls, samples, or a recorded metric or counter"},
         {"threads", 0, OPTION_FLAG, &report->threads, NULL, "Show each thread and fiber apart"},
         {"sort", 0, OPTION_CHOICE, &report->sort, SORT_WORDS,

@@ -199,6 +199,11 @@ def test_sampled_wait_is_not_shown_twice(sample, wait, ending):
     assert "other" not in table()["f"]
 
 
+def test_metric_has_the_same_letter_as_in_other_commands():
+    write(FILE, Node("main", MS))
+    assert report("-m", "calls") == report("--metric", "calls") != report()
+
+
 def test_marks_and_notes():
     write(FILE, Process([Thread([Node("main", MS, flags=LOWER_BOUND, children=[
         Node("tiny", 5 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),

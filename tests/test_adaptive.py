@@ -41,6 +41,14 @@ def test_code_changes_and_a_child_leaves_its_parent_alone(build):
     assert record(program, mode="adaptive").stdout.split() == ["1", "0"]
 
 
+def test_a_retired_function_without_samples_has_an_estimated_time():
+    program = compile_text("void tiny(void) {}\n"
+                           "int main(void) { for (int i = 0; i < 20000; i++) tiny(); }",
+                           build=Build("gcc", "-O0"))
+    tiny = record(program, mode="adaptive", interval="10s").profile.find("main/tiny")
+    assert (tiny.samples, tiny.calls_exact, tiny.estimated) == (0, False, True)
+
+
 def test_code_is_left_alone_in_other_modes():
     assert record(compile_program("adaptive/code_changes.c")).stdout.split() == ["0", "0"]
 

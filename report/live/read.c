@@ -132,6 +132,7 @@ static void read_threads(struct reading *reading, const struct ending *ending)
     free(links.items);
 }
 
+/* Even with no sample, its time is an estimate: the hooks timed only its first calls. */
 static void mark_retired(struct reading *reading)
 {
     uint64_t ignored;
@@ -139,7 +140,7 @@ static void mark_retired(struct reading *reading)
         ARRAY_EACH(node, thread->nodes)
             if (reading->live.mode == MODE_ADAPTIVE &&
                 known_find(reading, node->symbol, KNOWN_RETIRED, &ignored))
-                node->flags |= NODE_CALLS_INEXACT;
+                node->flags |= NODE_CALLS_INEXACT | NODE_ESTIMATED;
 }
 
 static void tidy_threads(struct reading *reading)

@@ -128,6 +128,15 @@ def test_many_noisy_functions_seldom_fail_by_chance():
     assert statuses.count(0) >= 54 and 2 not in statuses
 
 
+def test_lower_bounds_of_calls_fail_nothing():
+    def tree(n):
+        return Node("main", 1, children=[Node("hot", 1, calls=n, flags=CALLS_INEXACT)])
+
+    text = treeprof("diff", "--metric=calls", "--fail-above=1", runs("a", tree(1024)),
+                    runs("b", tree(4096))).stdout
+    assert re.search(r">=1,025 +>=4,097 .* main\n", text) and "--mode count" in text
+
+
 def test_other_metrics_and_filters():
     def tree(n):
         return Node("main", 100, children=[Node("io", 100, wait=n, calls=n, counters={"rows": n}),

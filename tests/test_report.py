@@ -204,6 +204,15 @@ def test_metric_has_the_same_letter_as_in_other_commands():
     assert report("-m", "calls") == report("--metric", "calls") != report()
 
 
+@pytest.mark.parametrize("view", ["tree", "flat"])
+def test_sums_of_calls_are_lower_bounds_once_a_function_is_retired(view):
+    write(FILE, Node("main", children=[Node("hot", calls=1024, flags=CALLS_INEXACT),
+                                       Node("late", calls=100)]))
+    rows = {name.strip(): row for name, row in table("--metric=calls", "--view", view).items()}
+    assert [(rows[name]["total"], rows[name]["calls"]) for name in ("main", "late")] == [
+        ("≥ 1,125", "1"), ("≥ 100", "100")]
+
+
 def test_marks_and_notes():
     write(FILE, Process([Thread([Node("main", MS, flags=LOWER_BOUND, children=[
         Node("tiny", 5 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),

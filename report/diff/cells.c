@@ -26,6 +26,7 @@ static const char *doubt(const struct diff *diff, const struct diff_row *row, bo
 {
     bool of_calls = diff->metric.kind == METRIC_CALLS;
     if ((of_calls && row->flags & NODE_CALLS_INEXACT) ||
+        (is_total && diff_totals_are_bounds(diff)) ||
         (is_total && row != &diff->whole && row->flags & NODE_LOWER_BOUND))
         return ">=";
     return diff->metric.unit == UNIT_NANOSECONDS && row->flags & NODE_ESTIMATED ? "~" : "";

@@ -209,6 +209,10 @@ bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct err
     if (!share_a_function(diff))
         return fail(error, "can't compare %s with %s: they have no function in common",
                     diff->inputs[BEFORE], diff->inputs[AFTER]);
+    if (diff_totals_are_bounds(diff))
+        *ARRAY_ADD(diff->notes) = copy_text(
+            "Adaptive mode stopped counting some functions. Their calls and all totals are lower "
+            "bounds, and fail nothing: record with --mode count to compare them.");
     diff_judge(diff);
     return true;
 }

@@ -71,6 +71,13 @@ static inline bool diff_has_gate(const struct diff *diff)
     return diff->settings.fail_above >= 0;
 }
 
+/* A retired function may have run below any other, so then every total of calls is a lower bound.
+ */
+static inline bool diff_totals_are_bounds(const struct diff *diff)
+{
+    return diff->metric.kind == METRIC_CALLS && diff->whole.flags & NODE_CALLS_INEXACT;
+}
+
 static inline double change_size(const struct change *change)
 {
     return change->value[AFTER] - change->value[BEFORE];

@@ -23,12 +23,15 @@ static void judge_function(const struct diff *diff, struct diff_row *row)
         return;
     /* A new function has no figure of its own to grow from. */
     bool added = !row->present[BEFORE];
-    if (added && !shows_in(whole, &row->total))
+    bool has_totals = !diff_totals_are_bounds(diff);
+    if (added && !shows_in(whole, has_totals ? &row->total : &row->self))
         return;
     enum verdict total =
         judge_change(diff, &row->total, (added ? whole : &row->total)->value[BEFORE]);
     enum verdict self = judge_change(diff, &row->self, (added ? whole : &row->self)->value[BEFORE]);
-    if (!shows_in(&row->total, &row->self))
+    if (!has_totals)
+        total = VERDICT_PASS;
+    else if (!shows_in(&row->total, &row->self))
         self = VERDICT_PASS;
     row->in_self = self >= total;
     row->verdict = (uint8_t)(row->in_self ? self : total);

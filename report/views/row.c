@@ -23,6 +23,12 @@ static unsigned total_marks(const struct metric *metric, uint32_t flags)
     return self_marks(metric, flags) | (flags & NODE_LOWER_BOUND ? MARK_AT_LEAST : 0);
 }
 
+/* A retired function leaves no node on a path that first calls it later, so any sum may lack it. */
+static uint32_t flags_of_total(const struct view *view, uint32_t flags)
+{
+    return flags | (view->whole.flags & NODE_CALLS_INEXACT);
+}
+
 static struct figure marked(struct view *view, const struct metric *metric, uint64_t value,
                             unsigned marks)
 {
@@ -31,7 +37,8 @@ static struct figure marked(struct view *view, const struct metric *metric, uint
 
 struct figure figure_total(struct view *view, uint64_t value, uint32_t flags)
 {
-    return marked(view, &view->metric, value, total_marks(&view->metric, flags));
+    return marked(view, &view->metric, value,
+                  total_marks(&view->metric, flags_of_total(view, flags)));
 }
 
 struct figure figure_self(struct view *view, uint64_t value, uint32_t flags)
@@ -72,8 +79,7 @@ static void add_shares(struct view *view, struct table *table, const struct row 
     struct figure self = {""};
     struct figure total_share = {""};
     if (!row->lacks_total) {
-        /* A sum of calls is inexact if any below it is. */
-        uint32_t flags = row->flags | (node_at(row->detail)->flags & NODE_CALLS_INEXACT);
+        uint32_t flags = flags_of_total(view, row->flags);
         unsigned hooks = row->is_list ? 0 : hook_mark(view, row->detail);
         total = marked(view, metric, row->total, total_marks(metric, flags) | hooks);
         total_share = figure_percent(row->total, row->whole);

@@ -160,7 +160,8 @@ static struct cells cells_of(const struct top *top, const struct top_row *row)
     if (row->role == ROLE_NODE || row->role == ROLE_FUNCTION) {
         cells.self = figure_marked(estimate, figure_of(unit, row->self));
         cells.cpu = figure_time(row->wall_ns - row->wait_ns);
-        cells.wait = figure_time(row->wait_ns);
+        if (profile_has_waits(&top->data.profile))
+            cells.wait = figure_time(row->wait_ns);
     }
     return cells;
 }

@@ -213,6 +213,12 @@ def test_sums_of_calls_are_lower_bounds_once_a_function_is_retired(view):
         ("≥ 1,125", "1"), ("≥ 100", "100")]
 
 
+def test_cpu_samples_do_not_show_a_wait_of_zero():
+    write(FILE, Process([Thread([Node("f", MS, kind="sampled", samples=1)])], sample="cpu"))
+    assert "Total: cpu ~1.00 ms (wait is not sampled)" in report() and "wait" not in table()["f"]
+    assert "no metric 'wait'" in treeprof("diff", "-m", "wait", FILE, FILE, status=2).stderr
+
+
 def test_marks_and_notes():
     write(FILE, Process([Thread([Node("main", MS, flags=LOWER_BOUND, children=[
         Node("tiny", 5 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),

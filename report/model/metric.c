@@ -30,6 +30,14 @@ bool profile_has_times(const struct profile *profile)
     return false;
 }
 
+bool profile_has_waits(const struct profile *profile)
+{
+    ARRAY_EACH(process, profile->processes)
+        if (process_has_times(process) && process->sample != SAMPLE_CPU)
+            return true;
+    return false;
+}
+
 static bool ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text);
@@ -102,8 +110,9 @@ metric_list metrics_available(const struct profile *profile)
     if (times) {
         add_plain(&list, METRIC_WALL, "wall");
         add_plain(&list, METRIC_CPU, "cpu");
-        add_plain(&list, METRIC_WAIT, "wait");
     }
+    if (profile_has_waits(profile))
+        add_plain(&list, METRIC_WAIT, "wait");
     if (survey.samples && !times)
         add_plain(&list, METRIC_SAMPLES, "samples");
     if (survey.calls || !list.count)

@@ -47,5 +47,7 @@ uint64_t metric_sum(const struct metric *metric, const struct thread *thread);
 uint64_t node_percentile(const struct thread *thread, uint32_t node, unsigned percent);
 
 bool profile_has_times(const struct profile *profile); /* In any process. */
+/* CPU samples see no wait: their wall time is only the CPU time. */
+bool profile_has_waits(const struct profile *profile);
 
 #endif

@@ -112,7 +112,11 @@ static void say_totals(const struct view *view)
     struct sentence sentence;
     FILE *out = sentence_open(&sentence);
     const char *lead = view->threads > 1 ? "Sum of threads: " : "Total: ";
-    if (view->has_times) {
+    if (view->has_times && !profile_has_waits(view->profile)) {
+        fprintf(out, "%scpu ~%s (wait is not sampled)", lead,
+                figure_time(whole->self_wall_ns).text);
+        lead = ", ";
+    } else if (view->has_times) {
         fprintf(out, "%swall %s = cpu %s + wait %s", lead, figure_time(whole->self_wall_ns).text,
                 figure_time(whole->self_wall_ns - whole->self_wait_ns).text,
                 figure_time(whole->self_wait_ns).text);

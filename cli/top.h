@@ -17,6 +17,7 @@ struct top_data {
     uint64_t interval_ns;   /* 0 until there have been two readings. */
     uint64_t read_at_ns;
     bool running;
+    bool has_retired; /* Then any total of calls may lack some. */
 };
 
 /* On failure the last reading stays. */

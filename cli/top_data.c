@@ -77,6 +77,9 @@ bool top_data_read(struct top_data *data, struct error *error)
 
     struct thread previous = data->totals;
     data->totals = sum_threads(&data->profile, &previous);
+    data->has_retired = false;
+    ARRAY_EACH(node, data->totals.nodes)
+        data->has_retired |= (node->flags & NODE_CALLS_INEXACT) != 0;
     thread_free(&data->interval);
     if (data->read_at_ns) {
         data->interval_ns = now - data->read_at_ns;

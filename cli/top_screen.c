@@ -146,22 +146,35 @@ static void draw_cells(const struct top *top, int line, attr_t look, const struc
                           width, cells->self.text, times, cells->calls.text, name));
 }
 
+static const char *mark_of(enum unit unit, bool is_bound, uint32_t flags)
+{
+    if (is_bound)
+        return ">=";
+    return unit == UNIT_NANOSECONDS && flags & NODE_ESTIMATED ? "~" : "";
+}
+
 static struct cells cells_of(const struct top *top, const struct top_row *row)
 {
     enum unit unit = top->metric.unit;
-    const char *estimate = unit == UNIT_NANOSECONDS && row->flags & NODE_ESTIMATED ? "~" : "";
+    bool of_calls = top->metric.kind == METRIC_CALLS;
+    bool is_retired = row->flags & NODE_CALLS_INEXACT, is_short = row->flags & NODE_LOWER_BOUND;
     struct cells cells = {.percent = {""}};
     if (top->metric.kind != METRIC_PERCENTILE)
         cells.percent = figure_percent(row->total, top->whole);
     cells.total =
-        figure_marked(row->flags & NODE_LOWER_BOUND ? ">=" : estimate, figure_of(unit, row->total));
-    cells.calls =
-        figure_marked(row->flags & NODE_CALLS_INEXACT ? ">=" : "", figure_count(row->calls));
+        figure_marked(mark_of(unit, is_short || (of_calls && top->data.has_retired), row->flags),
+                      figure_of(unit, row->total));
+    /* Nobody counted the calls of a function that only samples show. */
+    uint32_t kind = top->data.profile.symbols.items[top_row_symbol(top, row)].kind;
+    if (row->calls || kind != SYMBOL_SAMPLED)
+        cells.calls = figure_marked(is_retired ? ">=" : "", figure_count(row->calls));
     if (row->role == ROLE_NODE || row->role == ROLE_FUNCTION) {
-        cells.self = figure_marked(estimate, figure_of(unit, row->self));
-        cells.cpu = figure_time(row->wall_ns - row->wait_ns);
+        const char *mark = mark_of(UNIT_NANOSECONDS, is_short, row->flags);
+        cells.self = figure_marked(mark_of(unit, of_calls && is_retired, row->flags),
+                                   figure_of(unit, row->self));
+        cells.cpu = figure_marked(mark, figure_time(row->wall_ns - row->wait_ns));
         if (profile_has_waits(&top->data.profile))
-            cells.wait = figure_time(row->wait_ns);
+            cells.wait = figure_marked(mark, figure_time(row->wait_ns));
     }
     return cells;
 }

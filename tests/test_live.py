@@ -11,7 +11,7 @@ import pytest
 
 from support import (TREEPROF, compile_program, environment, execute, load, preload_variables,
                      require_tool, treeprof)
-from support.synthetic import Node, write
+from support.synthetic import CALLS_INEXACT, ESTIMATED, Node, write
 
 pytestmark = pytest.mark.command
 MS = 10**6
@@ -149,6 +149,16 @@ def test_top_opens_hot_paths_and_folds(terminal, sample):
     terminal.expect(r"\+ main", absent="parse")
     terminal.press("e")
     terminal.expect(r"needle\\x1b\[2Jé")
+    terminal.quit()
+
+
+def test_top_marks_every_figure_that_is_not_exact(terminal):
+    terminal.start(write(Path("marks.treeprof"), Node("main", MS, children=[
+        Node("hot", 2 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),
+        Node("inflate", MS, calls=0, kind="sampled", flags=ESTIMATED)])))
+    terminal.expect(r"~2\.00 ms +~0 ns +>=1,024 +hot\n.*~1\.00 ms +~0 ns +inflate\n")
+    terminal.press("m", "m", "m")
+    terminal.expect(r">=1,025 +100\.0% +1 .* main\n +>=1,024 +99\.9% +>=1,024 ")
     terminal.quit()
 
 

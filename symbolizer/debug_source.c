@@ -137,12 +137,59 @@ static bool step_towards(Dwarf_Die *scope, const Dwarf_Die *target)
     return (char *)scope->addr <= (char *)target->addr;
 }
 
-static const char *scope_name(Dwarf_Die *scope)
+static bool is_unnamed_type(Dwarf_Die *die)
+{
+    int tag = dwarf_tag(die);
+    return (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) &&
+           !debug_text(die, DW_AT_name);
+}
+
+/* Its place, from 1, among those of its function or namespace. Only ever moves forward. */
+static unsigned number_of_unnamed_type(Dwarf_Die *owner, const Dwarf_Die *type)
+{
+    Dwarf_Die blocks[DEEPEST_SCOPE];
+    unsigned number = 1;
+    const char *last = owner->addr;
+    for (int depth = dwarf_child(owner, &blocks[0]) == 0 ? 0 : -1; depth >= 0;) {
+        Dwarf_Die *die = &blocks[depth];
+        if ((char *)die->addr <= last || (char *)die->addr >= (char *)type->addr)
+            break;
+        last = die->addr;
+        number += is_unnamed_type(die);
+        if (dwarf_tag(die) == DW_TAG_lexical_block && depth + 1 < DEEPEST_SCOPE &&
+            dwarf_child(die, die + 1) == 0) {
+            depth++;
+            continue;
+        }
+        while (depth >= 0 && dwarf_siblingof(&blocks[depth], &blocks[depth]) != 0)
+            depth--;
+    }
+    return number;
+}
+
+/* To be freed. gcc gives a lambda's type no name, so a number keeps two of them apart. */
+static char *scope_name(Dwarf_Die *owner, Dwarf_Die *scope)
 {
     const char *name = debug_text(scope, DW_AT_name);
-    if (name || dwarf_tag(scope) == DW_TAG_lexical_block)
-        return name;
-    return dwarf_tag(scope) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
+    if (name || dwarf_tag(scope) == DW_TAG_namespace)
+        return copy_text(name ? name : "(anonymous namespace)");
+    return format_text("{unnamed type#%u}", number_of_unnamed_type(owner, scope));
+}
+
+struct source_line source_of_type_around(struct source_paths *paths, Dwarf_Die *unit,
+                                         Dwarf_Die *die)
+{
+    Dwarf_Die origin = debug_origin(*die);
+    Dwarf_Die scope;
+    if (!dwarf_diecu(&origin, &scope, NULL, NULL))
+        return (struct source_line){0};
+    Dwarf_Die around = scope;
+    for (int depth = 0;
+         depth < DEEPEST_SCOPE && step_towards(&scope, &origin) && scope.addr != origin.addr;
+         depth++)
+        around = scope;
+    return is_unnamed_type(&around) ? source_of_definition(paths, unit, &around)
+                                    : (struct source_line){0};
 }
 
 char *source_qualified_name(Dwarf_Die *die)
@@ -157,11 +204,16 @@ char *source_qualified_name(Dwarf_Die *die)
         language == DW_LANG_C11)
         return copy_text(name);
     char *prefix = copy_text("");
+    Dwarf_Die owner = scope;
     for (int depth = 0;
          depth < DEEPEST_SCOPE && step_towards(&scope, &origin) && scope.addr != origin.addr;
          depth++) {
-        const char *part = scope_name(&scope);
-        char *longer = format_text("%s%s%s", prefix, part ? part : "", part ? "::" : "");
+        if (dwarf_tag(&scope) == DW_TAG_lexical_block)
+            continue;
+        char *part = scope_name(&owner, &scope);
+        char *longer = format_text("%s%s::", prefix, part);
+        owner = scope;
+        free(part);
         free(prefix);
         prefix = longer;
     }

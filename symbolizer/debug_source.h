@@ -26,6 +26,9 @@ void source_paths_free(struct source_paths *paths);
 /* `unit` is the unit with the code, whose folder serves if the DIE's own unit names none. */
 struct source_line source_of_definition(struct source_paths *paths, Dwarf_Die *unit,
                                         Dwarf_Die *die);
+/* For a lambda, whose type alone has a place in gcc's DWARF. */
+struct source_line source_of_type_around(struct source_paths *paths, Dwarf_Die *unit,
+                                         Dwarf_Die *die);
 struct source_line source_of_call(struct source_paths *paths, Dwarf_Die *unit, Dwarf_Die *inlined);
 struct source_line source_of_address(struct source_paths *paths, Dwarf_Die *unit, uint64_t address);
 

@@ -164,6 +164,8 @@ static struct source_place describe_die(struct symbol_module *module, struct deb
     else
         place.name = texts_keep(&module->texts, source_qualified_name(&scope->die));
     struct source_line source = source_of_definition(&module->paths, &unit->die, &scope->die);
+    if (!source.file)
+        source = source_of_type_around(&module->paths, &unit->die, &scope->die);
     place.file = source.file;
     place.line = source.line;
     return place;

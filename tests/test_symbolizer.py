@@ -86,6 +86,20 @@ def test_inlined_copies_match_the_function(build):
             "int geometry::Box<long>::scaled<int>(int) const"} <= {place[0] for place in inlined}
 
 
+def test_inlined_lambdas_stay_apart():
+    Path("a.cpp").write_text("""volatile int sink;
+        int main() {
+            auto first = [] { sink = 1; }; first();
+            auto second = [] { sink = 2; }; second();
+            for (int i = sink; i < 9; i++) { auto third = [i] { sink = i; }; third(); }
+        }""")
+    execute("g++", "-g", "-O2", "a.cpp", "-o", "app")
+    program = Path("app").resolve()
+    chains = look_up("frames", program, extent_of(program, "main")).places
+    assert {(place.name, place.line) for chain in chains for place in chain[1:]} == {
+        (f"main::{{unnamed type#{n}}}::operator()", n + 2) for n in (1, 2, 3)}
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_positions_equal_llvms(compiler):
     program = compile_program("names/shapes.cpp", build=Build(compiler), instrument=False)

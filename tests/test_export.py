@@ -15,7 +15,8 @@ from exports.readers import export
 from exports.samples import HOSTILE_NAMES, HOSTILE_WALL, SERVER_WALL
 from support import (ROOT, SANITIZED, compile_program, load, record, require_module, require_tool,
                      treeprof)
-from support.synthetic import Node, Process, Thread, with_checksum, write, write_random
+from support.synthetic import (CALLS_INEXACT, ESTIMATED, Node, Process, Thread, with_checksum,
+                               write, write_random)
 
 pytestmark = pytest.mark.command
 
@@ -210,6 +211,20 @@ def test_dot_is_the_call_graph():
                                             ("main", "query", 400), ("worker", "parse", 150)}
     pruned = readers.graphviz(export("dot", "--hide-below", "30", samples.server()))
     assert len(pruned["objects"]) == 3 and "left out: 1" in pruned["label"]
+
+
+@pytest.mark.parametrize("form", ["dot", "svg"])
+def test_pictures_mark_times_as_estimates_and_calls_as_bounds(form):
+    path = write(Path("a.treeprof"), Node("main", 10, children=[
+        Node("hot", 90, calls=1024, flags=CALLS_INEXACT | ESTIMATED)]))
+    assert "self ~90 ns" in treeprof("export", "-f", form, path).stdout
+    calls = treeprof("export", "-f", form, "-m", "calls", path).stdout
+    assert "≥ 1,025" in calls and "self ≥ 1,024" in calls and "~1,024" not in calls
+
+
+def test_an_export_of_cpu_samples_says_that_it_has_no_wait():
+    path = write(Path("a.treeprof"), Process([Thread([Node("main", 10)])], sample="cpu"))
+    assert "see no wait" in treeprof("export", "-f", "folded", path).stderr
 
 
 def test_dot_keeps_hostile_names_as_text():

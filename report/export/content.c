@@ -127,6 +127,8 @@ note_list export_notes(const struct profile *profile)
         ARRAY_EACH(warning, process->warnings)
             add_new_note(&notes, profile_text(profile, *warning));
     }
+    if (profile_has_times(profile) && !profile_has_waits(profile))
+        add_new_note(&notes, "CPU samples see no wait: wall time here is only the CPU time.");
     note_dropped(&notes, profile);
     return notes;
 }
@@ -137,4 +139,19 @@ void note_list_free(note_list *notes)
         free(*note);
     free(notes->items);
     *notes = (note_list){0};
+}
+
+const char *export_mark(const struct metric *metric, uint32_t flags)
+{
+    if (metric->kind == METRIC_CALLS)
+        return flags & NODE_CALLS_INEXACT ? "≥ " : "";
+    return metric->kind <= METRIC_WAIT && flags & NODE_ESTIMATED ? "~" : "";
+}
+
+uint32_t export_flags_of_totals(const struct thread *tree)
+{
+    uint32_t flags = 0;
+    ARRAY_EACH(node, tree->nodes)
+        flags |= node->flags & NODE_CALLS_INEXACT;
+    return flags;
 }

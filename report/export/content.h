@@ -34,4 +34,9 @@ static inline uint64_t less_or_zero(uint64_t value, uint64_t part)
     return value > part ? value - part : 0;
 }
 
+/* "≥ ", "~" or "": what these node flags say about a figure of this metric. */
+const char *export_mark(const struct metric *metric, uint32_t flags);
+/* The flags that every total takes on, since a retired function may have run on any path. */
+uint32_t export_flags_of_totals(const struct thread *tree);
+
 #endif

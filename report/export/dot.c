@@ -19,6 +19,7 @@ struct writer {
     const struct export_request *request;
     struct function_table table;
     uint64_t sum;
+    uint32_t total_flags;
 };
 
 static void put_label_text(FILE *out, const char *text)
@@ -49,9 +50,13 @@ static void put_calls(FILE *out, uint64_t calls, uint32_t flags)
                 figure_count(calls).text, calls == 1 ? "" : "s");
 }
 
-static void put_cost(const struct writer *writer, const char *prefix, uint64_t value)
+static void put_cost(const struct writer *writer, const char *prefix, uint64_t value,
+                     uint32_t flags)
 {
-    fprintf(writer->out, "%s%s (%s)", prefix, figure_of(writer->request->metric.unit, value).text,
+    const char *mark =
+        flags & NODE_LOWER_BOUND ? "≥ " : export_mark(&writer->request->metric, flags);
+    fprintf(writer->out, "%s%s%s (%s)", prefix, mark,
+            figure_of(writer->request->metric.unit, value).text,
             figure_percent(value, writer->sum).text);
 }
 
@@ -66,9 +71,8 @@ static void write_function(const struct writer *writer, uint32_t index)
     fprintf(writer->out, "  n%u [label=\"", index);
     put_label_text(writer->out, name);
     free(name);
-    put_cost(writer, function->flags & NODE_LOWER_BOUND ? "\\ntotal ≥ " : "\\ntotal ",
-             function->total);
-    put_cost(writer, function->flags & NODE_ESTIMATED ? "\\nself ~" : "\\nself ", function->self);
+    put_cost(writer, "\\ntotal ", function->total, function->flags | writer->total_flags);
+    put_cost(writer, "\\nself ", function->self, function->flags & ~(uint32_t)NODE_LOWER_BOUND);
     put_calls(writer->out, function->calls, function->flags);
     fprintf(writer->out, "\", fillcolor=\"0.05 %.3f 1\", total=%" PRIu64 ", self=%" PRIu64 "];\n",
             0.04 + 0.7 * sqrt(share_of(writer, function->self)), function->total, function->self);
@@ -77,7 +81,7 @@ static void write_function(const struct writer *writer, uint32_t index)
 static void write_edge(const struct writer *writer, const struct call_edge *edge)
 {
     fprintf(writer->out, "  n%u -> n%u [label=\"", edge->caller, edge->callee);
-    put_cost(writer, " ", edge->total);
+    put_cost(writer, " ", edge->total, edge->flags | writer->total_flags);
     put_calls(writer->out, edge->calls, edge->flags);
     fprintf(writer->out, "\", penwidth=%.2f, total=%" PRIu64 "];\n",
             0.7 + 4 * share_of(writer, edge->total), edge->total);
@@ -104,7 +108,7 @@ void export_dot(FILE *out, const struct export_request *request)
     struct thread tree = export_tree(request);
     struct writer writer = {out, request,
                             function_table_build(request->profile, &tree, &request->metric),
-                            metric_sum(&request->metric, &tree)};
+                            metric_sum(&request->metric, &tree), export_flags_of_totals(&tree)};
     function_table_add_edges(&writer.table, &tree, &request->metric);
     put(out, "digraph treeprof {\n"
              "  graph [fontname=\"sans-serif\", labelloc=t];\n"

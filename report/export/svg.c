@@ -34,6 +34,7 @@ struct graph {
     const struct export_request *request;
     struct thread tree;
     uint64_t *totals, sum;
+    uint32_t total_flags;
 };
 
 /* Frame 0 stands for the whole profile, and frame i + 1 for node i. */
@@ -50,14 +51,19 @@ static struct flame_look look_of_node(const void *context, uint32_t frame)
     uint64_t total = graph->totals[frame - 1];
     char *name = node_label(graph->request->profile, node, NAME_PRINTABLE);
     char *location = symbol_location(graph->request->profile, node->symbol, NAME_PRINTABLE);
+    bool is_counted =
+        node->calls || graph->request->profile->symbols.items[node->symbol].kind != SYMBOL_SAMPLED;
     struct flame_look look = {.label = frame_label(graph->request, node)};
     look.colour = frame_colour(look.label, node->wall_ns, node->wait_ns);
     look.tooltip = format_text(
-        "%s (%s%s%s, %s)\nself %s, calls %s%s\n%s", name,
-        node->flags & NODE_LOWER_BOUND ? "≥ " : "", node->flags & NODE_ESTIMATED ? "~" : "",
+        "%s (%s%s, %s)\nself %s%s, calls %s%s\n%s", name,
+        node->flags & NODE_LOWER_BOUND ? "≥ "
+                                       : export_mark(metric, node->flags | graph->total_flags),
         figure_of(metric->unit, total).text, figure_percent(total, graph->sum).text,
+        export_mark(metric, node->flags),
         figure_of(metric->unit, metric_self(metric, &graph->tree, frame - 1)).text,
-        node->flags & NODE_CALLS_INEXACT ? "≥ " : "", figure_count(node->calls).text, location);
+        node->flags & NODE_CALLS_INEXACT ? "≥ " : "",
+        is_counted ? figure_count(node->calls).text : "unknown", location);
     free(name);
     free(location);
     return look;
@@ -66,6 +72,7 @@ static struct flame_look look_of_node(const void *context, uint32_t frame)
 void export_svg(FILE *out, const struct export_request *request)
 {
     struct graph graph = {.request = request, .tree = export_tree(request)};
+    graph.total_flags = export_flags_of_totals(&graph.tree);
     graph.totals = metric_totals(&request->metric, &graph.tree);
     graph.sum = metric_sum(&request->metric, &graph.tree);
     uint32_t count = graph.tree.nodes.count + 1;

@@ -219,6 +219,15 @@ def test_cpu_samples_do_not_show_a_wait_of_zero():
     assert "no metric 'wait'" in treeprof("diff", "-m", "wait", FILE, FILE, status=2).stderr
 
 
+def test_no_average_where_the_total_is_not_the_sum_of_the_calls():
+    write(FILE, Node("main", children=[
+        Node("walk", MS, min=9 * MS, max=9 * MS, children=[
+            Node("walk", 8 * MS, min=8 * MS, max=8 * MS)]),
+        Node("deep", 6 * MS, calls=3, min=3 * MS, max=6 * MS, flags=LOWER_BOUND)], min=15 * MS))
+    assert dict(column("average", "--per-call", "--fold-recursion")) == {
+        "main": "15.0 ms", "  walk": None, "  deep": None}
+
+
 def test_marks_and_notes():
     write(FILE, Process([Thread([Node("main", MS, flags=LOWER_BOUND, children=[
         Node("tiny", 5 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),

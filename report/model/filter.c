@@ -70,6 +70,8 @@ static uint32_t fold_into_ancestor(struct thread *tree, uint32_t parent, const s
         same = nodes[same].parent;
     for (uint32_t at = parent; same != NO_NODE && at != same; at = nodes[at].parent)
         nodes[at].flags |= NODE_LOWER_BOUND;
+    if (same != NO_NODE)
+        nodes[same].flags |= NODE_FOLDED;
     return same;
 }
 

@@ -67,6 +67,7 @@ enum node_flag {
     NODE_ESTIMATED = 2,     /* Its times rest on samples or on a guess. */
     NODE_LOWER_BOUND = 4,   /* Its totals lack calls that went under [deeper] or [overflow]. */
     NODE_ANNOTATED = 8,     /* It set a tag, record or counter, even if that was dropped. */
+    NODE_FOLDED = 16,       /* A filter merged recursive calls into it, so its calls overlap. */
 };
 
 struct node {

@@ -170,9 +170,10 @@ static void add_per_call(struct table *table, const struct row *row)
 {
     const struct node *own = row->own.thread ? node_at(row->own) : NULL;
     bool known = own && own->min_ns != NO_TIME;
-    /* A list's total counts recursion once, so there it does not divide by the calls. */
-    bool has_mean = known && own->timed_calls && !row->is_list &&
-                    !(own->flags & NODE_CALLS_INEXACT) && own->untimed_wall_ns <= row->wall_ns;
+    /* A total that counts recursion once, as in a list, or lacks some does not divide by calls. */
+    uint32_t unfit = NODE_CALLS_INEXACT | NODE_LOWER_BOUND | NODE_FOLDED;
+    bool has_mean = known && own->timed_calls && !row->is_list && !(own->flags & unfit) &&
+                    own->untimed_wall_ns <= row->wall_ns;
     add_figure(table, "shortest", NEED_ALWAYS, time_if_known(known ? own->min_ns : NO_TIME));
     add_figure(table, "average", NEED_ALWAYS,
                time_if_known(has_mean ? (row->wall_ns - own->untimed_wall_ns) / own->timed_calls

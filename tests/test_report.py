@@ -228,6 +228,15 @@ def test_no_average_where_the_total_is_not_the_sum_of_the_calls():
         "main": "15.0 ms", "  walk": None, "  deep": None}
 
 
+@pytest.mark.parametrize("pasted, total", [("get(int*)", "1.00 ms"), ("B::operator[]", "2.00 ms"),
+                                           ("main::{lambda#1}::operator()", "4.00 ms")])
+def test_a_pasted_name_matches_itself(pasted, total):
+    write(FILE, Node("main", children=[
+        Node("get(int*)", MS), Node("getint()", 8 * MS), Node("B::operator[](int)", 2 * MS),
+        Node("main::{lambda()#1}::operator()() const", 4 * MS)]))
+    assert [cell for _, cell in column("total", "--focus", pasted)] == [total]
+
+
 def test_marks_and_notes():
     write(FILE, Process([Thread([Node("main", MS, flags=LOWER_BOUND, children=[
         Node("tiny", 5 * MS, calls=1024, flags=CALLS_INEXACT | ESTIMATED),

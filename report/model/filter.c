@@ -42,9 +42,25 @@ static bool symbol_matches(const struct profile *profile, const struct symbol *s
     return matches;
 }
 
+/* A C++ name as a report shows it is no pattern for itself: it has `(`, `*` or `{`. */
+static bool match_pasted_name(const struct profile *profile, const char *pattern, bool *matches)
+{
+    bool found = false;
+    for (uint32_t i = 0; strpbrk(pattern, "([{*+|^") && i < profile->symbols.count; i++) {
+        const char *whole = profile_text(profile, profile->symbols.items[i].name);
+        char *name = strpbrk(whole, "(<") ? name_shorten(whole) : NULL;
+        if (strcmp(whole, pattern) == 0 || (name && strcmp(name, pattern) == 0))
+            found = matches[i] = true;
+        free(name);
+    }
+    return found;
+}
+
 bool symbols_match(const struct profile *profile, enum filter_field field, const char *pattern,
                    bool *matches, struct error *error)
 {
+    if (field == FILTER_NAME && match_pasted_name(profile, pattern, matches))
+        return true;
     regex_t regex;
     int problem = regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB);
     if (problem) {

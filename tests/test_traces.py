@@ -47,10 +47,11 @@ def test_each_outermost_call_is_a_trace(build: Build) -> None:
     assert run.profile.calls("between_requests") == 4 and run.profile.process.dropped == {}
 
 
-def test_the_list_obeys_limit_and_names_filters() -> None:
+def test_the_list_obeys_limit_and_width_and_names_filters() -> None:
     run = serve(4)
     assert table(run, "--view", "traces", "--limit", "1")[1:] == [
         listed(run)[0], "and 3 more (--limit 0)"]
+    assert len(table(run, "--view", "traces", "--width", "66")[1]) == 66
     assert "filter" in treeprof("report", "--view=traces", "--focus=lex", run.file, status=2).stderr
 
 

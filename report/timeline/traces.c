@@ -4,7 +4,6 @@
 #include "report/model/text.h"
 #include "report/model/units.h"
 #include "report/timeline/trace_tree.h"
-#include "report/views/terminal.h"
 
 #include <stdlib.h>
 
@@ -93,9 +92,8 @@ static char *owner_label(const struct profile *profile, const struct trace *trac
 }
 
 static void print_list(FILE *out, const struct profile *profile, const struct trace *traces,
-                       uint32_t count)
+                       uint32_t count, unsigned width)
 {
-    unsigned width = terminal_width(out);
     fprintf(out, "%6s %9s %9s %9s %9s %9s  %s\n", "trace", "wall", "cpu", "wait", "calls", "start",
             "name");
     for (uint32_t i = 0; i < count; i++) {
@@ -118,23 +116,23 @@ static void print_list(FILE *out, const struct profile *profile, const struct tr
 }
 
 static void print_slowest(FILE *out, const struct profile *profile, const struct census *census,
-                          uint32_t limit)
+                          uint32_t limit, unsigned width)
 {
     uint32_t count = census->traces.count, shown = limit && limit < count ? limit : count;
-    print_list(out, profile, census->traces.items, shown);
+    print_list(out, profile, census->traces.items, shown, width);
     if (shown < count)
         fprintf(out, "and %s more (--limit 0)\n", figure_count(count - shown).text);
 }
 
 static void print_one(FILE *out, const struct profile *profile, const struct census *census,
-                      uint32_t which)
+                      uint32_t which, unsigned width)
 {
     const struct trace *trace = &census->traces.items[which - 1];
     char *owner = owner_label(profile, trace);
     fprintf(out, "Trace %u of %s, on %s, %s into the run\n", which,
             figure_count(census->traces.count).text, owner, started(trace).text);
     free(owner);
-    trace_tree_print(out, profile, trace->thread, root_index(trace), terminal_width(out));
+    trace_tree_print(out, profile, trace->thread, root_index(trace), width);
 }
 
 /* It is most often a --trace name that matched nothing, and its warning has the nearest names. */
@@ -153,7 +151,7 @@ static const char *why_no_traces(const struct profile *profile)
 }
 
 bool traces_print(FILE *out, const struct profile *profile, uint32_t which, uint32_t limit,
-                  struct error *error)
+                  unsigned width, struct error *error)
 {
     struct census census = take_census(profile);
     uint32_t count = census.traces.count;
@@ -162,9 +160,9 @@ bool traces_print(FILE *out, const struct profile *profile, uint32_t which, uint
     else if (which > count)
         fail(error, "there is no trace %u: the profile has %u", which, count);
     else if (which > 0)
-        print_one(out, profile, &census, which);
+        print_one(out, profile, &census, which, width);
     else
-        print_slowest(out, profile, &census, limit);
+        print_slowest(out, profile, &census, limit, width);
     free(census.traces.items);
     return count > 0 && which <= count;
 }
@@ -174,7 +172,7 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-void timeline_print_summary(FILE *out, const struct profile *profile)
+void timeline_print_summary(FILE *out, const struct profile *profile, unsigned width)
 {
     struct census census = take_census(profile);
     uint32_t count = census.traces.count;
@@ -189,7 +187,7 @@ void timeline_print_summary(FILE *out, const struct profile *profile)
         fprintf(out, "%s trace%s, slowest first (treeprof report --view traces, --show-trace 1):\n",
                 figure_count(count).text, plural(count));
         print_list(out, profile, census.traces.items,
-                   count < TRACES_IN_SUMMARY ? count : TRACES_IN_SUMMARY);
+                   count < TRACES_IN_SUMMARY ? count : TRACES_IN_SUMMARY, width);
     }
     free(census.traces.items);
 }

@@ -8,13 +8,13 @@
 #include <stdio.h>
 
 /*
- * A `which` of 0 lists the traces, slowest first: at most `limit`, unless that is 0. N prints the
- * Nth of them as a tree in time order.
+ * A `which` of 0 lists the traces, slowest first. N prints the Nth of them as a tree in time
+ * order. A `limit` or `width` of 0 is none.
  */
 bool traces_print(FILE *out, const struct profile *profile, uint32_t which, uint32_t limit,
-                  struct error *error);
+                  unsigned width, struct error *error);
 
 /* What the timeline holds, the slowest traces, and how to see them. Nothing without a timeline. */
-void timeline_print_summary(FILE *out, const struct profile *profile);
+void timeline_print_summary(FILE *out, const struct profile *profile, unsigned width);
 
 #endif

@@ -109,11 +109,11 @@ static bool print_views(struct view *view, struct profile *profile, struct error
     const struct report_options *options = view->options;
     if (options->view == VIEW_TRACES || options->trace != NO_LIMIT)
         return traces_print(view->out, profile, options->trace == NO_LIMIT ? 0 : options->trace,
-                            options->limit, error);
+                            options->limit, view->width, error);
     view_heading(view);
     print_body(view, profile);
     if (options->view == VIEW_TREE && view_for(options) == view_tree)
-        timeline_print_summary(view->out, profile);
+        timeline_print_summary(view->out, profile, view->width);
     return true;
 }
 

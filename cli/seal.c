@@ -1,9 +1,21 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
+#include "cli/run.h"
 #include "report/store/store.h"
 
 #include <stdlib.h>
+
+/* Such as a program that was rebuilt first: its names are now missing for good. */
+static void say_sealed(const char *path)
+{
+    struct profile profile = {0};
+    struct error ignored;
+    cli_note("%s is sealed", path);
+    if (store_read(&profile, path, NULL, &ignored))
+        run_print_warnings(&profile);
+    profile_free(&profile);
+}
 
 /* One bad file does not keep the others from being sealed. */
 static int seal_files(const path_list *files, bool quiet)
@@ -14,7 +26,7 @@ static int seal_files(const path_list *files, bool quiet)
         if (!store_seal(*path, NULL, NULL, &error))
             status = cli_fail(&error);
         else if (!quiet)
-            cli_note("%s is sealed", *path);
+            say_sealed(*path);
     }
     return status;
 }

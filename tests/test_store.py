@@ -178,6 +178,12 @@ def test_a_failed_write_keeps_the_old_file():
     assert OUT.read_text() == "precious" and sorted(os.listdir()) == [FILE.name, OUT.name]
 
 
+def test_seal_repeats_the_warnings():
+    write(FILE, Process([Thread([Node("app+0x10", 1)])], warnings=["app has changed"]))
+    assert "app has changed" in treeprof("seal", FILE).stderr
+    assert treeprof("seal", "-q", FILE).stderr == ""
+
+
 def test_special_outputs_are_never_replaced():
     write(FILE, Node("main", 1))
     Path("target").write_text("precious")

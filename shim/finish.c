@@ -1,6 +1,7 @@
 #include "shim/finish.h"
 
 #include "format/control.h"
+#include "shim/bystanders.h"
 #include "shim/clock.h"
 #include "shim/feature.h"
 #include "shim/output.h"
@@ -84,7 +85,11 @@ void finish_profile(void)
         SYS(SYS_unlinkat, AT_FDCWD, output_path(), 0);
         return;
     }
+    uint64_t mask = signals_block();
+    bystanders_hold();
     bool sealed = seal_file(output_path());
+    bystanders_release();
+    signals_restore(mask);
     if (!settings.options.quiet && stderr_is_terminal())
         say("wrote ", output_path(),
             sealed ? NULL : ", unsealed: run `treeprof seal` on it before you rebuild");

@@ -1,6 +1,7 @@
 """However a program ends, its profile is there."""
 import os
 import random
+import shutil
 import signal
 import struct
 import time
@@ -8,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (TREEPROF, compile_program, expect_tree, load, preload_variables, record,
-                     record_with_run)
+from support import (SHIM, TESTS, TREEPROF, compile_program, expect_tree, load, preload_variables,
+                     record, record_with_run)
 from support.shim import each_build, each_mode, started
 
 TREE = """
@@ -78,6 +79,23 @@ def test_run_keeps_the_last_wait(how, mode):
     expect_tree(profile, TREE)
     assert not profile.process.complete
     assert 0.28e9 <= profile.find("main/work/end").self_wait_ns <= time.monotonic_ns() - start
+
+
+@each_mode
+def test_threads_stand_still_while_the_profile_is_sealed(mode):
+    slow_sealer = Path("treeprof")
+    slow_sealer.write_text(f'#!/bin/sh\n/bin/sleep 2\nexec "{TREEPROF}" "$@"\n')
+    slow_sealer.chmod(0o700)
+    shim = Path(shutil.copy(SHIM, ".")).resolve()
+    run = record(compile_program("shim/outlives_main.c"), mode=mode, env={"LD_PRELOAD": shim})
+    assert run.profile.calls("bystander") == 1 and run.profile.process.complete
+
+
+@each_mode
+def test_the_rest_of_the_exit_can_still_cancel_a_thread(mode):
+    library = compile_program("shim/joins_last.c", shared=True, instrument=False)
+    program = compile_program(TESTS / "cases/basic.c", flags=["-Wl,--no-as-needed", library])
+    assert record(program, mode=mode, timeout=30).stdout.endswith("joined\n")
 
 
 @pytest.mark.slow

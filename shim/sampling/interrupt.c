@@ -1,20 +1,13 @@
 #include "shim/sampling/interrupt.h"
 
+#include "shim/lookup.h"
+#include "shim/process.h"
 #include "shim/sampling/machine.h"
 
-#include <signal.h>
+#include <sys/auxv.h>
 
 enum {
     HAS_RESTORER = 0x04000000
-};
-
-typedef void signal_handler(int signal, siginfo_t *info, void *context);
-
-struct kernel_action {
-    signal_handler *handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
 };
 
 static interrupt_handler *take_sample;
@@ -61,22 +54,32 @@ static void keep_displaced(const struct kernel_action *action)
         __atomic_fetch_add(&losses, 1, __ATOMIC_RELAXED);
 }
 
+struct kernel_action interrupt_action(signal_handler *handler)
+{
+    struct kernel_action action = {handler, SA_SIGINFO | SA_RESTART | stack_flag, NULL, UINT64_MAX};
+#if defined(__x86_64__)
+    action.flags |= HAS_RESTORER;
+    action.restorer = return_from_signal;
+#endif
+    return action;
+}
+
+bool interrupt_exchange(const struct kernel_action *action, struct kernel_action *old)
+{
+    return SYS(SYS_rt_sigaction, SAMPLING_SIGNAL, action, old, sizeof old->mask) == 0;
+}
+
 bool interrupt_install(interrupt_handler *handler)
 {
-    struct kernel_action ours = {on_signal, SA_SIGINFO | SA_RESTART | stack_flag, NULL, UINT64_MAX};
-#if defined(__x86_64__)
-    ours.flags |= HAS_RESTORER;
-    ours.restorer = return_from_signal;
-#endif
-    struct kernel_action old;
+    struct kernel_action ours = interrupt_action(on_signal), old;
     take_sample = handler;
-    if (SYS(SYS_rt_sigaction, SAMPLING_SIGNAL, NULL, &old, sizeof old.mask) < 0)
+    if (!interrupt_exchange(NULL, &old))
         return false;
     if (old.handler == on_signal && (old.flags & stack_flag) == stack_flag)
         return true;
     /* Before, so that no cancellation finds nobody to pass it to; after, in case glibc raced us. */
     keep_displaced(&old);
-    if (SYS(SYS_rt_sigaction, SAMPLING_SIGNAL, &ours, &old, sizeof old.mask) < 0)
+    if (!interrupt_exchange(&ours, &old))
         return false;
     keep_displaced(&old);
     return true;
@@ -87,7 +90,9 @@ uint32_t interrupt_losses(void)
     return LOAD(losses);
 }
 
-void interrupt_use_signal_stack(void)
+void interrupt_choose_stack(void)
 {
-    stack_flag = SA_ONSTACK;
+    /* Go's stacks have no room for a signal frame. */
+    if (lookup_in_module_of(loader_value(AT_PHDR), "_cgo_topofstack"))
+        stack_flag = SA_ONSTACK;
 }

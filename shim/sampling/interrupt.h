@@ -1,8 +1,10 @@
-/* The signal that interrupts a thread for a sample. */
+/* The signal that interrupts a thread for a sample, or to hold it still at exit. */
 #ifndef SHIM_SAMPLING_INTERRUPT_H
 #define SHIM_SAMPLING_INTERRUPT_H
 
 #include "shim/system.h"
+
+#include <signal.h>
 
 /*
  * glibc keeps this one for pthread_cancel, and lets no program block, reset, catch or wait for it.
@@ -12,6 +14,20 @@ enum {
     SAMPLING_SIGNAL = 32
 };
 
+typedef void signal_handler(int signal, siginfo_t *info, void *context);
+
+struct kernel_action {
+    signal_handler *handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+/* The handler runs with all signals blocked. */
+struct kernel_action interrupt_action(signal_handler *handler);
+/* Either may be NULL. False if that failed. */
+bool interrupt_exchange(const struct kernel_action *action, struct kernel_action *old);
+
 /* Gets the ucontext_t. Runs with all signals blocked, on what may be a very small stack. */
 typedef void interrupt_handler(void *context);
 
@@ -19,7 +35,7 @@ typedef void interrupt_handler(void *context);
 bool interrupt_install(interrupt_handler *handler);
 /* How often glibc has displaced the handler: samples were lost until it was back. */
 uint32_t interrupt_losses(void);
-/* For a program whose stacks have no room for a signal frame. */
-void interrupt_use_signal_stack(void);
+/* From now on, handlers use the signal stack if the program needs that. */
+void interrupt_choose_stack(void);
 
 #endif

@@ -12,7 +12,6 @@
 #include "shim/sampling/watcher.h"
 
 #include <errno.h>
-#include <sys/auxv.h>
 
 static const char *unwinder_obstacle;
 static bool has_rules;
@@ -138,9 +137,7 @@ static void loaded(void)
     unwinder_obstacle = unwinder_load();
     thread_unmute();
     threads_are_announced = lookup_in_later_modules("treeprof_private_announces_threads");
-    /* Go's stacks have no room for a signal frame. */
-    if (lookup_in_module_of(getauxval(AT_PHDR), "_cgo_topofstack"))
-        interrupt_use_signal_stack();
+    interrupt_choose_stack();
     if (process_has_profile())
         warn_about_unwinder();
     start_this_thread();

@@ -41,6 +41,15 @@ def test_code_changes_and_a_child_leaves_its_parent_alone(build):
     assert record(program, mode="adaptive").stdout.split() == ["1", "0"]
 
 
+@x86_only
+def test_a_clone_loses_its_jump_to_the_exit_hook():
+    program = compile_program("adaptive/clone.c", build=Build("gcc", "-O3"))
+    (start, size), = re.findall(r"(\w+) (\w+) t tiny\.", execute("nm", "-S", program).stdout)
+    run = record(program, int(start, 16), int(size, 16), mode="adaptive")
+    assert run.stdout.split() == ["e8>a9", "e9>c3"]
+    assert not run.profile.process.dropped.keys() & {"repaired_frames", "unmatched_exits"}
+
+
 def test_a_retired_function_without_samples_has_an_estimated_time():
     program = compile_text("void tiny(void) {}\n"
                            "int main(void) { for (int i = 0; i < 20000; i++) tiny(); }",

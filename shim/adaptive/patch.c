@@ -203,17 +203,51 @@ static size_t epilogue_length(const uint8_t *bytes)
     return 0;
 }
 
+static bool is_epilogue(const struct code *code, uintptr_t at, uintptr_t jump)
+{
+    for (size_t length = 1; length && at < jump; at += length)
+        length = epilogue_length(bytes_at(code, at));
+    return at == jump;
+}
+
+/* For `mov %REGISTER, %rdi`, the number of a register that calls preserve. Else -1. */
+static int argument_source(const uint8_t *bytes)
+{
+    if ((bytes[0] & 0xfb) != 0x48 || bytes[1] != 0x89 || (bytes[2] & 0xc7) != 0xc7)
+        return -1;
+    int number = (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7);
+    return number == 3 || number == 5 || number >= 12 ? number : -1;
+}
+
+/* Whether `lea n(%rip)` gives the register this function's address, and never another's. */
+static bool is_kept_in(const struct code *code, int number, uintptr_t function)
+{
+    const uint8_t lea[] = {0x48 | (number & 8) >> 1, 0x8d, (number & 7) << 3 | 5};
+    bool found = false;
+    for (uintptr_t at = code->start; at + 7 <= code->end; at++) {
+        if (memcmp(bytes_at(code, at), lea, sizeof lea) != 0)
+            continue;
+        uintptr_t value = target_of(bytes_at(code, at), at, 7);
+        if (value != function && function_extent(value).start)
+            return false;
+        found |= value == function;
+    }
+    return found;
+}
+
 /* Whether the function's address is loaded, and only an epilogue lies between that and the jump. */
 static bool is_given(const struct code *code, uintptr_t jump, uintptr_t function)
 {
-    uintptr_t value, at = last_load(code, jump, EPILOGUE_REACH, &value);
-    if (!at || value != function)
-        return false;
-    for (size_t length = argument_load(code, at, &value); length && at < jump;) {
-        at += length;
-        length = epilogue_length(bytes_at(code, at));
+    uintptr_t value, load = last_load(code, jump, EPILOGUE_REACH, &value);
+    if (load && is_epilogue(code, load + argument_load(code, load, &(uintptr_t){0}), jump))
+        return value == function;
+    /* Only in a short clone: a longer one may reload the register from its stack. */
+    for (uintptr_t at = code->start; jump - code->start <= EPILOGUE_REACH && at + 3 <= jump; at++) {
+        int source = argument_source(bytes_at(code, at));
+        if (source >= 0 && is_epilogue(code, at + 3, jump))
+            return is_kept_in(code, source, function);
     }
-    return at == jump;
+    return false;
 }
 
 long patch_exit_jumps(uintptr_t function, uintptr_t inside)

@@ -7,7 +7,7 @@ from exports import readers, samples
 from exports.readers import export, wait_for
 from exports.samples import HOSTILE_NAMES
 from support import require_module
-from support.synthetic import Node, write, write_random
+from support.synthetic import CALLS_INEXACT, Node, write, write_random
 
 pytestmark = pytest.mark.command
 
@@ -104,6 +104,13 @@ def test_table_sorts_and_leads_to_callers_and_callees(page):
                                      ["parse", "2", "100 ns"]]
     page.find("#callers tbody tr").click()
     assert page.rows("#callees") == [["query", "3", "400 ns"], ["parse", "4", "300 ns"]]
+
+
+def test_totals_of_calls_are_lower_bounds_above_a_retired_function(page):
+    page.open(write(Path("p.treeprof"), Node("main", 10, children=[
+        Node("hot", 10, calls=1024, flags=CALLS_INEXACT)])))
+    page.click_frame("main")
+    assert ["calls", "1", "≥ 1,025"] in page.rows("#details")
 
 
 def test_tags_records_counters_and_metadata(page):

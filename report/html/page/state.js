@@ -43,17 +43,22 @@ function formatTime(ns) {
   return formatFigure(ns, "nanoseconds");
 }
 
-/** Marks lower bounds and estimates. @param {number[]} values @param {number} metric */
-function formatCost(values, metric, flags = 0) {
+/** @param {number[]} values @param {number} metric @param {number} flags */
+function formatMarked(values, metric, flags) {
   const { unit } = data.metrics[metric];
   const isBound = flags & (metric === CALLS ? FLAG.callsInexact : FLAG.lowerBound);
   const isEstimate = unit === "nanoseconds" && flags & FLAG.estimated;
   return (isBound ? "≥ " : "") + (isEstimate ? "~" : "") + formatFigure(values[metric], unit);
 }
 
+/** A total, marked if a lower bound or estimate. @param {number[]} totals @param {number} metric */
+function formatCost(totals, metric, flags = 0) {
+  return formatMarked(totals, metric, flags | state.view.totalFlags);
+}
+
 /** Only totals lack what went past a limit. @param {Costs} costs @param {number} metric */
 function formatSelf(costs, metric) {
-  return formatCost(costs.self, metric, (costs.flags ?? 0) & ~FLAG.lowerBound);
+  return formatMarked(costs.self, metric, (costs.flags ?? 0) & ~FLAG.lowerBound);
 }
 
 /** Its share of the chosen metric. @param {number} value */

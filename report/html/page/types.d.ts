@@ -33,6 +33,8 @@ interface View {
   nodes: PathNode[];
   functions: Costs[];
   edges: Edge[];
+  /** The flags that every total takes on. */
+  totalFlags: number;
   foldedRoots: number;
   foldedNodes: number;
   hiddenFunctions: number;

@@ -173,7 +173,11 @@ static bool subtract(struct diff_job *job, struct error *error)
     const char *const *inputs = job->diff.inputs;
     struct profile *profile = &job->sides[AFTER];
     for (uint32_t side = 0; side < SIDES; side++) {
-        if (!store_read(profile, inputs[side], NULL, error))
+        path_list paths = {0};
+        bool is_read = store_list(&paths, inputs[side], error) &&
+                       (paths.count > 1 || store_read(profile, paths.items[0], NULL, error));
+        path_list_free(&paths);
+        if (!is_read)
             return false;
         if (profile->processes.count != side + 1)
             return fail(error, "%s: --subtract needs a snapshot of one process", inputs[side]);

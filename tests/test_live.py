@@ -119,7 +119,21 @@ def test_snapshots_subtract():
         treeprof("diff", "--subtract", "-o", "interval.treeprof", "early.treeprof", later)
         assert load("interval.treeprof").find("main/serve/get").calls == calls
     assert load("early.treeprof", "interval.treeprof").calls("get") == 15
+    Path("folder").mkdir()
+    Path("folder/early.treeprof").hardlink_to("early.treeprof")
+    treeprof("diff", "--subtract", "-o", "folder/interval.treeprof", "folder", "late.treeprof")
+    assert load("folder/interval.treeprof").calls("get") == 4
+    assert "one process" in treeprof("diff", "--subtract", "folder", ".", status=2).stderr
     assert load(".").calls("get") == 15  # The interval lies within the final profile.
+
+
+def test_the_launchers_pid_stands_for_its_program():
+    with subprocess.Popen([TREEPROF, "run", "-q", compile_program("compare/server.c")], text=True,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          env=environment()) as launcher:
+        launcher.stdout.readline()
+        treeprof("ctl", launcher.pid, "snapshot", "now.treeprof")
+    assert load("now.treeprof").calls("main") == 1
 
 
 def test_ctl_refuses_bad_input_and_the_program_runs_on():

@@ -162,8 +162,19 @@ static bool is_live_file_of(const char *path, uint32_t pid)
     return is;
 }
 
+/* A shell's $! names `treeprof run`, and stands for the program that it started. */
+static uint32_t past_launcher(uint32_t pid)
+{
+    uint64_t child = 0;
+    bool is_launcher = read_number(open_in_proc(pid, pid, "comm"), "treeprof\n", &child);
+    return is_launcher && read_number(open_in_proc(pid, pid, "children"), "", &child) && child
+               ? (uint32_t)child
+               : pid;
+}
+
 char *live_find(uint32_t pid, struct error *error)
 {
+    pid = past_launcher(pid);
     FILE *maps = open_mappings(pid);
     if (!maps) {
         fail(error, "process %" PRIu32 ": %s", pid, strerror(errno == ENOENT ? ESRCH : errno));

@@ -160,7 +160,7 @@ ALWAYS_INLINE bool enter_at_once(struct track *track, uintptr_t function, struct
     struct frame *top = track->top;
     if (unlikely(origin.sp > top->sp || !hot_prepare(track, top, function, origin)))
         return false;
-    struct live_node *node = track->index[tree_hash(top->node, function, 0) & track->index_mask];
+    struct live_node *node = track->index[salted_hash(top->node, function, 0) & track->index_mask];
     return likely(node && node->key == function && node->parent == top->node) &&
            hot_call(track, top, node, timed);
 }

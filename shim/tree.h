@@ -70,9 +70,15 @@ struct identity {
     uint32_t length;
 };
 
+/* The key's kind lies in bits too high to reach the result, so it goes into `salt`. */
+ALWAYS_INLINE uint64_t salted_hash(const struct live_node *parent, uint64_t key, uint64_t salt)
+{
+    return (((uintptr_t)parent << 9) + key + salt * 0x2545f491) * 0x9e3779b97f4a7c15 >> 36;
+}
+
 ALWAYS_INLINE uint64_t tree_hash(const struct live_node *parent, uint64_t key, uint64_t tag)
 {
-    return (((uintptr_t)parent << 9) + key + tag * 0x2545f491) * 0x9e3779b97f4a7c15 >> 36;
+    return salted_hash(parent, key, tag + live_key_kind(key));
 }
 
 /*
@@ -88,8 +94,9 @@ ALWAYS_INLINE struct live_node *tree_find(const struct track *track, const struc
             return NULL;
         if (unlikely(node->key != wanted.key || node->parent != parent))
             continue;
-        if (wanted.bytes ? string_is((struct live_string *)node->tag, wanted.bytes, wanted.length)
-                         : node->tag == wanted.tag)
+        if (likely(wanted.bytes
+                       ? string_is((struct live_string *)node->tag, wanted.bytes, wanted.length)
+                       : node->tag == wanted.tag))
             return node;
     }
 }

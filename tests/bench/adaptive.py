@@ -29,9 +29,10 @@ def slowdown(program: RealProgram) -> Iterator[Row]:
         "`adaptive`": command(hooked, rounds, env=preload_variables(mode="adaptive",
                                                                     output="real.treeprof")),
         "gprof": command(program.compile(instrument="-pg"), rounds),
-        "perf": command(require_tool("perf"), "record", "--no-buildid", "-e", "cpu-clock:u", "-g",
-                        plain, rounds),
-    }, repeats=3)
+        # Watching for BPF programs would make perf wait up to a second at exit.
+        "perf": command(require_tool("perf"), "record", "--no-buildid", "--no-bpf-event", "-e",
+                        "cpu-clock:u", "-g", plain, rounds),
+    }, repeats=5)
     whole = seconds.pop("plain")
     for name, figure in seconds.items():
         yield Row(f"{program}: {name}, against uninstrumented", figure / whole,
@@ -51,7 +52,7 @@ def agreement_with_perf(program: RealProgram) -> Iterator[Row]:
     clang = Build("clang")
     plain = program.compile(clang, instrument=False)
     hooked = program.compile(clang, instrument="-finstrument-functions-after-inlining")
-    rounds = program.rounds(SECONDS * 2.5)
+    rounds = program.rounds(SECONDS * 4)
     profile = record(hooked, rounds, mode="adaptive", timeout=600).profile
     yield Row(f"{program}: samples", sum(node.samples for node in profile.nodes), "", at_least=1000)
     yield Row(f"{program}: self CPU time by function that agrees with perf",

@@ -16,6 +16,7 @@ enum {
 
 static int ends[2];
 static atomic_bool written;
+static ssize_t bytes_read;
 
 static UNTRACED long first_child(long pid)
 {
@@ -43,7 +44,7 @@ static UNTRACED void *close_meanwhile(void *unused)
         continue;
     char byte;
     close(WRITING_END);
-    printf("%zd\n", read(ends[0], &byte, 1));
+    bytes_read = read(ends[0], &byte, 1);
     return unused;
 }
 
@@ -54,5 +55,7 @@ int main(void)
     pthread_t thread = start_thread(close_meanwhile, NULL);
     treeprof_snapshot("snapshot");
     written = true;
-    return pthread_join(thread, NULL);
+    REQUIRE(pthread_join(thread, NULL) == 0);
+    printf("%zd\n", bytes_read);
+    return 0;
 }

@@ -2,7 +2,8 @@ project('treeprof', 'c',
   version: '1.0.0',
   license: 'MIT',
   meson_version: '>= 0.61',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'])
+  # Without dpkg-dev, meson would choose lib64, which Debian's loader does not search.
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'libdir=lib'])
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',

@@ -28,12 +28,6 @@ typedef ARRAY(char *) note_list;
 note_list export_notes(const struct profile *profile);
 void note_list_free(note_list *notes);
 
-/* Rounding in a reader may leave wait a little above wall. */
-static inline uint64_t less_or_zero(uint64_t value, uint64_t part)
-{
-    return value > part ? value - part : 0;
-}
-
 /* "≥ ", "~" or "": what these node flags say about a figure of this metric. */
 const char *export_mark(const struct metric *metric, uint32_t flags);
 /* The flags that every total takes on, since a retired function may have run on any path. */

@@ -4,11 +4,6 @@
 #include "report/live/known.h"
 #include "report/live/process.h"
 
-static uint64_t since(uint64_t later, uint64_t earlier)
-{
-    return later > earlier ? later - earlier : 0;
-}
-
 static uint64_t latest_event(struct reading *reading)
 {
     uint64_t latest = reading->latest.ticks;
@@ -25,16 +20,17 @@ static void share_out_cpu(struct reading *reading, struct ending *ending)
     while (tree.next && reading_record(reading, LIVE_TREES, tree.next, &tree, sizeof tree)) {
         if (tree.state == LIVE_TREE_ACTIVE) {
             ending->open_threads++;
-            ending->open_ns += reading_ns(reading, since(reading->end_ticks, tree.last_ticks));
+            ending->open_ns +=
+                reading_ns(reading, less_or_zero(reading->end_ticks, tree.last_ticks));
         }
         /* Gaps after the anchor were all short, and so on the CPU. */
         if (tree.state == LIVE_TREE_ACTIVE || (tree.state == LIVE_TREE_ENDED && !tree.is_fiber))
-            accounted_ns +=
-                tree.anchor.cpu_ns + reading_ns(reading, since(tree.last_ticks, tree.anchor.ticks));
+            accounted_ns += tree.anchor.cpu_ns +
+                            reading_ns(reading, less_or_zero(tree.last_ticks, tree.anchor.ticks));
         ending->open_threads += tree.state == LIVE_TREE_ENDED && !tree.is_fiber && !tree.tid;
     }
     ending->knows_cpu = true;
-    ending->spare_cpu_ns = since(reading->ending->cpu_ns, accounted_ns);
+    ending->spare_cpu_ns = less_or_zero(reading->ending->cpu_ns, accounted_ns);
 }
 
 struct ending ending_find(struct reading *reading, bool running)
@@ -48,7 +44,9 @@ struct ending ending_find(struct reading *reading, bool running)
         if (now.ticks > reading->latest.ticks && now.monotonic_ns > reading->latest.monotonic_ns) {
             uint64_t expected = reading_monotonic_ns(reading, now.ticks),
                      age = now.monotonic_ns - reading->live.first.monotonic_ns;
-            if (since(expected, now.monotonic_ns) + since(now.monotonic_ns, expected) < age / 32)
+            if (less_or_zero(expected, now.monotonic_ns) +
+                    less_or_zero(now.monotonic_ns, expected) <
+                age / 32)
                 reading->latest = now;
         }
         reading->end_ticks = now.ticks;
@@ -66,9 +64,10 @@ struct ending ending_find(struct reading *reading, bool running)
 static double measured_cpu_share(const struct reading *reading, struct live_cpu_reading final)
 {
     const struct live_tree *tree = &reading->tree;
-    uint64_t gap_ns = reading_ns(reading, since(final.ticks, tree->last_ticks));
-    uint64_t missing_ns = since(reading_ns(reading, since(final.ticks, tree->anchor.ticks)),
-                                since(final.cpu_ns, tree->anchor.cpu_ns));
+    uint64_t gap_ns = reading_ns(reading, less_or_zero(final.ticks, tree->last_ticks));
+    uint64_t missing_ns =
+        less_or_zero(reading_ns(reading, less_or_zero(final.ticks, tree->anchor.ticks)),
+                     less_or_zero(final.cpu_ns, tree->anchor.cpu_ns));
     return missing_ns < gap_ns ? 1 - (double)missing_ns / (double)gap_ns : 0;
 }
 
@@ -83,7 +82,7 @@ struct remainder ending_remainder(struct reading *reading, const struct ending *
         reading->live.sample != SAMPLE_NONE)
         return remainder;
     remainder.ticks = control_recorded_since(&reading->live.control, tree, reading->end_ticks);
-    uint64_t gap = since(reading->end_ticks, tree->last_ticks);
+    uint64_t gap = less_or_zero(reading->end_ticks, tree->last_ticks);
     remainder.ticks = remainder.ticks < gap ? remainder.ticks : gap;
 
     struct live_cpu_reading final = tree->final;
@@ -103,6 +102,6 @@ struct remainder ending_remainder(struct reading *reading, const struct ending *
     }
     /* Halved, so that the double always fits. */
     uint64_t cpu_ticks = (uint64_t)((double)(remainder.ticks >> 1) * cpu_share) << 1;
-    remainder.wait_ticks = since(remainder.ticks, cpu_ticks);
+    remainder.wait_ticks = less_or_zero(remainder.ticks, cpu_ticks);
     return remainder;
 }

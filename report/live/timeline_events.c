@@ -102,11 +102,6 @@ static uint64_t node_link(const struct reading *reading, const struct entry *cal
     return reading->live.base + (uint64_t)(uint32_t)call->item.value * TIMELINE_NODE_UNIT;
 }
 
-static uint64_t less_or_none(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : 0;
-}
-
 static bool fill_call(struct filler *filler, const struct entry *entry, struct event *event)
 {
     const struct reading *reading = filler->reading;
@@ -117,8 +112,8 @@ static bool fill_call(struct filler *filler, const struct entry *entry, struct e
         wait_ns = add_saturating(wait_ns, filler->idle_ns);
     event->kind = EVENT_CALL;
     event->node = node_at(filler, node_link(reading, entry));
-    event->wall_ns = less_or_none(end_ns, event->start_ns);
-    event->cpu_ns = less_or_none(event->wall_ns, wait_ns);
+    event->wall_ns = less_or_zero(end_ns, event->start_ns);
+    event->cpu_ns = less_or_zero(event->wall_ns, wait_ns);
     if (entry->item.head & TIMELINE_TRACE)
         event->flags |= EVENT_TRACE;
     if ((entry->flags & ENTRY_OPEN) || (entry->item.head & TIMELINE_PARTIAL))

@@ -250,4 +250,10 @@ static inline uint64_t add_saturating(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+/* Rounding may leave a part, such as wait, a little above its whole. */
+static inline uint64_t less_or_zero(uint64_t value, uint64_t part)
+{
+    return value > part ? value - part : 0;
+}
+
 #endif

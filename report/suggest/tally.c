@@ -34,17 +34,13 @@ static void tally_node(struct tally *tally, const struct thread *thread, const s
         tally->of_symbol[thread->nodes.items[node->parent].symbol].is_annotated = true;
 }
 
-static uint64_t less(uint64_t amount, uint64_t part)
-{
-    return amount > part ? amount - part : 0;
-}
-
 static void tally_thread(struct tally *tally, const struct thread *thread)
 {
     uint64_t *net_ns = allocate(thread->nodes.count, sizeof *net_ns);
     for (uint32_t i = thread->nodes.count; i-- > 0;) {
         const struct node *node = &thread->nodes.items[i];
-        uint64_t own = less(less(node->self_wall_ns, node->self_wait_ns), node->overhead_ns);
+        uint64_t own =
+            less_or_zero(less_or_zero(node->self_wall_ns, node->self_wait_ns), node->overhead_ns);
         net_ns[i] = add_saturating(net_ns[i], own);
         if (node->parent != NO_NODE)
             net_ns[node->parent] = add_saturating(net_ns[node->parent], net_ns[i]);

@@ -77,9 +77,7 @@ bool top_data_read(struct top_data *data, struct error *error)
 
     struct thread previous = data->totals;
     data->totals = sum_threads(&data->profile, &previous);
-    data->has_retired = false;
-    ARRAY_EACH(node, data->totals.nodes)
-        data->has_retired |= (node->flags & NODE_CALLS_INEXACT) != 0;
+    data->has_retired = thread_flags_of_totals(&data->totals) & NODE_CALLS_INEXACT;
     thread_free(&data->interval);
     if (data->read_at_ns) {
         data->interval_ns = now - data->read_at_ns;

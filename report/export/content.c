@@ -147,11 +147,3 @@ const char *export_mark(const struct metric *metric, uint32_t flags)
         return flags & NODE_CALLS_INEXACT ? "≥ " : "";
     return metric->kind <= METRIC_WAIT && flags & NODE_ESTIMATED ? "~" : "";
 }
-
-uint32_t export_flags_of_totals(const struct thread *tree)
-{
-    uint32_t flags = 0;
-    ARRAY_EACH(node, tree->nodes)
-        flags |= node->flags & NODE_CALLS_INEXACT;
-    return flags;
-}

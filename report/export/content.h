@@ -30,7 +30,5 @@ void note_list_free(note_list *notes);
 
 /* "≥ ", "~" or "": what these node flags say about a figure of this metric. */
 const char *export_mark(const struct metric *metric, uint32_t flags);
-/* The flags that every total takes on, since a retired function may have run on any path. */
-uint32_t export_flags_of_totals(const struct thread *tree);
 
 #endif

@@ -108,7 +108,7 @@ void export_dot(FILE *out, const struct export_request *request)
     struct thread tree = export_tree(request);
     struct writer writer = {out, request,
                             function_table_build(request->profile, &tree, &request->metric),
-                            metric_sum(&request->metric, &tree), export_flags_of_totals(&tree)};
+                            metric_sum(&request->metric, &tree), thread_flags_of_totals(&tree)};
     function_table_add_edges(&writer.table, &tree, &request->metric);
     put(out, "digraph treeprof {\n"
              "  graph [fontname=\"sans-serif\", labelloc=t];\n"

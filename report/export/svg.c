@@ -72,7 +72,7 @@ static struct flame_look look_of_node(const void *context, uint32_t frame)
 void export_svg(FILE *out, const struct export_request *request)
 {
     struct graph graph = {.request = request, .tree = export_tree(request)};
-    graph.total_flags = export_flags_of_totals(&graph.tree);
+    graph.total_flags = thread_flags_of_totals(&graph.tree);
     graph.totals = metric_totals(&request->metric, &graph.tree);
     graph.sum = metric_sum(&request->metric, &graph.tree);
     uint32_t count = graph.tree.nodes.count + 1;

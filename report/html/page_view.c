@@ -158,7 +158,7 @@ static void write_nodes(const struct view *view)
         *(parent == NO_NODE ? &folded_roots : &folded[parent]) += folded[i] + 1;
         all_folded++;
     }
-    json_unsigned(json, "totalFlags", export_flags_of_totals(view->tree));
+    json_unsigned(json, "totalFlags", thread_flags_of_totals(view->tree));
     json_unsigned(json, "foldedRoots", folded_roots);
     json_unsigned(json, "foldedNodes", all_folded);
     json_open_array(json, "nodes");

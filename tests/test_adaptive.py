@@ -1,4 +1,4 @@
-"""Retiring functions. The tree cases run in this mode too, and test_sampling.py has its samples."""
+"""Retiring functions. The tree cases run in this mode too; test_sampling_cpu.py has its samples."""
 import platform
 import re
 from collections import Counter

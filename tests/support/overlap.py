@@ -46,12 +46,13 @@ def self_cpu_ns(profile: Profile, program: Path) -> Counter[str]:
 
     times: Counter[str] = Counter()
     for node in profile.nodes:
+        if not node.self_cpu_ns:
+            continue
         host = node
-        while (node.self_cpu_ns and host.parent and host.parent.module == host.module
+        while (host.parent and host.parent.module == host.module
                and not host.name.endswith("@plt") and _plain(host.name) not in symbols(host)):
             host = host.parent
-        if node.self_cpu_ns:
-            times[symbols(host).get(_plain(host.name), _plain(host.name))] += node.self_cpu_ns
+        times[symbols(host).get(_plain(host.name), _plain(host.name))] += node.self_cpu_ns
     return times
 
 

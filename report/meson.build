@@ -12,7 +12,7 @@ report_sources = files(
   'live/said.c', 'live/samples.c', 'live/samples_blocked.c', 'live/samples_frames.c',
   'live/samples_share.c', 'live/symbols.c', 'live/tidy.c', 'live/timeline.c',
   'live/timeline_arrange.c', 'live/timeline_events.c', 'live/timeline_gather.c', 'live/tree.c',
-  'model/children.c', 'model/combine.c', 'model/dropped.c', 'model/filter.c', 'model/functions.c',
+  'model/caveats.c', 'model/children.c', 'model/combine.c', 'model/dropped.c', 'model/filter.c', 'model/functions.c',
   'model/metric.c', 'model/names.c', 'model/profile.c', 'model/ranks.c', 'model/shorten.c',
   'model/text.c', 'model/thread.c', 'model/units.c',
   'store/list.c', 'store/output.c', 'store/sealed_read.c', 'store/sealed_write.c', 'store/settle.c',

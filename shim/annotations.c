@@ -3,7 +3,7 @@
 #include "shim/adaptive/adaptive.h"
 #include "shim/fibers.h"
 #include "shim/hot.h"
-#include "shim/process.h"
+#include "shim/notes.h"
 
 static bool records_off;
 

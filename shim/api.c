@@ -4,9 +4,9 @@
 #include "shim/feature.h"
 #include "shim/fibers.h"
 #include "shim/process.h"
-#include "shim/reader.h"
 #include "shim/snapshot.h"
 #include "shim/spans.h"
+#include "shim/visit.h"
 
 static void start(void)
 {

@@ -1,7 +1,8 @@
 #include "shim/arena.h"
 
+#include "shim/notes.h"
 #include "shim/output.h"
-#include "shim/process.h"
+#include "shim/settings.h"
 #include "shim/system.h"
 #include "shim/text.h"
 

@@ -1,4 +1,4 @@
-/* Memory: the profile file's mapping, and private memory. Lock-free, zeroed, and never freed. */
+/* Memory in the profile file's mapping. Lock-free, zeroed, and never freed. */
 #ifndef SHIM_ARENA_H
 #define SHIM_ARENA_H
 
@@ -49,9 +49,5 @@ bool arena_used_less_than(unsigned eighths);
 /* Links a record, whose link to the next is at `next`, into the list of trees or notes. */
 void arena_push(enum live_section section, void *record, void *next);
 void *arena_first(enum live_section section);
-
-void *private_allocate(size_t size);
-/* Returns the pages, but keeps the addresses: a hook that a signal interrupted may hold them. */
-void private_retire(void *memory, size_t size);
 
 #endif

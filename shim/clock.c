@@ -1,7 +1,7 @@
 #include "shim/clock.h"
 
 #include "shim/lookup.h"
-#include "shim/process.h"
+#include "shim/settings.h"
 #include "shim/system.h"
 
 enum {

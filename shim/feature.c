@@ -1,7 +1,8 @@
 #include "shim/feature.h"
 
 #include "format/control.h"
-#include "shim/process.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 
 const struct feature *features[FEATURE_ROOM], *call_followers[FEATURE_ROOM];
 THREAD_LOCAL void (*after_hook)(void);
@@ -22,13 +23,4 @@ void feature_enable(const struct feature *feature)
         add_once(call_followers, feature);
     if (process_has_profile())
         control_announce(&arena->process.control);
-}
-
-void features_choose(const struct options *options)
-{
-    const struct feature *all[] = {&metrics_feature, &sampling_feature, &timeline_feature,
-                                   &itt_feature};
-    for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
-        if (all[i]->wanted(options))
-            feature_enable(all[i]);
 }

@@ -56,8 +56,6 @@ enum {
 /* Both end in NULL. */
 extern const struct feature *features[FEATURE_ROOM], *call_followers[FEATURE_ROOM];
 
-void features_choose(const struct options *options);
-
 #define FEATURES_IN(list, member, ...)                            \
     for (const struct feature *const *each = list; *each; each++) \
         if ((*each)->member)                                      \

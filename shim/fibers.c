@@ -2,9 +2,10 @@
 
 #include "shim/clock.h"
 #include "shim/frames.h"
-#include "shim/process.h"
+#include "shim/private.h"
 #include "shim/recycle.h"
 #include "shim/stacks.h"
+#include "shim/state.h"
 #include "shim/text.h"
 #include "shim/timing.h"
 

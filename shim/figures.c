@@ -1,7 +1,15 @@
 /* What a node holds beside its calls and times: amounts and records. */
 #include "shim/tree.h"
 
+#include "format/locks.h"
 #include "shim/text.h"
+
+enum {
+    /* A program may have a lock in each of a million objects. */
+    LOCKS_PER_NODE = 32,
+    NAMED_LOCKS_PER_NODE = 128,
+    AMOUNTS_PER_LOCK = 3
+};
 
 struct live_amount *node_amount(struct track *track, struct live_node *node,
                                 const struct live_amount *like)
@@ -69,4 +77,18 @@ void tree_clear(struct live_tree *tree)
     for (struct live_node *node = tree->root; node; node = node->next)
         node_clear(node);
     memset(tree->dropped, 0, sizeof tree->dropped);
+}
+
+void locks_fit_amount(const struct live_node *node, struct live_amount *like)
+{
+    unsigned listed = 0;
+    for (const struct live_amount *amount = node->amounts; amount; amount = amount->next) {
+        if (amount->kind >= LIVE_AMOUNT_LOCK && amount->detail == like->detail)
+            return;
+        listed += amount->kind >= LIVE_AMOUNT_LOCK;
+    }
+    if (listed >= AMOUNTS_PER_LOCK * (like->module ? NAMED_LOCKS_PER_NODE : LOCKS_PER_NODE)) {
+        like->detail = LOCK_OTHERS;
+        like->module = NULL;
+    }
 }

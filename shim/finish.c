@@ -8,7 +8,10 @@
 #include "shim/process.h"
 #include "shim/recycle.h"
 #include "shim/roster.h"
+#include "shim/say.h"
 #include "shim/seal.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>

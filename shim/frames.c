@@ -3,7 +3,7 @@
 #include "shim/feature.h"
 #include "shim/hot.h"
 #include "shim/modules.h"
-#include "shim/process.h"
+#include "shim/private.h"
 #include "shim/text.h"
 #include "shim/timing.h"
 

@@ -1,5 +1,5 @@
 /* What -finstrument-functions calls. */
-#include "shim/hooks.h"
+#include "shim/hooks_api.h"
 
 #include "shim/adaptive/adaptive.h"
 #include "shim/hot.h"

@@ -1,6 +1,6 @@
 #include "shim/intern.h"
 
-#include "shim/process.h"
+#include "shim/settings.h"
 #include "shim/text.h"
 
 enum {
@@ -47,25 +47,4 @@ struct live_string *intern_bytes(struct slab *slab, const void *bytes, size_t le
 struct live_string *intern_text(struct slab *slab, const char *text)
 {
     return intern_bytes(slab, text, strlen(text));
-}
-
-bool note_add_strings(enum live_note_kind kind, struct live_string *key, struct live_string *value)
-{
-    for (struct live_note *note = arena_first(LIVE_NOTES); note; note = note->next) {
-        if (note->kind == kind && note->key == key) {
-            PUBLISH(note->value, value);
-            return true;
-        }
-    }
-    struct live_note *note = key ? arena_allocate(sizeof *note, ARENA_RESERVE) : NULL;
-    if (!note)
-        return false;
-    *note = (struct live_note){.key = key, .value = value, .kind = kind};
-    arena_push(LIVE_NOTES, note, &note->next);
-    return true;
-}
-
-void note_add(enum live_note_kind kind, const char *key, const char *value)
-{
-    note_add_strings(kind, intern_text(NULL, key), value ? intern_text(NULL, value) : NULL);
 }

@@ -10,10 +10,6 @@ bool intern_start(void);
 struct live_string *intern_bytes(struct slab *slab, const void *bytes, size_t length);
 struct live_string *intern_text(struct slab *slab, const char *text);
 
-/* Adds metadata, a warning or a metric's name to the profile. `value` may be NULL. */
-void note_add(enum live_note_kind kind, const char *key, const char *value);
-bool note_add_strings(enum live_note_kind kind, struct live_string *key, struct live_string *value);
-
 static inline const char *string_bytes(const struct live_string *string)
 {
     return (const char *)(string + 1);

@@ -1,31 +1,25 @@
-#undef _FILE_OFFSET_BITS /* It would give two wrappers one name. */
 #include "shim/jumps.h"
 
 #include "shim/adaptive/extent.h"
 #include "shim/fibers.h"
 #include "shim/hot.h"
 #include "shim/lookup.h"
-#include "shim/modules.h"
 #include "shim/process.h"
 #include "shim/repair.h"
-#include "shim/roster.h"
+#include "shim/state.h"
 
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-#define WRAPPED(each)                                                                             \
-    each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext)           \
-        each(setcontext) each(swapcontext) each(vfork) each(_Fork) each(dlclose)                  \
-            each(pthread_setname_np) each(setjmp) each(_setjmp) each(__sigsetjmp) each(setrlimit) \
-                each(setrlimit64) each(prlimit) each(prlimit64)
+#define WRAPPED(each)                                                                         \
+    each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext)       \
+        each(setcontext) each(swapcontext) each(vfork) each(_Fork) each(setjmp) each(_setjmp) \
+            each(__sigsetjmp)
 
-#define DECLARE(name) static void *next_##name;
-WRAPPED(DECLARE)
-#define NEXT(name) lookup_next(&next_##name, #name)
+WRAPPED(DECLARE_NEXT)
 
 /* Called by forward.S. */
 #define BEFORE(name)                                                                           \
@@ -68,8 +62,7 @@ static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
 
 void jumps_prepare(void)
 {
-#define PREPARE(name) NEXT(name);
-    WRAPPED(PREPARE)
+    WRAPPED(PREPARE_NEXT)
     startup_begin_catch = lookup_in_later_modules("__cxa_begin_catch");
 }
 
@@ -220,45 +213,3 @@ EXPORT pid_t _Fork(void) /* NOLINT(bugprone-reserved-identifier) */
         process_shelter_hook(gate);
     return child;
 }
-
-/* dlopen is not wrapped: it looks at its caller to resolve $ORIGIN. */
-EXPORT int dlclose(void *handle)
-{
-    modules_before_unload();
-    int result = ((__typeof__(&dlclose))NEXT(dlclose))(handle);
-    modules_after_unload();
-    return result;
-}
-
-/* Names are read at a thread's end, but a killed process never gets there. */
-EXPORT int pthread_setname_np(pthread_t handle, const char *name)
-{
-    int result = ((__typeof__(&pthread_setname_np))NEXT(pthread_setname_np))(handle, name);
-    if (result == 0)
-        roster_rename(handle, name);
-    return result;
-}
-
-/* The file's mapping counts against a limit that the program sets on its own address space. */
-static int after_limit(int resource, int result)
-{
-    /* The pid differs in a vfork child. */
-    if (resource == RLIMIT_AS && process_has_profile() && arena->process.pid == SYS(SYS_getpid))
-        arena_fit_address_space();
-    return result;
-}
-
-#define WRAP_LIMITS(set, exchange, type)                                                          \
-    EXPORT int set(__rlimit_resource_t resource, const struct type *limit)                        \
-    {                                                                                             \
-        return after_limit(resource, ((__typeof__(&(set)))NEXT(set))(resource, limit));           \
-    }                                                                                             \
-    EXPORT int exchange(pid_t pid, __rlimit_resource_t resource, const struct type *limit,        \
-                        struct type *old)                                                         \
-    {                                                                                             \
-        return after_limit(resource,                                                              \
-                           ((__typeof__(&(exchange)))NEXT(exchange))(pid, resource, limit, old)); \
-    }
-
-WRAP_LIMITS(setrlimit, prlimit, rlimit)
-WRAP_LIMITS(setrlimit64, prlimit64, rlimit64)

@@ -1,7 +1,7 @@
 #include "shim/lookup.h"
 
 #include "shim/mappings.h"
-#include "shim/process.h"
+#include "shim/settings.h"
 #include "shim/system.h"
 
 #include <dlfcn.h>

@@ -14,4 +14,9 @@ void *lookup_in_later_modules(const char *name);
 /* Adds the path of a file that is installed relative to libtreeprof.so. */
 void lookup_beside_shim(struct builder *path, const char *relative);
 
+/* For wrappers: the function that ours hides. Look it up at load, as dlsym is not signal-safe. */
+#define DECLARE_NEXT(name) static void *next_##name;
+#define NEXT(name) lookup_next(&next_##name, #name)
+#define PREPARE_NEXT(name) NEXT(name);
+
 #endif

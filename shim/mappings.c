@@ -1,6 +1,6 @@
 #include "shim/mappings.h"
 
-#include "shim/process.h"
+#include "shim/settings.h"
 #include "shim/system.h"
 
 #include <dlfcn.h>

@@ -3,7 +3,7 @@ shim_sources = files(
   'figures.c', 'finish.c', 'forward.S', 'frames.c', 'hooks.c', 'intern.c', 'jumps.c', 'lookup.c',
   'mappings.c', 'modules.c', 'output.c', 'overhead.c', 'private.c', 'process.c', 'reader.c',
   'recycle.c', 'repair.c', 'roster.c', 'say.c', 'seal.c', 'settings.c', 'snapshot.c', 'spans.c',
-  'stacks.c', 'system.c', 'text.c', 'thread.c', 'timing.c', 'tree.c',
+  'stacks.c', 'system.c', 'text.c', 'notes.c', 'state.c', 'visit.c', 'process_wrappers.c', 'thread.c', 'timing.c', 'tree.c',
   'adaptive/adaptive.c', 'adaptive/extent.c', 'adaptive/patch.c',
   'metrics/allocations.c', 'metrics/counters.c', 'metrics/descriptor.c', 'metrics/metrics.c',
   'metrics/seats.c', 'metrics/usage.c', 'metrics/waits.c',

@@ -4,7 +4,8 @@
 #include "shim/adaptive/adaptive.h"
 #include "shim/intern.h"
 #include "shim/mappings.h"
-#include "shim/process.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

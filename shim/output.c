@@ -1,7 +1,8 @@
 #include "shim/output.h"
 
 #include "shim/clock.h"
-#include "shim/process.h"
+#include "shim/say.h"
+#include "shim/settings.h"
 #include "shim/system.h"
 
 #include <errno.h>

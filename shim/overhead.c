@@ -1,7 +1,7 @@
 #include "shim/overhead.h"
 
 #include "shim/clock.h"
-#include "shim/hooks.h"
+#include "shim/hooks_api.h"
 #include "shim/thread.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "shim/arena.h"
+#include "shim/private.h"
 
 #include "shim/system.h"
 

@@ -8,11 +8,16 @@
 #include "shim/finish.h"
 #include "shim/jumps.h"
 #include "shim/modules.h"
+#include "shim/notes.h"
 #include "shim/output.h"
 #include "shim/overhead.h"
+#include "shim/process_wrappers.h"
 #include "shim/recycle.h"
 #include "shim/roster.h"
 #include "shim/seal.h"
+#include "shim/settings.h"
+#include "shim/state.h"
+#include "shim/upcalls.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -20,21 +25,19 @@
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *module); /* NOLINT */
 
-enum {
-    UNSTARTED,
-    STARTING,
-    RECORDING,
-    FAILED
-};
-
-uint32_t process_generation;
-struct wiped_state *wiped;
-
 static uint32_t load_lock;
-static bool has_file; /* While STARTING. */
 static bool given_up; /* A child doesn't repeat its parent's warning. */
 static uint64_t fork_ticks;
 static bool stopped_at_fork;
+
+static void features_choose(const struct options *options)
+{
+    const struct feature *all[] = {&metrics_feature, &sampling_feature, &timeline_feature,
+                                   &itt_feature};
+    for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
+        if (all[i]->wanted(options))
+            feature_enable(all[i]);
+}
 
 static bool load(void)
 {
@@ -106,7 +109,6 @@ static bool create_profile(void)
 {
     bool stopped = starts_stopped();
     arena_abandon();
-    has_file = false;
     process_generation++;
     clock_choose();
     int fd = output_create();
@@ -122,7 +124,7 @@ static bool create_profile(void)
     }
     if (!output_publish(fd, error))
         return false;
-    has_file = true;
+    wiped->has_file = true;
     seal_register();
     modules_start();
     roster_start();
@@ -140,30 +142,23 @@ uint64_t process_take_fork_ticks(void)
 
 bool process_start(void)
 {
-    if (likely(wiped && LOAD(wiped->state) >= RECORDING))
-        return wiped->state == RECORDING;
+    if (likely(wiped && LOAD(wiped->state) >= PROFILE_RECORDING))
+        return wiped->state == PROFILE_RECORDING;
     if (given_up || settings.disabled)
         return false;
     uint64_t mask = signals_block();
-    uint32_t state = UNSTARTED;
+    uint32_t state = PROFILE_UNSTARTED;
     thread_mute();
-    if (load() && SWAP_IF(wiped->state, state, STARTING)) {
+    if (load() && SWAP_IF(wiped->state, state, PROFILE_STARTING)) {
         wiped->starter = (uint32_t)SYS(SYS_gettid);
         given_up = !create_profile();
-        PUBLISH(wiped->state, given_up ? FAILED : RECORDING);
+        PUBLISH(wiped->state, given_up ? PROFILE_FAILED : PROFILE_RECORDING);
     }
     thread_unmute();
     signals_restore(mask);
-    while (wiped && LOAD(wiped->state) == STARTING)
+    while (wiped && LOAD(wiped->state) == PROFILE_STARTING)
         system_sleep(50000);
     return process_has_profile();
-}
-
-bool process_has_profile(void)
-{
-    uint32_t state = wiped ? LOAD(wiped->state) : UNSTARTED;
-    return state == RECORDING ||
-           (state == STARTING && has_file && wiped->starter == SYS(SYS_gettid));
 }
 
 uint64_t process_lock_control(void)
@@ -245,6 +240,7 @@ __attribute__((constructor)) static void on_load(void)
     int saved_errno = errno;
     thread_mute();
     jumps_prepare();
+    process_wrappers_prepare();
     if (load()) {
         settings_share_run();
         roster_prepare();

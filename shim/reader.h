@@ -2,12 +2,8 @@
 #ifndef SHIM_READER_H
 #define SHIM_READER_H
 
-#include "treeprof.h"
-
 /* Loads it privately on first use. Uses libc: call it muted, and not from a hook. NULL if missing.
  */
 void *reader_function(const char *name);
-
-int reader_visit(treeprof_visit_callback *callback, void *context);
 
 #endif

@@ -1,9 +1,10 @@
 #include "shim/recycle.h"
 
 #include "format/control.h"
+#include "format/locks.h"
 #include "shim/feature.h"
-#include "shim/metrics/waits.h"
-#include "shim/process.h"
+#include "shim/private.h"
+#include "shim/state.h"
 #include "shim/text.h"
 
 enum {

@@ -4,10 +4,12 @@
 #include "shim/feature.h"
 #include "shim/fibers.h"
 #include "shim/hot.h"
-#include "shim/process.h"
 #include "shim/recycle.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 #include "shim/text.h"
 #include "shim/timing.h"
+#include "shim/upcalls.h"
 
 #include <errno.h>
 #include <sys/mman.h>

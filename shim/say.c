@@ -1,7 +1,6 @@
-/* Messages on stderr that can't harm the program. */
-#include "shim/process.h"
+#include "shim/say.h"
 
-#include "shim/intern.h"
+#include "shim/system.h"
 #include "shim/text.h"
 
 #include <errno.h>
@@ -49,7 +48,8 @@ void say_bytes(const char *bytes, size_t length)
     signals_restore(mask);
 }
 
-static void tell(const char *first, const char *second, const char *third, bool keep)
+void say_and_keep(const char *first, const char *second, const char *third,
+                  void (*keep)(const char *line))
 {
     char *buffer = system_map(MESSAGE_SIZE);
     if (!buffer)
@@ -63,7 +63,7 @@ static void tell(const char *first, const char *second, const char *third, bool 
         if ((unsigned char)buffer[i] < ' ')
             buffer[i] = '?';
     if (keep)
-        note_add(LIVE_NOTE_WARNING, buffer + strlen(PREFIX), NULL);
+        keep(buffer + strlen(PREFIX));
     buffer[line.length] = '\n';
     say_bytes(buffer, line.length + 1);
     system_unmap(buffer, MESSAGE_SIZE);
@@ -71,12 +71,7 @@ static void tell(const char *first, const char *second, const char *third, bool 
 
 void say(const char *first, const char *second, const char *third)
 {
-    tell(first, second, third, false);
-}
-
-void warn(const char *first, const char *second, const char *third)
-{
-    tell(first, second, third, process_has_profile());
+    say_and_keep(first, second, third, NULL);
 }
 
 const char *describe_error(long negative_errno)

@@ -3,7 +3,7 @@
 #include "config.h"
 #include "shim/lookup.h"
 #include "shim/output.h"
-#include "shim/process.h"
+#include "shim/settings.h"
 #include "shim/system.h"
 
 #include <errno.h>

@@ -1,7 +1,8 @@
-/* What the shim learns when it is loaded. */
-#include "shim/process.h"
+#include "shim/settings.h"
 
 #include "shim/clock.h"
+#include "shim/private.h"
+#include "shim/say.h"
 #include "shim/system.h"
 #include "shim/text.h"
 

@@ -9,6 +9,7 @@
 #include "shim/roster.h"
 #include "shim/seal.h"
 #include "shim/timing.h"
+#include "shim/upcalls.h"
 
 #include <errno.h>
 #include <fcntl.h>

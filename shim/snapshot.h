@@ -13,9 +13,6 @@ struct image {
 int snapshot_write(const char *path);
 int snapshot_take(const char *path);
 
-/* A tree's owner calls this before it applies a reset, in case treeprof_take wants the figures. */
-void snapshot_hand_over(struct live_tree *tree);
-
 /* A live file in memory, with this tree alone. Release it with system_unmap. */
 struct image snapshot_of_tree(struct live_tree *tree);
 

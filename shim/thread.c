@@ -6,10 +6,12 @@
 #include "shim/feature.h"
 #include "shim/frames.h"
 #include "shim/modules.h"
-#include "shim/process.h"
 #include "shim/roster.h"
+#include "shim/settings.h"
 #include "shim/snapshot.h"
+#include "shim/state.h"
 #include "shim/timing.h"
+#include "shim/upcalls.h"
 
 THREAD_LOCAL struct thread *this_thread;
 

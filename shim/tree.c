@@ -3,7 +3,9 @@
 #include "shim/clock.h"
 #include "shim/feature.h"
 #include "shim/modules.h"
-#include "shim/process.h"
+#include "shim/private.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 #include "shim/text.h"
 
 enum {

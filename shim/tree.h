@@ -129,6 +129,8 @@ void tree_set_name(struct live_tree *tree, const char *name);
  */
 struct live_amount *node_amount(struct track *track, struct live_node *node,
                                 const struct live_amount *like);
+/* Before a lock amount is added to a node: if that lists too many locks, makes it LOCK_OTHERS. */
+void locks_fit_amount(const struct live_node *node, struct live_amount *like);
 /* Adds to a named metric, or counts it as dropped. */
 void node_add_metric(struct track *track, struct live_node *node, struct live_string *name,
                      uint64_t value);

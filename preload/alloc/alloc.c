@@ -1,5 +1,6 @@
 /* libtreeprof-alloc.so: passes each allocation on to the real allocator, and tells the shim. */
 #include "shim/metrics/wrappers.h"
+#include "shim/system.h"
 
 #include <dlfcn.h>
 #include <errno.h>

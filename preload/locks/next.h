@@ -3,6 +3,7 @@
 #define PRELOAD_LOCKS_NEXT_H
 
 #include "shim/metrics/wrappers.h"
+#include "shim/system.h"
 
 #include <pthread.h>
 #include <semaphore.h>

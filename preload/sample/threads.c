@@ -1,13 +1,12 @@
 /* Tells the shim about each new thread, which may never make an instrumented call. */
 #include "preload/sample/next.h"
-#include "shim/sampling/sampling.h"
+#include "shim/metrics/wrappers.h"
+#include "shim/system.h"
 
 #include <pthread.h>
 #include <threads.h>
 
 /* This object does no harm without the shim. */
-#pragma weak treeprof_private_sample_thread
-#pragma weak treeprof_private_sample_reclaim
 
 /* The shim looks for this. */
 EXPORT extern const bool treeprof_private_announces_threads;

@@ -1,6 +1,6 @@
 #include "report/diff/comparable.h"
 
-#include "report/export/content.h"
+#include "report/model/caveats.h"
 
 static bool is_time(const struct metric *metric)
 {

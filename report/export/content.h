@@ -3,6 +3,7 @@
 #define REPORT_EXPORT_CONTENT_H
 
 #include "report/export/export.h"
+#include "report/model/caveats.h"
 #include "report/model/functions.h"
 
 /* All threads as one tree; with `threads_apart`, each under a root named after it. */
@@ -19,14 +20,6 @@ char *export_thread_name(const struct profile *profile, const struct process *pr
                          const struct thread *thread);
 /* The first process's label, and how many others there are. Free it. */
 char *export_title(const struct profile *profile);
-
-bool process_records_metric(const struct process *process, text_id key);
-
-typedef ARRAY(char *) note_list;
-
-/* Sentences on what the profile lacks: warnings, what was dropped, unfinished processes. */
-note_list export_notes(const struct profile *profile);
-void note_list_free(note_list *notes);
 
 /* "≥ ", "~" or "": what these node flags say about a figure of this metric. */
 const char *export_mark(const struct metric *metric, uint32_t flags);

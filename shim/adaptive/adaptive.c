@@ -4,7 +4,10 @@
 #include "shim/adaptive/patch.h"
 #include "shim/clock.h"
 #include "shim/frames.h"
-#include "shim/process.h"
+#include "shim/notes.h"
+#include "shim/say.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 #include "shim/timing.h"
 
 #include <dlfcn.h>

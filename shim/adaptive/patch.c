@@ -4,7 +4,7 @@
 
 #if defined(__x86_64__)
 #include "shim/adaptive/extent.h"
-#include "shim/hooks.h"
+#include "shim/hooks_api.h"
 #include "shim/text.h"
 
 #include <fcntl.h>

@@ -4,6 +4,7 @@
 #include "shim/metrics/metrics.h"
 #include "shim/metrics/wrappers.h"
 #include "shim/sampling/sampling.h"
+#include "shim/settings.h"
 
 static struct live_string *count_name, *bytes_name;
 

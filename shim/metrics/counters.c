@@ -1,6 +1,9 @@
 /* `perf`: one group of perf events per thread, so that one read gives them all. */
 #include "shim/clock.h"
 #include "shim/metrics/metrics.h"
+#include "shim/notes.h"
+#include "shim/say.h"
+#include "shim/settings.h"
 #include "shim/text.h"
 
 #include <errno.h>

@@ -7,6 +7,9 @@
 #include "shim/feature.h"
 #include "shim/lookup.h"
 #include "shim/metrics/wrappers.h"
+#include "shim/notes.h"
+#include "shim/private.h"
+#include "shim/settings.h"
 
 enum {
     WITH_USAGE = WITH_SCHED | WITH_FAULTS,

@@ -4,7 +4,8 @@
 
 #include "format/locks.h"
 #include "shim/metrics/descriptor.h"
-#include "shim/process.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 #include "shim/thread.h"
 
 enum usage_count {

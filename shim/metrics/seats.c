@@ -1,9 +1,10 @@
 #include "shim/metrics/seats.h"
 
 #include "format/control.h"
+#include "shim/arena.h"
 #include "shim/clock.h"
 #include "shim/metrics/wrappers.h"
-#include "shim/process.h"
+#include "shim/state.h"
 
 struct seat {
     const void *lock; /* NULL if the seat is free. */

@@ -1,6 +1,4 @@
 /* `locks`: where libtreeprof-locks.so reports to. */
-#include "shim/metrics/waits.h"
-
 #include "format/control.h"
 #include "shim/clock.h"
 #include "shim/metrics/metrics.h"
@@ -10,13 +8,6 @@
 #include "shim/sampling/sampling.h"
 #include "shim/timing.h"
 
-enum {
-    /* A program may have a lock in each of a million objects. */
-    LOCKS_PER_NODE = 32,
-    NAMED_LOCKS_PER_NODE = 128,
-    AMOUNTS_PER_LOCK = 3
-};
-
 static struct live_string *lock_wait_name, *contentions_name, *cond_wait_name;
 
 void waits_declare(void)
@@ -25,20 +16,6 @@ void waits_declare(void)
     lock_wait_name = metric_declare("lock_wait_ns");
     contentions_name = metric_declare("lock_contentions");
     cond_wait_name = metric_declare("cond_wait_ns");
-}
-
-void locks_fit_amount(const struct live_node *node, struct live_amount *like)
-{
-    unsigned listed = 0;
-    for (const struct live_amount *amount = node->amounts; amount; amount = amount->next) {
-        if (amount->kind >= LIVE_AMOUNT_LOCK && amount->detail == like->detail)
-            return;
-        listed += amount->kind >= LIVE_AMOUNT_LOCK;
-    }
-    if (listed >= AMOUNTS_PER_LOCK * (like->module ? NAMED_LOCKS_PER_NODE : LOCKS_PER_NODE)) {
-        like->detail = LOCK_OTHERS;
-        like->module = NULL;
-    }
 }
 
 static struct live_amount *lock_amount(struct thread *thread, struct live_node *node,

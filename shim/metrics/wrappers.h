@@ -6,9 +6,11 @@
 #define SHIM_METRICS_WRAPPERS_H
 
 #include "format/locks.h"
-#include "shim/system.h"
 
-#define SHARED EXPORT __attribute__((weak))
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SHARED __attribute__((visibility("default"), weak))
 
 /* One function of a wrapper object, to tell whether the program's calls get there. */
 struct wrapped {
@@ -36,6 +38,11 @@ struct blame {
 SHARED struct blame treeprof_private_take_blame(const void *lock);
 SHARED void treeprof_private_record_blame(enum lock_type type, const void *lock,
                                           struct blame blame);
+
+/* For libtreeprof-sample.so: on a new thread, before the program's code runs there. */
+SHARED void treeprof_private_sample_thread(void);
+/* After pthread_cancel, whose first call takes over the sampling signal. */
+SHARED void treeprof_private_sample_reclaim(void);
 
 enum {
     LOCK_HASH_BITS = 12,

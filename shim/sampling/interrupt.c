@@ -1,8 +1,8 @@
 #include "shim/sampling/interrupt.h"
 
 #include "shim/lookup.h"
-#include "shim/process.h"
 #include "shim/sampling/machine.h"
+#include "shim/settings.h"
 
 #include <sys/auxv.h>
 

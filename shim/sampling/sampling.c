@@ -4,12 +4,16 @@
 #include "shim/clock.h"
 #include "shim/feature.h"
 #include "shim/lookup.h"
-#include "shim/process.h"
+#include "shim/metrics/wrappers.h"
+#include "shim/notes.h"
 #include "shim/sampling/blocked.h"
 #include "shim/sampling/interrupt.h"
 #include "shim/sampling/timer.h"
 #include "shim/sampling/unwinder.h"
 #include "shim/sampling/watcher.h"
+#include "shim/say.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 
 #include <errno.h>
 

@@ -19,9 +19,4 @@ void sampling_on_allocation(size_t bytes);
  */
 struct live_node *sampling_node_here(struct thread *thread);
 
-/* For libtreeprof-sample.so: on a new thread, before the program's code runs there. */
-EXPORT void treeprof_private_sample_thread(void);
-/* After pthread_cancel, whose first call takes over the sampling signal. */
-EXPORT void treeprof_private_sample_reclaim(void);
-
 #endif

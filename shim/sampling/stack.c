@@ -1,7 +1,7 @@
 #include "shim/sampling/stack.h"
 
-#include "shim/process.h"
 #include "shim/sampling/frame_pointer.h"
+#include "shim/settings.h"
 
 #define NO_BOUNDARY UINTPTR_MAX
 

@@ -1,8 +1,10 @@
 #include "shim/sampling/timer.h"
 
+#include "shim/arena.h"
 #include "shim/clock.h"
-#include "shim/process.h"
 #include "shim/sampling/interrupt.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,9 +1,12 @@
 #include "shim/sampling/watcher.h"
 
+#include "shim/arena.h"
 #include "shim/clock.h"
-#include "shim/process.h"
+#include "shim/notes.h"
 #include "shim/sampling/blocked.h"
 #include "shim/sampling/task.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 
 #include <linux/futex.h>
 #include <sched.h>

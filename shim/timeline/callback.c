@@ -1,7 +1,10 @@
 /* treeprof_on_trace. */
 #include "format/trace_reader.h"
-#include "shim/process.h"
+#include "shim/arena.h"
+#include "shim/private.h"
 #include "shim/reader.h"
+#include "shim/settings.h"
+#include "shim/state.h"
 #include "shim/text.h"
 #include "shim/timeline/deferred.h"
 #include "shim/timeline/recorder.h"

@@ -1,6 +1,7 @@
 #include "shim/timeline/chunks.h"
 
 #include "shim/arena.h"
+#include "shim/private.h"
 
 /* An address has 48 bits, and a chunk's lowest 6 are zero. */
 enum {

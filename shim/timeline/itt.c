@@ -3,8 +3,10 @@
 #include "preload/itt/bridge.h"
 #include "shim/feature.h"
 #include "shim/lookup.h"
-#include "shim/process.h"
+#include "shim/private.h"
 #include "shim/reader.h"
+#include "shim/say.h"
+#include "shim/settings.h"
 #include "shim/timeline/deferred.h"
 #include "shim/timeline/reopened.h"
 

@@ -2,6 +2,7 @@
 
 #include "format/options.h"
 #include "format/trace_reader.h"
+#include "shim/private.h"
 #include "shim/reader.h"
 #include "shim/text.h"
 

@@ -1,6 +1,7 @@
 #include "shim/timeline/slowest.h"
 
 #include "shim/arena.h"
+#include "shim/private.h"
 
 enum {
     PATIENCE_MS = 100

@@ -1,3 +1,4 @@
+/* The two functions that instrumented code calls. They are defined in shim/entry/hooks.c. */
 #ifndef SHIM_HOOKS_H
 #define SHIM_HOOKS_H
 

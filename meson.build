@@ -27,7 +27,7 @@ shim = shared_library('treeprof', shim_sources, kwargs: shim_settings, install: 
 
 # Each part's folder sets part_sources and part_settings. The libraries land beside the shim.
 foreach part : ['alloc', 'locks', 'sample']
-  subdir('preload' / part)
+  subdir('shim/preload' / part)
   shared_library('treeprof-' + part, part_sources, kwargs: part_settings, install: true)
 endforeach
 
@@ -35,9 +35,9 @@ if not get_option('shim_only')
   subdir('base')
   subdir('symbolizer')
   subdir('report')
-  subdir('reader')
+  subdir('report/embedded')
   shared_library('treeprof-reader', part_sources, kwargs: part_settings, install: true)
-  subdir('preload/itt')
+  subdir('shim/preload/itt')
   if part_sources.length() > 0
     shared_library('treeprof-itt', part_sources, kwargs: part_settings, install: true)
   endif

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "report/store/store.h"
+#include "report/read/store/store.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,13 +1,13 @@
 /* treeprof diff: compares two sets of runs, or subtracts two snapshots. */
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "report/diff/interval.h"
-#include "report/diff/show.h"
-#include "report/export/export.h"
-#include "report/store/output.h"
-#include "report/store/store.h"
-#include "report/views/report.h"
+#include "report/analysis/diff/interval.h"
+#include "report/output/diff_formats.h"
+#include "report/output/export/export.h"
+#include "report/output/text/report.h"
+#include "report/read/store/store.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,13 +1,13 @@
 /* treeprof export: a profile in another tool's format. */
-#include "report/export/export.h"
+#include "report/output/export/export.h"
 
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "report/export/content.h"
-#include "report/export/timeline.h"
-#include "report/store/output.h"
+#include "report/output/export/content.h"
+#include "report/output/export/timeline.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -124,7 +124,7 @@ static bool check_profile(struct export_job *job, struct error *error)
 
 static void print_notes(const struct profile *profile)
 {
-    note_list notes = export_notes(profile);
+    note_list notes = profile_caveats(profile);
     ARRAY_EACH(note, notes)
         cli_note("%s", *note);
     note_list_free(&notes);

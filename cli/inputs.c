@@ -2,7 +2,7 @@
 
 #include "cli/messages.h"
 #include "report/model/ranks.h"
-#include "report/store/store.h"
+#include "report/read/store/store.h"
 
 #include <stdlib.h>
 
@@ -37,7 +37,7 @@ bool cli_load(struct profile *profile, const char *const *paths, size_t count,
                 store_read_all(profile, &files, cli_progress, error) &&
                 (!filter || filter_apply(filter, profile, error));
     cli_progress_end();
-    uint32_t repeats = store_settle(profile);
+    uint32_t repeats = profile_sort_and_dedup(profile);
     if (done && !count)
         note_choice(&files, profile);
     path_list_free(&files);

@@ -2,8 +2,8 @@
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "report/store/store.h"
-#include "report/views/summary.h"
+#include "report/output/text/summary.h"
+#include "report/read/store/store.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "cli/messages.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/commands.h"
-#include "report/model/text.h"
 
 #include <errno.h>
 #include <stdarg.h>

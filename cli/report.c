@@ -1,4 +1,4 @@
-#include "report/views/report.h"
+#include "report/output/text/report.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"

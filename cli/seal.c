@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/run.h"
-#include "report/store/store.h"
+#include "cli/run/run.h"
+#include "report/read/store/store.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "report/suggest/suggest.h"
+#include "report/analysis/suggest/suggest.h"
 
 #include "cli/commands.h"
 #include "cli/flags.h"

@@ -9,10 +9,3 @@ symbolizer = declare_dependency(
   dependencies: symbolizer_dependencies,
   link_with: static_library('symbolizer', symbolizer_sources,
     dependencies: symbolizer_dependencies, gnu_symbol_visibility: 'hidden'))
-
-# The command checks options with the shim's own parsers.
-option_parsers = declare_dependency(
-  include_directories: includes,
-  link_with: static_library('options', '../shim/options/options.c', '../shim/options/perf_events.c',
-    '../shim/options/template.c', '../shim/options/words.c', include_directories: includes))
-symbolizer = declare_dependency(dependencies: [symbolizer, option_parsers])

@@ -2,11 +2,11 @@
 #ifndef SYMBOLIZER_MODULE_H
 #define SYMBOLIZER_MODULE_H
 
+#include "base/texts.h"
 #include "symbolizer/debug_info.h"
 #include "symbolizer/debug_source.h"
 #include "symbolizer/symbol_table.h"
 #include "symbolizer/symbolizer.h"
-#include "symbolizer/texts.h"
 
 /* A function that has been described, under the address of its symbol or its DIE in memory. */
 struct known_place {

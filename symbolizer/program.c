@@ -1,7 +1,7 @@
 #include "symbolizer/program.h"
 
+#include "base/texts.h"
 #include "symbolizer/elf_file.h"
-#include "symbolizer/texts.h"
 
 #include <link.h>
 

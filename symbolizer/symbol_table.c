@@ -1,7 +1,7 @@
 #include "symbolizer/symbol_table.h"
 
+#include "base/texts.h"
 #include "symbolizer/elf_file.h"
-#include "symbolizer/texts.h"
 
 #include <stdlib.h>
 

@@ -35,7 +35,7 @@ static void note_dropped(note_list *notes, const struct profile *profile)
     free(sums);
 }
 
-note_list export_notes(const struct profile *profile)
+note_list profile_caveats(const struct profile *profile)
 {
     note_list notes = {0};
     ARRAY_EACH(process, profile->processes) {

@@ -9,7 +9,7 @@ bool process_records_metric(const struct process *process, text_id key);
 typedef ARRAY(char *) note_list;
 
 /* Sentences on what the profile lacks: warnings, what was dropped, unfinished processes. */
-note_list export_notes(const struct profile *profile);
+note_list profile_caveats(const struct profile *profile);
 void note_list_free(note_list *notes);
 
 #endif

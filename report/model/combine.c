@@ -1,6 +1,6 @@
 #include "report/model/combine.h"
 
-#include "report/model/text.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "report/model/names.h"
 
-#include "report/model/text.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -61,7 +61,7 @@ def agreement_with_perf(program: RealProgram) -> Iterator[Row]:
 
 
 def two_phases() -> Iterator[Row]:
-    program = compile_program("adaptive/phases.c")
+    program = compile_program("shim/adaptive/phases.c")
     for mode, limits in (("exact", (None, None)), ("adaptive", (60, 40))):
         profile = record(program, 5_000_000, mode=mode).profile
         share = profile.find("main/with_calls").cpu_ns / profile.find("main").cpu_ns

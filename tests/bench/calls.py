@@ -75,7 +75,7 @@ def many_children() -> Iterator[Row]:
 
 def start_and_exit() -> Iterator[Row]:
     launcher = compile_program("bench/launcher.c", instrument=False)
-    small = compile_program(TESTS / "cases/basic.c")
+    small = compile_program(TESTS / "shim/cases/basic.c")
     variables = preload_variables(output="small.treeprof").items()
     ns = best_seconds({
         "plain": self_timed(launcher, small),

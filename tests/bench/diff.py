@@ -21,9 +21,9 @@ def _regressions(before: Path, after: Path, metric: str) -> set[str] | None:
 
 
 def rows() -> Iterator[Row]:
-    plain = compile_program("compare/stages.c")
+    plain = compile_program("report/stages.c")
     programs = {"before": plain, "same": plain,
-                "slower": compile_program("compare/stages.c", flags=["-DPARSE=120"])}
+                "slower": compile_program("report/stages.c", flags=["-DPARSE=120"])}
     folders = [Path(f"trial{number}") for number in range(TRIALS)]
     for folder in folders:
         for _ in range(RUNS):

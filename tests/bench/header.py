@@ -18,7 +18,7 @@ def _least_costs(results: list[Result]) -> dict[str, float]:
 
 
 def rows() -> Iterator[Row]:
-    program = compile_program("header/speed.c")
+    program = compile_program("shim/header/speed.c")
     costs = _least_costs([record(program) for _ in range(3)])
     call = costs["call"]
     yield Row("An automatic call", call, "ns")

@@ -8,7 +8,7 @@ PER_CALL = ("sched", "locks", "alloc", "faults", "latency", "perf:task-clock")
 
 
 def rows() -> Iterator[Row]:
-    program = compile_program("metrics/costs.c")
+    program = compile_program("shim/metrics/costs.c")
 
     def profiled(work: str, *options: str) -> Trial:
         return self_timed(TREEPROF, "run", "-q", "-o", "costs.treeprof", *options, "--", program,

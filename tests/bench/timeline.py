@@ -48,7 +48,7 @@ def start() -> Iterator[Row]:
 
 
 def size() -> Iterator[Row]:
-    program = compile_program("timeline/scenes.c")
+    program = compile_program("shim/timeline/scenes.c")
     pairs = CALLS // 3
     sealed = record(program, "phases", pairs // 10, timeline=1).file
     yield Row("A kept call, sealed", sealed.stat().st_size / CALLS, "bytes", at_most=40)

@@ -3,7 +3,7 @@
     from support import compile_program, expect_tree, record, treeprof
 
     def test_example():
-        program = compile_program("area/example.c")  # under tests/programs/
+        program = compile_program("shim/core/example.c")  # under tests/
         run = record(program, "argument", mode="count")  # under the preload
         assert run.profile.find("main/parse").calls == 3
         expect_tree(run.profile, '''
@@ -20,14 +20,14 @@ address space don't work. The shim is never sanitized. Mark long tests `pytest.m
 """
 from .compiler import BUILDS, INSTRUMENT, Build, compile_program, compile_text
 from .expected import expect_tree
-from .paths import BUILD, CACHE, PROGRAMS, ROOT, SANITIZED, SHIM, TESTS, TREEPROF
+from .paths import BUILD, CACHE, ROOT, SANITIZED, SHIM, TESTS, TREEPROF
 from .process import Result, environment, execute, treeprof
 from .profile import Node, Process, Profile, Thread, load
 from .recording import Recording, noted, preload_variables, record, record_with_run
 from .tools import missing, require_file, require_module, require_tool
 
 __all__ = [
-    "BUILD", "BUILDS", "CACHE", "INSTRUMENT", "PROGRAMS", "ROOT", "SANITIZED", "SHIM", "TESTS",
+    "BUILD", "BUILDS", "CACHE", "INSTRUMENT", "ROOT", "SANITIZED", "SHIM", "TESTS",
     "TREEPROF", "Build", "Node", "Process", "Profile", "Recording", "Result", "Thread",
     "compile_program", "compile_text", "environment", "execute", "expect_tree", "load", "missing",
     "noted", "preload_variables", "record", "record_with_run", "require_file", "require_module",

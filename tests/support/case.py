@@ -83,5 +83,5 @@ def _family(build: Build) -> str:
     return "clang" if "clang" in build.compiler else "gcc"
 
 
-CASES = [Case(source) for source in sorted((TESTS / "cases").iterdir())
+CASES = [Case(source) for source in sorted((TESTS / "shim/cases").iterdir())
          if source.suffix in (".c", ".cc", ".cpp")]

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable
 
-from .paths import BUILD, PROGRAMS, ROOT
+from .paths import BUILD, ROOT, TESTS
 from .process import Argument, execute
 from .tools import require_tool
 
 INSTRUMENT = "-finstrument-functions"
 STORE = BUILD / "test-programs"
-INCLUDE_FOLDERS = (ROOT / "include", PROGRAMS)
+INCLUDE_FOLDERS = (ROOT / "include", TESTS / "support")
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ BUILDS = [Build(compiler, level) for compiler in ("gcc", "clang") for level in (
 def compile_program(*sources: str | Path, build: Build = Build(), flags: Iterable[Argument] = (),
                     instrument: bool | str = True, shared: bool = False,
                     name: str | None = None) -> Path:
-    """Compiles and links sources (absolute, or under tests/programs/) with -g and -pthread.
+    """Compiles and links sources (absolute, or under tests/) with -g and -pthread.
 
     `flags` come last, so they may name libraries, or be -c. `instrument` may be another flag.
     Other tests share the result: copy it before you change it.
     """
-    paths = [PROGRAMS / source for source in sources]
+    paths = [TESTS / source for source in sources]
     driver = require_tool(build.driver(any(path.suffix in (".cc", ".cpp") for path in paths)))
     command = [driver, "-g", build.level, "-pthread", *build.flags]
     command += [f"-I{folder}" for folder in INCLUDE_FOLDERS]

@@ -4,7 +4,6 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 ROOT = TESTS.parent
-PROGRAMS = TESTS / "programs"
 BUILD = Path(os.environ.get("TREEPROF_BUILD", ROOT / "build")).resolve()
 SHIM = BUILD / "libtreeprof.so"
 

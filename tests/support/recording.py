@@ -59,7 +59,7 @@ def record_with_run(*command: Argument, options: Iterable[Argument] = (),
 
 
 def noted(name: str) -> int:
-    """The last figure that a program gave to note() of programs/testing.h."""
+    """The last figure that a program gave to note() of testing.h."""
     return int(dict(line.split() for line in Path(NOTES).read_text().splitlines())[name])
 
 

@@ -20,7 +20,7 @@ each_frame_layout = pytest.mark.parametrize("build", WITH_AND_WITHOUT_FRAME_POIN
 def sampling_program(name: str, build: Build = Build(), instrument: bool = False) -> Path:
     """Identical functions stay apart, and lazy binding's large frames stay off small stacks."""
     apart = ["-fno-ipa-icf"] if build.compiler == "gcc" else []
-    return compile_program(f"sampling/{name}", build=build, instrument=instrument,
+    return compile_program(f"shim/sampling/{name}", build=build, instrument=instrument,
                            flags=[*apart, "-Wl,-z,now", "-lz"])
 
 

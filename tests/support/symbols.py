@@ -1,4 +1,4 @@
-"""The symbolizer alone, through programs/names/lookup.c, and what binutils say about a file."""
+"""The symbolizer alone, through tests/symbolizer/lookup.c, and what binutils say about a file."""
 import re
 from pathlib import Path
 from typing import Any, Iterable, NamedTuple
@@ -28,8 +28,8 @@ class Answer(NamedTuple):
 
 
 def lookup_program() -> Path:
-    return compile_program("names/lookup.c", *SOURCES, build=Build("gcc", "-O1"), instrument=False,
-                           flags=[*FLAGS, "-fsanitize=address,undefined"])
+    return compile_program("symbolizer/lookup.c", *SOURCES, build=Build("gcc", "-O1"),
+                           instrument=False, flags=[*FLAGS, "-fsanitize=address,undefined"])
 
 
 def look_up(kind: str, module: Argument, addresses: Iterable[int], *identity: Argument,

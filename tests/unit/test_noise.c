@@ -1,4 +1,4 @@
-#include "report/diff/noise.h"
+#include "report/analysis/diff/noise.h"
 
 #include <check.h>
 

@@ -1,5 +1,5 @@
 #include "report/model/names.h"
-#include "report/model/text.h"
+#include "base/text.h"
 #include "report/model/units.h"
 
 #include <check.h>

@@ -1,0 +1,26 @@
+/* Users' bytes made fit for output. Each result is the caller's to free. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* The length of the valid UTF-8 sequence at `bytes` and its code point; 0 if there is none. */
+size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
+
+/* Valid UTF-8: each bad byte and NUL becomes U+FFFD. Control characters stay. */
+char *text_repair(const char *bytes, size_t length);
+
+/* The same, with control and direction characters spelled out, as \n, \x1b or \u202e. */
+char *text_printable(const char *bytes, size_t length);
+void text_print(FILE *out, const char *text); /* Writes text_printable of it. */
+
+/* The terminal columns that a printable text takes. */
+size_t text_width(const char *printable);
+/* Cuts a printable text in place to at most `width` columns, ending in "..." if it was longer. */
+void text_fit(char *printable, size_t width);
+
+const char *path_base(const char *path); /* What follows the last slash; not a copy. */
+
+#endif

@@ -1,0 +1,93 @@
+/* The run ID: random, except that the launchers of one job's ranks must all arrive at the same. */
+#include "cli/run/run.h"
+#include "format/file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MOST_ANCESTORS 8
+
+static uint64_t hash_text(const char *text)
+{
+    return text ? hash_bytes(text, strlen(text)) : 0;
+}
+
+size_t run_read_process_file(long pid, const char *name, char *buffer, size_t size)
+{
+    char *path = format_text("/proc/%ld/%s", pid, name);
+    FILE *file = fopen(path, "re");
+    free(path);
+    size_t length = file ? fread(buffer, 1, size - 1, file) : 0;
+    buffer[length] = '\0';
+    if (file)
+        fclose(file);
+    return length;
+}
+
+static long parent_of(long pid)
+{
+    char status[1024];
+    run_read_process_file(pid, "status", status, sizeof status);
+    const char *line = strstr(status, "\nPPid:");
+    return line ? strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
+}
+
+/* MPICH puts no job ID in the environment, but its proxies all have the address of one mpirun. */
+static uint64_t mpich_job(void)
+{
+    static const char option[] = "--control-port";
+    long pid = getppid();
+    for (int i = 0; i < MOST_ANCESTORS && pid > 1; i++, pid = parent_of(pid)) {
+        char words[4096];
+        size_t length = run_read_process_file(pid, "cmdline", words, sizeof words);
+        const char *found = memmem(words, length, option, sizeof option);
+        if (found)
+            return hash_text(found + sizeof option);
+    }
+    return 0;
+}
+
+/* 0 if this is no rank of a job that can be told from others. */
+static uint64_t job_id(void)
+{
+    if (options_rank(environ) < 0)
+        return 0;
+    const char *outer_run = getenv("TREEPROF_RUN");
+    if (outer_run && strspn(outer_run, "0123456789abcdef") == FILE_RUN_LENGTH)
+        return strtoull(outer_run, NULL, 16);
+    uint64_t id = hash_text(getenv("PMIX_NAMESPACE"));
+    id = id ? id : hash_text(getenv("OMPI_MCA_ess_base_jobid"));
+    id = id ? id : mpich_job();
+    /* In a batch script, or a step of one task, each command is a run of its own. */
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    if (!id && tasks && strcmp(tasks, "1") != 0)
+        id = hash_mix(hash_text(getenv("SLURM_JOB_ID")), hash_text(getenv("SLURM_STEP_ID")));
+    return id;
+}
+
+static uint64_t random_id(void)
+{
+    uint64_t id = 0;
+    if (getrandom(&id, sizeof id, GRND_NONBLOCK) == sizeof id)
+        return id;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return hash_mix(hash_mix((uint64_t)getpid(), (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
+}
+
+bool run_identify(struct error *error)
+{
+    char *folder = getcwd(NULL, 0);
+    if (!folder)
+        return fail(error, "can't tell the current folder: %s", strerror(errno));
+    uint64_t id = job_id();
+    run_set_variable("TREEPROF_RUN",
+                     format_text("%016" PRIx64 ":%s", id ? id : random_id(), folder));
+    free(folder);
+    return true;
+}

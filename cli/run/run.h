@@ -1,0 +1,70 @@
+/* The parts of `treeprof run`. */
+#ifndef CLI_RUN_RUN_H
+#define CLI_RUN_RUN_H
+
+#include "base/error.h"
+#include "internal/options.h"
+#include "report/read/store/store.h"
+
+enum {
+    STATUS_RUN_FAILED = 125,
+    STATUS_NOT_EXECUTABLE = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_AFTER_SIGNAL = 128
+};
+
+/* run_options.c. Sets the shim's variables, and returns the program's words; exits if it can't. */
+char **run_parse(int argc, char **argv, struct options *options);
+
+/* run_git.c. The template with %g and %b replaced, to be freed; NULL after an error. */
+char *run_expand_git(const char *template, struct error *error);
+
+/* run_preload.c. Sets LD_PRELOAD. */
+bool run_preload(const struct options *options, struct error *error);
+
+/* run_identity.c. Sets TREEPROF_RUN. */
+bool run_identify(struct error *error);
+/* Fills the buffer with a file of /proc/PID and a NUL. Returns the file's length, or 0. */
+size_t run_read_process_file(long pid, const char *name, char *buffer, size_t size);
+
+/* run_diagnosis.c. Each says on stderr why there will be, or was, nothing to record. */
+bool run_warn_before(const char *program, const struct options *options); /* Whether it did. */
+void run_explain_nothing(const char *program, const struct options *options);
+
+/* run_child.c. */
+struct run_outcome {
+    bool started;
+    int status; /* For `run` to exit with. */
+    int signal; /* That killed the program, or 0. */
+    struct live_ending ending;
+    char other_name[16]; /* Its name at the end, if that is not the one that it started with. */
+};
+
+struct run_outcome run_child(char **command);
+
+/* run_profiles.c. The file to which each process adds its profile's path. */
+struct run_list {
+    int fd;
+    char *path; /* NULL if there is none: then each process seals its own profile. */
+};
+
+struct run_list run_list_create(void); /* Sets TREEPROF_LAUNCHER. */
+/* Removes the list, seals its profiles and prints the summary. Returns whether there were any. */
+bool run_list_finish(struct run_list *list, const struct run_outcome *outcome, bool quiet);
+
+struct run_file {
+    char *path;
+    uint32_t pid; /* 0 unless the file is live. */
+    bool exists, is_running;
+};
+
+typedef ARRAY(struct run_file) run_files;
+
+/* run_summary.c. */
+void run_print_summary(const run_files *files, const struct profile *profile);
+void run_print_warnings(const struct profile *profile);
+
+/* Sets a variable, and frees the value. */
+void run_set_variable(const char *name, char *value);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * What the shim and the objects in preload/ know of each other. Either may be loaded without the
+ * other, so each refers to the other's symbols weakly.
+ */
+#ifndef INTERNAL_WRAPPERS_H
+#define INTERNAL_WRAPPERS_H
+
+#include "format/locks.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SHARED __attribute__((visibility("default"), weak))
+
+/* One function of a wrapper object, to tell whether the program's calls get there. */
+struct wrapped {
+    const char *name;
+    void (*wrapper)(void);
+    void (*bound)(void); /* What the loader bound the name to. */
+};
+
+extern SHARED const struct wrapped treeprof_private_malloc, treeprof_private_mutex_lock;
+extern SHARED void *(*const treeprof_private_operator_new)(size_t); /* NULL in a C program. */
+
+/* After an allocation that succeeded. */
+SHARED void treeprof_private_allocated(size_t bytes);
+
+/* Around a call that is about to block. It is no contention if the call was a mistake. */
+SHARED void treeprof_private_wait_begin(enum lock_type type, const void *lock);
+SHARED void treeprof_private_wait_end(bool contended);
+
+/* How long other threads have waited for a lock since it was last released. */
+struct blame {
+    uint64_t waiters, ticks;
+};
+
+/* Before a release, while the waiters are still there; then after it, so as not to delay them. */
+SHARED struct blame treeprof_private_take_blame(const void *lock);
+SHARED void treeprof_private_record_blame(enum lock_type type, const void *lock,
+                                          struct blame blame);
+
+/* For libtreeprof-sample.so: on a new thread, before the program's code runs there. */
+SHARED void treeprof_private_sample_thread(void);
+/* After pthread_cancel, whose first call takes over the sampling signal. */
+SHARED void treeprof_private_sample_reclaim(void);
+
+enum {
+    LOCK_HASH_BITS = 12,
+    LOCK_HASHES = 1 << LOCK_HASH_BITS
+};
+
+/* Threads that wait for locks of each hash. An uncontended release only reads its entry. */
+extern SHARED uint32_t treeprof_private_waiters[LOCK_HASHES];
+
+static inline uint32_t lock_hash(const void *lock)
+{
+    return (uint32_t)((uintptr_t)lock * 0x9e3779b97f4a7c15 >> (64 - LOCK_HASH_BITS));
+}
+
+#endif

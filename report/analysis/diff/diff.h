@@ -1,0 +1,91 @@
+/* Two sets of runs, matched by name and compared by path and by function. */
+#ifndef REPORT_ANALYSIS_DIFF_DIFF_H
+#define REPORT_ANALYSIS_DIFF_DIFF_H
+
+#include "report/model/metric.h"
+
+#include <math.h>
+
+enum side {
+    BEFORE,
+    AFTER,
+    SIDES
+};
+
+/* One figure on both sides, per run. */
+struct change {
+    double value[SIDES];
+    double noise; /* The change that chance can explain; 0 unless the diff has noise. */
+};
+
+enum verdict {
+    VERDICT_PASS,
+    VERDICT_UNSURE, /* Above the threshold, but within the noise. */
+    VERDICT_REGRESSED
+};
+
+/* A path or a function. */
+struct diff_row {
+    struct change self, total;
+    double calls[SIDES]; /* The mean over all runs. */
+    bool present[SIDES];
+    uint8_t flags;   /* enum node_flag, of either side. */
+    uint8_t verdict; /* Of a function, after diff_judge. */
+    bool in_self;    /* The verdict is about its self figure, and not its total. */
+};
+
+struct diff_settings {
+    const char *metric; /* NULL for the default. */
+    double fail_above;  /* Percent; negative for no gate. */
+    double min_impact;  /* A rise below this percentage of the whole never fails. */
+};
+
+struct diff {
+    struct diff_settings settings;
+    const char *inputs[SIDES];
+    uint32_t runs[SIDES];
+    struct metric metric;
+    struct profile names;       /* A symbol for each function of either side. */
+    struct thread tree;         /* The paths of both sides; its nodes have no figures. */
+    struct diff_row *paths;     /* One for each node. */
+    struct diff_row *functions; /* One for each symbol. */
+    struct diff_row whole;
+    ARRAY(char *) notes; /* Whole sentences, about what weakens the comparison. */
+};
+
+/* Fill in `settings` and `inputs` first. The profiles must outlive the diff. */
+bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct error *error);
+void diff_free(struct diff *diff);
+
+/* Sets each function's verdict, if there is a gate. */
+void diff_judge(struct diff *diff);
+bool diff_regressed(const struct diff *diff);
+
+static inline bool diff_has_noise(const struct diff *diff)
+{
+    return diff->runs[BEFORE] > 1 || diff->runs[AFTER] > 1;
+}
+
+static inline bool diff_has_gate(const struct diff *diff)
+{
+    return diff->settings.fail_above >= 0;
+}
+
+/* A retired function may have run below any other, so then every total of calls is a lower bound.
+ */
+static inline bool diff_totals_are_bounds(const struct diff *diff)
+{
+    return diff->metric.kind == METRIC_CALLS && diff->whole.flags & NODE_CALLS_INEXACT;
+}
+
+static inline double change_size(const struct change *change)
+{
+    return change->value[AFTER] - change->value[BEFORE];
+}
+
+static inline bool change_is_noise(const struct change *change)
+{
+    return fabs(change_size(change)) <= change->noise;
+}
+
+#endif

@@ -1,0 +1,9 @@
+report_sources += files(
+  'comparable.c',
+  'diff.c',
+  'gate.c',
+  'interval.c',
+  'match.c',
+  'noise.c',
+  'subtract.c',
+)

@@ -1,0 +1,13 @@
+/* One tree less an earlier state of it. */
+#ifndef REPORT_ANALYSIS_DIFF_SUBTRACT_H
+#define REPORT_ANALYSIS_DIFF_SUBTRACT_H
+
+#include "report/model/model.h"
+
+/* Takes an earlier state of a tree, in the same profile, away from it. No node moves. */
+void thread_subtract(struct thread *later, const struct thread *earlier);
+
+/* For each node, whether anything happened in it or below it. Free it. */
+bool *thread_active_nodes(const struct thread *thread);
+
+#endif

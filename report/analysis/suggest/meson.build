@@ -1,0 +1,5 @@
+report_sources += files(
+  'gcc_name.c',
+  'suggest.c',
+  'tally.c',
+)

@@ -1,9 +1,0 @@
-/* Texts that the build embeds; meson.build lists their sources. */
-#ifndef REPORT_HTML_ASSETS_H
-#define REPORT_HTML_ASSETS_H
-
-extern const char asset_svg_script[];
-extern const char asset_page_body[], asset_page_style[], asset_page_script[];
-extern const char asset_libraries[], asset_library_licences[];
-
-#endif

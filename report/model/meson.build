@@ -1,0 +1,16 @@
+report_sources += files(
+  'caveats.c',
+  'children.c',
+  'combine.c',
+  'dropped.c',
+  'filter.c',
+  'functions.c',
+  'metric.c',
+  'names.c',
+  'profile.c',
+  'ranks.c',
+  'shorten.c',
+  'thread.c',
+  'trace_names.c',
+  'units.c',
+)

@@ -1,0 +1,15 @@
+/* What the name given to --trace or treeprof_on_trace means. */
+#ifndef REPORT_MODEL_TRACE_NAMES_H
+#define REPORT_MODEL_TRACE_NAMES_H
+
+#include "report/model/model.h"
+
+/* A function's name without return type, template arguments and parameters. Free it. */
+char *trace_bare_name(const char *name);
+/* By its whole, bare or mangled name. `mangled` may be NULL. */
+bool trace_names_function(const char *wanted, const char *name, const char *mangled);
+/* Warns, with the nearest names, of each that the process never called. Each ends in a NUL. */
+void trace_names_check(struct profile *profile, struct process *process, const char *names,
+                       size_t length);
+
+#endif

@@ -1,0 +1,73 @@
+/* One change as the cells of a table. */
+#include "report/output/text/diff_tables.h"
+
+const char *const column_titles[COLUMNS] = {"before", "after", "change", "%", "noise", "calls"};
+
+static uint64_t rounded(double value)
+{
+    return value < 0x1p64 ? (uint64_t)round(value) : UINT64_MAX;
+}
+
+struct figure figure_marked(const char *mark, struct figure figure)
+{
+    struct figure result;
+    (void)snprintf(result.text, sizeof result.text, "%.3s%.34s", mark, figure.text);
+    return result;
+}
+
+static struct figure signed_figure(enum unit unit, double value)
+{
+    uint64_t size = rounded(fabs(value));
+    const char *sign = value > 0 ? "+" : "-";
+    return figure_marked(size ? sign : "", figure_of(unit, size));
+}
+
+static const char *doubt(const struct diff *diff, const struct diff_row *row, bool is_total)
+{
+    bool of_calls = diff->metric.kind == METRIC_CALLS;
+    if ((of_calls && row->flags & NODE_CALLS_INEXACT) ||
+        (is_total && diff_totals_are_bounds(diff)) ||
+        (is_total && row != &diff->whole && row->flags & NODE_LOWER_BOUND))
+        return ">=";
+    return diff->metric.unit == UNIT_NANOSECONDS && row->flags & NODE_ESTIMATED ? "~" : "";
+}
+
+static struct figure relative(const struct diff_row *row, const struct change *change)
+{
+    if (row->present[BEFORE] != row->present[AFTER])
+        return row->present[AFTER] ? (struct figure){"added"} : (struct figure){"removed"};
+    struct figure result = {"-"};
+    if (change->value[BEFORE] > 0)
+        (void)snprintf(result.text, sizeof result.text, "%+.1f%%",
+                       100 * change_size(change) / change->value[BEFORE]);
+    return result;
+}
+
+static struct figure calls_change(const struct diff_row *row)
+{
+    if (row->flags & NODE_CALLS_INEXACT)
+        return (struct figure){"?"};
+    if (row->calls[BEFORE] == row->calls[AFTER])
+        return row->calls[AFTER] > 0 ? (struct figure){"same"} : (struct figure){"-"};
+    return signed_figure(UNIT_COUNT, row->calls[AFTER] - row->calls[BEFORE]);
+}
+
+struct table_line table_line_of(const struct diff *diff, const struct diff_row *row,
+                                const struct change *change)
+{
+    enum unit unit = diff->metric.unit;
+    struct table_line line = {0};
+    for (int side = 0; side < SIDES; side++) {
+        line.cells[COLUMN_BEFORE + side] =
+            row->present[side] ? figure_marked(doubt(diff, row, change == &row->total),
+                                               figure_of(unit, rounded(change->value[side])))
+                               : (struct figure){"-"};
+    }
+    line.cells[COLUMN_CHANGE] = signed_figure(unit, change_size(change));
+    line.cells[COLUMN_PERCENT] = relative(row, change);
+    line.cells[COLUMN_NOISE] = figure_of(unit, rounded(change->noise));
+    line.cells[COLUMN_CALLS] = calls_change(row);
+    if (!change_is_noise(change))
+        line.direction = change_size(change) > 0 ? 1 : -1;
+    return line;
+}

@@ -1,0 +1,54 @@
+/* What the text and Markdown forms of a diff say. All texts are safe on a terminal. */
+#ifndef REPORT_OUTPUT_TEXT_DIFF_TABLES_H
+#define REPORT_OUTPUT_TEXT_DIFF_TABLES_H
+
+#include "report/output/diff_formats.h"
+
+enum column {
+    COLUMN_BEFORE,
+    COLUMN_AFTER,
+    COLUMN_CHANGE,
+    COLUMN_PERCENT,
+    COLUMN_NOISE,
+    COLUMN_CALLS,
+    COLUMNS
+};
+
+extern const char *const column_titles[COLUMNS];
+
+struct table_line {
+    struct figure cells[COLUMNS];
+    int direction; /* 1 if it rose beyond its noise, -1 if it fell, else 0. */
+    char *label;
+};
+
+struct diff_table {
+    const char *title, *subject;
+    bool of_paths;
+    ARRAY(struct table_line) lines;
+    uint32_t left_out;
+};
+
+struct diff_tables {
+    char *heading;
+    ARRAY(struct diff_table) tables; /* None is empty. */
+    ARRAY(char *) notes;
+    char *verdict; /* NULL without a gate. */
+};
+
+struct diff_tables diff_tables_build(const struct diff *diff, const struct diff_style *style);
+void diff_tables_free(struct diff_tables *tables);
+
+/* With a sign, or a mark of doubt, in front. */
+struct figure figure_marked(const char *mark, struct figure figure);
+
+/* The cells alone. */
+struct table_line table_line_of(const struct diff *diff, const struct diff_row *row,
+                                const struct change *change);
+
+static inline bool column_is_shown(const struct diff *diff, enum column column)
+{
+    return column != COLUMN_NOISE || diff_has_noise(diff);
+}
+
+#endif

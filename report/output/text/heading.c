@@ -1,0 +1,170 @@
+/* The lines above a report: what ran, and what 100% stands for. */
+#include "report/output/text/view.h"
+
+#include <stdlib.h>
+
+enum {
+    LONGEST_COMMAND = 200
+};
+
+/* A line that is put together piece by piece. */
+struct sentence {
+    FILE *stream;
+    char *text;
+    size_t length;
+};
+
+static FILE *sentence_open(struct sentence *sentence)
+{
+    sentence->stream = open_memstream(&sentence->text, &sentence->length);
+    if (!sentence->stream)
+        memory_exhausted();
+    return sentence->stream;
+}
+
+static void sentence_say(const struct view *view, struct sentence *sentence)
+{
+    if (fclose(sentence->stream) != 0)
+        memory_exhausted();
+    if (sentence->length)
+        view_say(view, "%s", sentence->text);
+    free(sentence->text);
+}
+
+static const char *mode_of(const struct process *process)
+{
+    static const char *const modes[] = {"exact mode", "count mode", "adaptive mode"};
+    static const char *const samples[] = {"", "cpu samples", "wall samples", "alloc samples",
+                                          "custom samples"};
+    return process->sample == SAMPLE_NONE ? modes[process->mode] : samples[process->sample];
+}
+
+static void put_command(FILE *out, const struct profile *profile, const struct process *process)
+{
+    int left = LONGEST_COMMAND;
+    ARRAY_EACH(word, process->command) {
+        if (left > 0)
+            left -= fprintf(out, "%.*s ", left, profile_text(profile, *word));
+    }
+    fputs(left > 0 ? "" : "... ", out);
+}
+
+static void say_run(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    const struct process *first = profile->processes.items;
+    const char *mode = mode_of(first);
+    uint64_t duration = 0;
+    uint64_t peak = 0;
+    ARRAY_EACH(process, profile->processes) {
+        mode = strcmp(mode, mode_of(process)) == 0 ? mode : "mixed modes";
+        duration = process->duration_ns > duration ? process->duration_ns : duration;
+        peak = process->peak_rss_bytes > peak ? process->peak_rss_bytes : peak;
+    }
+    bool is_alone = profile->processes.count == 1;
+    struct sentence sentence;
+    FILE *out = sentence_open(&sentence);
+    put_command(out, profile, first);
+    if (is_alone)
+        fprintf(out, "(pid %u)", first->pid);
+    else
+        fprintf(out, "(%s processes)", figure_count(profile->processes.count).text);
+    fprintf(out, ": %s, %s thread%s", mode, figure_count(view->threads).text,
+            plural(view->threads));
+    if (duration)
+        fprintf(out, ", %s %s", is_alone ? "ran" : "longest ran", figure_time(duration).text);
+    if (peak)
+        fprintf(out, ", %speak memory %s", is_alone ? "" : "largest ", figure_bytes(peak).text);
+    sentence_say(view, &sentence);
+}
+
+static bool all_have(const struct profile *profile, const struct text_pair *wanted)
+{
+    ARRAY_EACH(process, profile->processes) {
+        bool found = false;
+        ARRAY_EACH(pair, process->metadata)
+            found |= pair->key == wanted->key && pair->value == wanted->value;
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+static void say_metadata(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    struct sentence sentence;
+    FILE *out = sentence_open(&sentence);
+    const char *lead = "Metadata: ";
+    ARRAY_EACH(pair, profile->processes.items[0].metadata) {
+        if (!all_have(profile, pair))
+            continue;
+        fprintf(out, "%s%s=%s", lead, profile_text(profile, pair->key),
+                profile_text(profile, pair->value));
+        lead = ", ";
+    }
+    sentence_say(view, &sentence);
+}
+
+static void say_totals(const struct view *view)
+{
+    const struct node *whole = &view->whole;
+    struct sentence sentence;
+    FILE *out = sentence_open(&sentence);
+    const char *lead = view->threads > 1 ? "Sum of threads: " : "Total: ";
+    if (view->has_times && !profile_has_waits(view->profile)) {
+        fprintf(out, "%scpu ~%s (wait is not sampled)", lead,
+                figure_time(whole->self_wall_ns).text);
+        lead = ", ";
+    } else if (view->has_times) {
+        fprintf(out, "%swall %s = cpu %s + wait %s", lead, figure_time(whole->self_wall_ns).text,
+                figure_time(whole->self_wall_ns - whole->self_wait_ns).text,
+                figure_time(whole->self_wait_ns).text);
+        lead = ", ";
+    }
+    if (view->has_calls) {
+        fprintf(out, "%s%s%s call%s", lead, whole->flags & NODE_CALLS_INEXACT ? "≥ " : "",
+                figure_count(whole->calls).text, plural(whole->calls));
+        lead = ", ";
+    }
+    if (view->has_samples)
+        fprintf(out, "%s%s sample%s", lead, figure_count(whole->samples).text,
+                plural(whole->samples));
+    sentence_say(view, &sentence);
+}
+
+static void say_wait(const struct view *view)
+{
+    static const char *const names[WAIT_PARTS] = {"run queue", "lock", "condition"};
+    uint64_t other = view->whole.self_wait_ns;
+    struct sentence sentence;
+    FILE *out = sentence_open(&sentence);
+    bool any = false;
+    for (int part = 0; part < WAIT_PARTS; part++) {
+        if (!view->wait_parts[part])
+            continue;
+        uint64_t sum = view_sum(view, view->wait_parts[part]);
+        fprintf(out, "%s%s %s", any ? ", " : "Wait: ", names[part], figure_time(sum).text);
+        other -= sum < other ? sum : other;
+        any = true;
+    }
+    /* CPU samples see no wait, so the rest is unknown. */
+    if (any && view->has_times && (!view->is_sampled || view->whole.self_wait_ns))
+        fprintf(out, ", other %s", figure_time(other).text);
+    sentence_say(view, &sentence);
+}
+
+void view_heading(struct view *view)
+{
+    if (!view->profile->processes.count)
+        return;
+    say_run(view);
+    if (!view->is_brief)
+        say_metadata(view);
+    say_totals(view);
+    say_wait(view);
+    view_rank_summary(view);
+    if (view->metric.kind != METRIC_WALL)
+        view_say(view, "Shares, total and self are of %s: %s", view->metric.name,
+                 figure_of(view->metric.unit, view_sum(view, &view->metric)).text);
+}

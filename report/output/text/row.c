@@ -1,0 +1,244 @@
+#include "report/output/text/row.h"
+
+#include <stdlib.h>
+
+static struct figure signed_figure(struct view *view, unsigned marks, struct figure plain)
+{
+    struct figure figure;
+    view->marks |= marks;
+    snprintf(figure.text, sizeof figure.text, "%s%s%s%.30s", marks & MARK_AT_LEAST ? "≥ " : "",
+             marks & MARK_HOOKS ? "!" : "", marks & MARK_ESTIMATE ? "~" : "", plain.text);
+    return figure;
+}
+
+static unsigned self_marks(const struct metric *metric, uint32_t flags)
+{
+    if (metric->kind == METRIC_CALLS)
+        return flags & NODE_CALLS_INEXACT ? MARK_AT_LEAST : 0;
+    return metric->kind <= METRIC_WAIT && (flags & NODE_ESTIMATED) ? MARK_ESTIMATE : 0;
+}
+
+static unsigned total_marks(const struct metric *metric, uint32_t flags)
+{
+    return self_marks(metric, flags) | (flags & NODE_LOWER_BOUND ? MARK_AT_LEAST : 0);
+}
+
+/* A retired function leaves no node on a path that first calls it later, so any sum may lack it. */
+static uint32_t flags_of_total(const struct view *view, uint32_t flags)
+{
+    return flags | (view->whole.flags & NODE_CALLS_INEXACT);
+}
+
+static struct figure marked(struct view *view, const struct metric *metric, uint64_t value,
+                            unsigned marks)
+{
+    return signed_figure(view, marks, figure_of(metric->unit, value));
+}
+
+struct figure figure_total(struct view *view, uint64_t value, uint32_t flags)
+{
+    return marked(view, &view->metric, value,
+                  total_marks(&view->metric, flags_of_total(view, flags)));
+}
+
+struct figure figure_self(struct view *view, uint64_t value, uint32_t flags)
+{
+    return marked(view, &view->metric, value, self_marks(&view->metric, flags));
+}
+
+struct figure figure_calls(struct view *view, uint64_t calls, uint32_t flags)
+{
+    if (!calls && (!view->has_calls || (flags & (NODE_ESTIMATED | NODE_CALLS_INEXACT))))
+        return (struct figure){""}; /* Known from samples alone: nobody counted. */
+    return signed_figure(view, flags & NODE_CALLS_INEXACT ? MARK_AT_LEAST : 0, figure_count(calls));
+}
+
+static const struct node *node_at(struct place place)
+{
+    return &place.thread->nodes.items[place.node];
+}
+
+static unsigned hook_mark(const struct view *view, struct place place)
+{
+    if (!place.thread || view->metric.kind > METRIC_CPU)
+        return 0;
+    uint64_t time = metric_self(&view->metric, place.thread, place.node);
+    return node_at(place)->overhead_ns > time / 2 ? MARK_HOOKS : 0;
+}
+
+static void add_figure(struct table *table, const char *title, enum column_need need,
+                       struct figure figure)
+{
+    table_cell(table, title, COLUMN_FIGURE, need, figure.text);
+}
+
+static void add_shares(struct view *view, struct table *table, const struct row *row)
+{
+    const struct metric *metric = &view->metric;
+    struct figure total = {""};
+    struct figure self = {""};
+    struct figure total_share = {""};
+    if (!row->lacks_total) {
+        uint32_t flags = flags_of_total(view, row->flags);
+        unsigned hooks = row->is_list ? 0 : hook_mark(view, row->detail);
+        total = marked(view, metric, row->total, total_marks(metric, flags) | hooks);
+        total_share = figure_percent(row->total, row->whole);
+    }
+    if (!row->lacks_self)
+        self = marked(view, metric, row->self,
+                      self_marks(metric, row->flags) | hook_mark(view, row->own));
+    const char *self_title = metric->kind == METRIC_CALLS ? "calls" : "self";
+    if (row->is_list) {
+        add_figure(table, "%", NEED_ALWAYS, figure_percent(row->self, row->whole));
+        add_figure(table, self_title, NEED_ALWAYS, self);
+    }
+    add_figure(table, row->is_list ? "total %" : "%", row->is_list ? NEED_LEAST : NEED_ALWAYS,
+               total_share);
+    add_figure(table, "total", NEED_ALWAYS, total);
+    if (!row->is_list)
+        add_figure(table, self_title, NEED_ALWAYS, self);
+}
+
+static void add_detail(struct view *view, struct table *table, const struct row *row,
+                       const struct metric *metric, const char *name)
+{
+    uint64_t value = metric_self(metric, row->detail.thread, row->detail.node);
+    unsigned marks =
+        row->is_list ? self_marks(metric, row->flags) : total_marks(metric, row->flags);
+    bool is_time = metric->kind <= METRIC_WAIT;
+    char *title = format_text("%s%s", row->is_list && is_time ? "self " : "", name);
+    add_figure(table, title, is_time ? NEED_USUAL : NEED_EXTRA,
+               value ? marked(view, metric, value, marks) : (struct figure){"0"});
+    free(title);
+}
+
+static void add_wait_split(struct view *view, struct table *table, const struct row *row)
+{
+    static const char *const titles[WAIT_PARTS] = {"queue", "lock", "cond"};
+    uint64_t other = node_at(row->detail)->self_wait_ns;
+    bool any = false;
+    for (int part = 0; part < WAIT_PARTS; part++) {
+        if (!view->wait_parts[part])
+            continue;
+        add_detail(view, table, row, view->wait_parts[part], titles[part]);
+        uint64_t value = metric_self(view->wait_parts[part], row->detail.thread, row->detail.node);
+        other -= value < other ? value : other;
+        any = true;
+    }
+    /* Samples put a wait under the library's frames, and its cause is measured on their caller. */
+    if (any && view->has_times && !view->is_sampled)
+        add_figure(table, "other", NEED_EXTRA, other ? figure_time(other) : (struct figure){"0"});
+}
+
+static bool is_wait_part(const struct view *view, const struct metric *metric)
+{
+    for (int part = 0; part < WAIT_PARTS; part++)
+        if (view->wait_parts[part] == metric)
+            return true;
+    return false;
+}
+
+static struct figure time_if_known(uint64_t ns)
+{
+    return ns == NO_TIME ? (struct figure){""} : figure_time(ns);
+}
+
+static void add_percentile(const struct view *view, struct table *table, const struct row *row,
+                           const struct metric *metric)
+{
+    uint64_t ns = row->own.thread ? node_percentile(row->own.thread, row->own.node, metric->percent)
+                                  : NO_TIME;
+    char title[16];
+    snprintf(title, sizeof title, "p%u", metric->percent);
+    add_figure(table, title, metric->percent == view->chosen.percent ? NEED_ALWAYS : NEED_EXTRA,
+               time_if_known(ns));
+}
+
+static void add_extras(struct view *view, struct table *table, const struct row *row)
+{
+    ARRAY_EACH(metric, view->available) {
+        bool is_shown = metric->kind == view->metric.kind && metric->key == view->metric.key;
+        if (metric->kind == METRIC_PERCENTILE)
+            add_percentile(view, table, row, metric);
+        else if (!is_shown && !is_wait_part(view, metric) &&
+                 (metric->kind == METRIC_RECORDED || metric->kind == METRIC_SAMPLES))
+            add_detail(view, table, row, metric, metric->name);
+    }
+}
+
+static void add_per_call(struct table *table, const struct row *row)
+{
+    const struct node *own = row->own.thread ? node_at(row->own) : NULL;
+    bool known = own && own->min_ns != NO_TIME;
+    /* A total that counts recursion once, as in a list, or lacks some does not divide by calls. */
+    uint32_t unfit = NODE_CALLS_INEXACT | NODE_LOWER_BOUND | NODE_FOLDED;
+    bool has_mean = known && own->timed_calls && !row->is_list && !(own->flags & unfit) &&
+                    own->untimed_wall_ns <= row->wall_ns;
+    add_figure(table, "shortest", NEED_ALWAYS, time_if_known(known ? own->min_ns : NO_TIME));
+    add_figure(table, "average", NEED_ALWAYS,
+               time_if_known(has_mean ? (row->wall_ns - own->untimed_wall_ns) / own->timed_calls
+                                      : NO_TIME));
+    add_figure(table, "longest", NEED_ALWAYS, time_if_known(known ? own->max_ns : NO_TIME));
+}
+
+static void add_spread(const struct view *view, struct table *table, const struct spread *spread)
+{
+    struct figure figures[4] = {{""}};
+    if (spread) {
+        figures[0] = figure_of(view->metric.unit, spread->min);
+        figures[1] = figure_of(view->metric.unit, spread_mean(spread));
+        figures[2] = figure_of(view->metric.unit, spread->max);
+    }
+    if (spread && spread->max > spread->min)
+        snprintf(figures[3].text, sizeof figures[3].text, "rank %d", (int)spread->slowest);
+    static const char *const titles[] = {"min", "mean", "max", "slowest"};
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        add_figure(table, titles[i], NEED_ALWAYS, figures[i]);
+}
+
+void row_add(struct view *view, struct table *table, struct row *row)
+{
+    table->has_symbols = true;
+    table_row(table, row->depth, row->colour);
+    add_shares(view, table, row);
+    ARRAY_EACH(metric, view->available)
+        if (metric->kind <= METRIC_WAIT && metric->kind != view->metric.kind)
+            add_detail(view, table, row, metric, metric->name);
+    add_wait_split(view, table, row);
+    if (view->has_calls && view->metric.kind != METRIC_CALLS)
+        add_figure(table, "calls", NEED_ALWAYS,
+                   row->lacks_calls ? (struct figure){""}
+                                    : figure_calls(view, row->calls, row->flags));
+    add_extras(view, table, row);
+    add_figure(table, "peak memory", NEED_EXTRA,
+               row->peak_bytes ? figure_bytes(row->peak_bytes) : (struct figure){""});
+    if (view->options->per_call)
+        add_per_call(table, row);
+    if (view->by_rank)
+        add_spread(view, table, row->spread);
+    table_cell(table, row->title, COLUMN_NAME, NEED_ALWAYS, row->name);
+    table_cell(table, "location", COLUMN_TEXT, NEED_LEAST, row->location ? row->location : "");
+    free(row->name);
+    free(row->location);
+    row->name = row->location = NULL;
+    if (!view->is_brief)
+        row_add_remarks(view, table, row);
+}
+
+void sums_add(struct thread *sums, uint32_t into, const struct thread *from, uint32_t node,
+              bool with_histogram)
+{
+    node_add_figures(&sums->nodes.items[into], &from->nodes.items[node]);
+    for (uint32_t link = from->nodes.items[node].amounts; link;) {
+        struct amount amount = from->amounts.items[link - 1]; /* `from` may be `sums`, and move. */
+        if (with_histogram || amount.kind != AMOUNT_LATENCY)
+            thread_add_amount(sums, into, amount.kind, amount.key, amount.value);
+        link = amount.next;
+    }
+}
+
+uint32_t sums_extend(struct thread *sums, uint32_t parent)
+{
+    *ARRAY_ADD(sums->nodes) = (struct node){.parent = parent, .min_ns = NO_TIME};
+    return sums->nodes.count - 1;
+}

@@ -1,0 +1,292 @@
+/* Source text beside the sampled cost of each line and the figures of each function. */
+#include "base/text.h"
+#include "report/output/text/row.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+    USUAL_CONTEXT = 3,
+    TAB_WIDTH = 4,
+    LONGEST_LINE = 1024
+};
+
+/* Either a line's samples or a function that is defined there. */
+struct note {
+    text_id file;
+    uint32_t line;
+    const struct line_cost *cost;
+    const struct function *function;
+};
+
+typedef ARRAY(struct note) note_list;
+
+struct listing {
+    struct view *view;
+    struct table table;
+    uint64_t whole;
+    const struct note *next, *end; /* Those of one file that are still to come. */
+    FILE *text;                    /* NULL if it can't be read, or has ended. */
+    uint32_t line;                 /* The last that was read. */
+};
+
+/* The same file, or a path that ends in the components given. */
+static bool is_named(const char *path, const char *given)
+{
+    while (strncmp(given, "./", 2) == 0)
+        given += 2;
+    size_t length = strlen(path);
+    size_t tail = strlen(given);
+    if (tail && tail <= length && strcmp(path + length - tail, given) == 0 &&
+        (tail == length || path[length - tail - 1] == '/'))
+        return true;
+    struct stat a;
+    struct stat b;
+    return strcmp(path_base(path), path_base(given)) == 0 && stat(path, &a) == 0 &&
+           stat(given, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* For each text, whether it is a source file that --source names; NULL if none is. */
+static bool *named_files(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    bool *files = allocate((size_t)profile->texts.count + 1, sizeof *files);
+    ARRAY_EACH(symbol, profile->symbols)
+        files[symbol->file] = true;
+    ARRAY_EACH(process, profile->processes)
+        ARRAY_EACH(thread, process->threads)
+            ARRAY_EACH(cost, thread->lines)
+                files[cost->file] = true;
+    bool any = false;
+    for (text_id id = 0; id <= profile->texts.count; id++) {
+        files[id] = files[id] && is_named(profile_text(profile, id), view->options->source);
+        any |= files[id];
+    }
+    if (any)
+        return files;
+    free(files);
+    return NULL;
+}
+
+bool check_source(struct view *view, struct error *error)
+{
+    view->source_files = named_files(view);
+    return view->source_files || fail(error,
+                                      "no source file '%s' in this profile; --view files lists "
+                                      "them, if the program was built with -g",
+                                      view->options->source);
+}
+
+/* Only a regular file: the path comes from the profile, and could name a pipe or a device. */
+static FILE *open_text(const char *path, struct stat *status)
+{
+    if (stat(path, status) != 0)
+        return NULL;
+    errno = EINVAL;
+    return S_ISREG(status->st_mode) ? fopen(path, "re") : NULL;
+}
+
+static FILE *open_source(const struct view *view, const char *path)
+{
+    struct stat status;
+    FILE *text = open_text(path, &status);
+    int cause = errno;
+    if (!text && view->options->source)
+        text = open_text(view->options->source, &status); /* The tree may have moved. */
+    uint64_t started = 0;
+    ARRAY_EACH(process, view->profile->processes)
+        started = process->started_unix_ns > started ? process->started_unix_ns : started;
+    if (!text)
+        view_say(view, "%s: no source text (%s)", path,
+                 cause == EINVAL ? "not a regular file" : strerror(cause));
+    else if ((uint64_t)status.st_mtime > started / 1000000000)
+        view_say(view, "%s: changed since the run, so lines may not match", path);
+    else
+        view_say(view, "%s", path);
+    return text;
+}
+
+/* The next line, without its ending and with tabs as spaces. NULL after the last. */
+static char *read_line(struct listing *listing)
+{
+    char line[LONGEST_LINE + TAB_WIDTH];
+    size_t length = 0;
+    int byte = listing->text ? getc(listing->text) : EOF;
+    if (byte == EOF)
+        return NULL;
+    for (; byte != EOF && byte != '\n'; byte = getc(listing->text)) {
+        for (size_t n = byte == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1;
+             n && length < LONGEST_LINE; n--)
+            line[length++] = (char)(byte == '\t' ? ' ' : byte);
+        if (!listing->line && length == 3 && memcmp(line, BYTE_ORDER_MARK, length) == 0)
+            length = 0;
+    }
+    length -= length && line[length - 1] == '\r';
+    listing->line++;
+    return text_printable(line, length);
+}
+
+/* Lines have only times and samples, so any other metric leaves them with their samples. */
+static uint64_t cost_of(const struct metric *metric, const struct line_cost *cost)
+{
+    if (metric->kind == METRIC_WALL)
+        return cost->wall_ns;
+    if (metric->kind == METRIC_CPU)
+        return cost->wall_ns - cost->wait_ns;
+    if (metric->kind == METRIC_WAIT)
+        return cost->wait_ns;
+    return metric->kind == METRIC_SAMPLES ? cost->samples : 0;
+}
+
+struct line_sums {
+    uint64_t cost, samples;
+    struct function function;
+    uint32_t functions;
+};
+
+static struct line_sums take_notes(struct listing *listing, uint32_t line)
+{
+    struct line_sums sums = {0};
+    for (; listing->next < listing->end && listing->next->line == line; listing->next++) {
+        const struct note *note = listing->next;
+        if (note->cost) {
+            sums.cost = add_saturating(sums.cost, cost_of(&listing->view->metric, note->cost));
+            sums.samples = add_saturating(sums.samples, note->cost->samples);
+        } else if (note->function) {
+            sums.function.self = add_saturating(sums.function.self, note->function->self);
+            sums.function.calls = add_saturating(sums.function.calls, note->function->calls);
+            sums.function.flags |= note->function->flags;
+            sums.function.total = note->function->total;
+            sums.functions++;
+        }
+    }
+    return sums;
+}
+
+static void add_line(struct listing *listing, uint32_t line, const char *text)
+{
+    struct view *view = listing->view;
+    struct table *table = &listing->table;
+    struct line_sums sums = take_notes(listing, line);
+    const struct function *function = &sums.function;
+    uint64_t size = sums.cost ? sums.cost : function->self;
+    table_row(table, 0, size ? view_colour(view, size, listing->whole) : NULL);
+    table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS,
+               sums.cost ? figure_percent(sums.cost, listing->whole).text : "");
+    table_cell(table, "on line", COLUMN_FIGURE, NEED_ALWAYS,
+               sums.cost ? figure_self(view, sums.cost, NODE_ESTIMATED).text : "");
+    table_cell(table, "samples", COLUMN_FIGURE, NEED_EXTRA,
+               sums.samples ? figure_count(sums.samples).text : "");
+    /* Instances of a template share a line, and their totals may overlap. */
+    table_cell(table, "total", COLUMN_FIGURE, NEED_USUAL,
+               sums.functions == 1 ? figure_total(view, function->total, function->flags).text
+                                   : "");
+    table_cell(table, "self", COLUMN_FIGURE, NEED_USUAL,
+               sums.functions ? figure_self(view, function->self, function->flags).text : "");
+    table_cell(table, "calls", COLUMN_FIGURE, NEED_USUAL,
+               function->calls ? figure_calls(view, function->calls, function->flags).text : "");
+    char number[16];
+    snprintf(number, sizeof number, "%u", line);
+    table_cell(table, "line", COLUMN_FIGURE, NEED_ALWAYS, number);
+    table_cell(table, "source", COLUMN_NAME, NEED_ALWAYS, text);
+}
+
+static void add_lines(struct listing *listing, uint32_t context)
+{
+    uint64_t show_until = 0;
+    uint32_t last_shown = 0;
+    for (char *text; (listing->next < listing->end || listing->line < show_until) &&
+                     (text = read_line(listing));
+         free(text)) {
+        uint32_t line = listing->line;
+        bool has_next = listing->next < listing->end;
+        if (has_next && listing->next->line == line)
+            show_until = (uint64_t)line + context;
+        if (line > show_until && (!has_next || listing->next->line - line > context))
+            continue;
+        if (last_shown && line > last_shown + 1)
+            table_remark(&listing->table, 0, copy_text("..."));
+        add_line(listing, line, text);
+        last_shown = line;
+    }
+    while (listing->next < listing->end)
+        add_line(listing, listing->next->line, "");
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct note *a = left;
+    const struct note *b = right;
+    if (a->file != b->file)
+        return a->file < b->file ? -1 : 1;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+static void print_notes(struct view *view, const struct thread *tree, note_list notes,
+                        uint32_t context)
+{
+    if (view->options->context != NO_LIMIT)
+        context = view->options->context;
+    qsort(notes.items, notes.count, sizeof *notes.items, by_place);
+    uint64_t whole = metric_sum(&view->metric, tree);
+    for (const struct note *first = notes.items; first < notes.items + notes.count;) {
+        struct listing listing = {.view = view, .whole = whole, .next = first, .end = first};
+        while (listing.end < notes.items + notes.count && listing.end->file == first->file)
+            listing.end++;
+        if (first > notes.items)
+            fputc('\n', view->out);
+        listing.text = open_source(view, profile_text(view->profile, first->file));
+        add_lines(&listing, context);
+        view_print_table(view, &listing.table);
+        if (listing.text)
+            fclose(listing.text);
+        first = listing.end;
+    }
+}
+
+static void add_note(note_list *notes, struct note note)
+{
+    if (note.file != NO_TEXT && note.line)
+        *ARRAY_ADD(*notes) = note;
+}
+
+void view_function_source(struct view *view, const struct thread *tree,
+                          const struct function_table *functions, uint32_t function)
+{
+    note_list notes = {0};
+    ARRAY_EACH(cost, tree->lines)
+        if (functions->of_symbol[tree->nodes.items[cost->node].symbol] == function)
+            add_note(&notes, (struct note){cost->file, cost->line, cost, NULL});
+    if (notes.count) {
+        const struct symbol *symbol =
+            &view->profile->symbols.items[functions->functions.items[function].symbol];
+        add_note(&notes, (struct note){symbol->file, symbol->line, NULL, NULL});
+        fputc('\n', view->out);
+        print_notes(view, tree, notes, USUAL_CONTEXT);
+    }
+    free(notes.items);
+}
+
+void view_source(struct view *view, struct thread *tree)
+{
+    const bool *files = view->source_files;
+    struct function_table functions = function_table_build(view->profile, tree, &view->metric);
+    note_list notes = {0};
+    ARRAY_EACH(cost, tree->lines)
+        if (files[cost->file])
+            add_note(&notes, (struct note){cost->file, cost->line, cost, NULL});
+    ARRAY_EACH(function, functions.functions) {
+        const struct symbol *symbol = &view->profile->symbols.items[function->symbol];
+        if (files[symbol->file])
+            add_note(&notes, (struct note){symbol->file, symbol->line, NULL, function});
+    }
+    if (notes.count)
+        print_notes(view, tree, notes, NO_LIMIT);
+    else
+        view_say(view, "Nothing in %s ran here.", view->options->source);
+    free(notes.items);
+    function_table_free(&functions);
+}

@@ -1,0 +1,54 @@
+/* Text in aligned columns, fitted to a terminal. All text given to it must be printable. */
+#ifndef REPORT_OUTPUT_TEXT_TABLE_H
+#define REPORT_OUTPUT_TEXT_TABLE_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum column_kind {
+    COLUMN_FIGURE, /* Right-aligned. */
+    COLUMN_NAME,   /* Indented by the row's depth, and cut to fit. A table has one. */
+    COLUMN_TEXT
+};
+
+/* On a narrow terminal, the highest go first. */
+enum column_need {
+    NEED_ALWAYS,
+    NEED_USUAL,
+    NEED_EXTRA,
+    NEED_LEAST
+};
+
+struct column {
+    char *title;
+    enum column_kind kind;
+    enum column_need need;
+    size_t width; /* 0 while every cell is empty: such a column is not printed. */
+};
+
+struct table_row {
+    const char *colour; /* Or NULL. */
+    uint32_t depth;
+    uint32_t start, cells; /* In `text`. A row with no cells has one text: a remark. */
+};
+
+/* All zeros is an empty table. The first row's cells define the columns. */
+struct table {
+    ARRAY(struct column) columns;
+    ARRAY(struct table_row) rows;
+    ARRAY(char) text; /* Cells, each with its NUL. */
+    bool has_symbols; /* Names may lose their C++ scopes to fit. */
+};
+
+void table_row(struct table *table, uint32_t depth, const char *colour);
+void table_cell(struct table *table, const char *title, enum column_kind kind,
+                enum column_need need, const char *text);
+/* A line of its own, indented under the name column. Frees `text`. */
+void table_remark(struct table *table, uint32_t depth, char *text);
+
+/* Prints and frees the table. `width` 0 is no limit. Returns whether columns had to go. */
+bool table_print(struct table *table, FILE *out, unsigned width, bool colour);
+
+#endif

@@ -1,0 +1,161 @@
+#include "report/output/text/view.h"
+
+#include "base/text.h"
+#include "report/output/text/terminal.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum {
+    LONGEST_PATH = 12
+};
+
+static void survey_metrics(struct view *view)
+{
+    static const char *const parts[WAIT_PARTS] = {"queue_ns", "lock_wait_ns", "cond_wait_ns"};
+    ARRAY_EACH(metric, view->available) {
+        view->has_times |= metric->kind == METRIC_WALL;
+        view->has_calls |= metric->kind == METRIC_CALLS;
+        view->has_samples |= metric->kind == METRIC_SAMPLES;
+        for (int part = 0; metric->kind == METRIC_RECORDED && part < WAIT_PARTS; part++)
+            if (strcmp(metric->name, parts[part]) == 0)
+                view->wait_parts[part] = metric;
+    }
+}
+
+static void sum_whole(struct view *view)
+{
+    ARRAY_EACH(process, view->profile->processes) {
+        view->is_sampled |= process->sample != SAMPLE_NONE;
+        ARRAY_EACH(thread, process->threads) {
+            view->threads += thread->kind == THREAD_KERNEL ? thread->merged : 0;
+            ARRAY_EACH(node, thread->nodes)
+                node_add_figures(&view->whole, node);
+        }
+    }
+}
+
+bool view_open(struct view *view, FILE *out, const struct profile *profile,
+               const struct report_options *options, struct error *error)
+{
+    *view = (struct view){
+        .out = out,
+        .profile = profile,
+        .options = options,
+        .by_rank = !options->threads && ranks_count(profile) > 1,
+        .colour = terminal_has_colour(out),
+        .width = options->width == NO_LIMIT ? terminal_width(out) : options->width,
+        .name_style = NAME_PRINTABLE | (options->full_names ? NAME_FULL : NAME_SHORT)};
+    if (options->full_names && options->width == NO_LIMIT)
+        view->width = 0;
+    if (!metric_find(profile, options->metric, &view->chosen, error))
+        return false;
+    view->available = metrics_available(profile);
+    view->metric = view->chosen.kind == METRIC_PERCENTILE ? view->available.items[0] : view->chosen;
+    survey_metrics(view);
+    sum_whole(view);
+    return true;
+}
+
+void view_close(struct view *view)
+{
+    free(view->available.items);
+    free(view->source_files);
+}
+
+uint64_t view_sum(const struct view *view, const struct metric *metric)
+{
+    uint64_t sum = 0;
+    ARRAY_EACH(process, view->profile->processes)
+        ARRAY_EACH(thread, process->threads)
+            sum = add_saturating(sum, metric_sum(metric, thread));
+    return sum;
+}
+
+static double share(uint64_t value, uint64_t whole)
+{
+    return whole ? 100 * (double)value / (double)whole : 0;
+}
+
+bool view_hides(const struct view *view, uint64_t value, uint64_t whole)
+{
+    return share(value, whole) < view->options->hide_below;
+}
+
+uint64_t view_weight(const struct view *view, const struct node *node, uint64_t total)
+{
+    if (node->timed_calls >= node->calls || !node->timed_calls || view->metric.kind > METRIC_WAIT ||
+        view->profile->symbols.items[node->symbol].kind != SYMBOL_SPAN || !node->wall_ns)
+        return total;
+    double timed_share = 1 - (double)node->untimed_wall_ns / (double)node->wall_ns;
+    double all = (double)total * timed_share * (double)node->calls / (double)node->timed_calls;
+    if (all >= (double)UINT64_MAX)
+        return UINT64_MAX;
+    return all > (double)total ? (uint64_t)all : total;
+}
+
+const char *view_colour(const struct view *view, uint64_t value, uint64_t whole)
+{
+    if (share(value, whole) > view->options->highlight_above)
+        return COLOUR_HOT;
+    return share(value, whole) < view->options->dim_below ? COLOUR_DIM : NULL;
+}
+
+bool view_within(uint32_t count, uint32_t limit)
+{
+    return !limit || count < limit;
+}
+
+void view_print_table(struct view *view, struct table *table)
+{
+    if (table_print(table, view->out, view->width, view->colour))
+        view->marks |= MARK_NARROW;
+}
+
+static void print_wrapped(const struct view *view, char *text)
+{
+    size_t column = 0;
+    for (char *word; (word = strsep(&text, " "));) {
+        if (column && column + 1 + text_width(word) > view->width) {
+            fputs("\n ", view->out);
+            column = 1;
+        }
+        fprintf(view->out, "%s%s", column ? " " : "", word);
+        column += (column > 0) + text_width(word);
+    }
+}
+
+void view_say(const struct view *view, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        memory_exhausted();
+    char *printable = text_printable(text, (size_t)length);
+    if (view->width)
+        print_wrapped(view, printable);
+    else
+        fputs(printable, view->out);
+    fputc('\n', view->out);
+    free(printable);
+    free(text);
+}
+
+char *view_path(const struct view *view, const struct thread *tree, uint32_t node)
+{
+    char *path = NULL;
+    for (int frames = 0; node != NO_NODE && frames <= LONGEST_PATH; frames++) {
+        char *name = frames == LONGEST_PATH
+                         ? copy_text("...")
+                         : node_label(view->profile, &tree->nodes.items[node], view->name_style);
+        char *longer = format_text("%s%s%s", path ? path : "", path ? " < " : "", name);
+        free(name);
+        free(path);
+        path = longer;
+        node = tree->nodes.items[node].parent;
+    }
+    return path ? path : copy_text("[outside any function]");
+}

@@ -1,0 +1,98 @@
+/* What the text views share. */
+#ifndef REPORT_OUTPUT_TEXT_VIEW_H
+#define REPORT_OUTPUT_TEXT_VIEW_H
+
+#include "report/model/names.h"
+#include "report/model/ranks.h"
+#include "report/output/text/report.h"
+#include "report/output/text/table.h"
+
+/* Signs and omissions, explained under the report if they were used. */
+enum mark {
+    MARK_AT_LEAST = 1,
+    MARK_ESTIMATE = 2,
+    MARK_HOOKS = 4,
+    MARK_NARROW = 8
+};
+
+/* The recorded metrics that are disjoint parts of wait time. */
+enum wait_part {
+    WAIT_QUEUE,
+    WAIT_LOCK,
+    WAIT_CONDITION,
+    WAIT_PARTS
+};
+
+struct view {
+    FILE *out;
+    const struct profile *profile;
+    const struct report_options *options;
+    metric_list available;
+    struct metric chosen;
+    struct metric metric; /* What shares are of: the chosen one, unless that is a percentile. */
+    const struct metric *wait_parts[WAIT_PARTS]; /* NULL if not recorded. */
+    bool has_times, has_calls, has_samples;
+    bool is_sampled; /* Some process has only sampled times. */
+    bool by_rank;    /* Rows show how they differ between ranks. */
+    bool is_brief;   /* No rows for what was folded, and no remarks. */
+    bool colour;
+    unsigned width, name_style;
+    unsigned marks;
+    struct node whole; /* The sum of every node's own figures. */
+    uint64_t threads;
+    bool *source_files; /* For each text, whether --source names it: set by check_source. */
+};
+
+bool view_open(struct view *view, FILE *out, const struct profile *profile,
+               const struct report_options *options, struct error *error);
+void view_close(struct view *view);
+
+uint64_t view_sum(const struct view *view, const struct metric *metric); /* Over all threads. */
+bool view_hides(const struct view *view, uint64_t value, uint64_t whole);
+/*
+ * What decides whether a node with this total is folded: for a span that was timed on only some
+ * entries, the estimate for all.
+ */
+uint64_t view_weight(const struct view *view, const struct node *node, uint64_t total);
+const char *view_colour(const struct view *view, uint64_t value, uint64_t whole);
+bool view_within(uint32_t count, uint32_t limit); /* Whether one more may be shown. */
+void view_print_table(struct view *view, struct table *table);
+/* Prints a paragraph, made printable, and wrapped on a terminal. */
+void view_say(const struct view *view, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* `leaf < caller < main`, for the caller to free. */
+char *view_path(const struct view *view, const struct thread *tree, uint32_t node);
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Each view prints one tree: all threads, or one. */
+void view_tree(struct view *view, struct thread *tree);
+void view_flat(struct view *view, struct thread *tree);
+void view_files(struct view *view, struct thread *tree);
+void view_modules(struct view *view, struct thread *tree);
+void view_rollups(struct view *view, struct thread *tree);
+void view_leaves(struct view *view, struct thread *tree);
+void view_locks(struct view *view, struct thread *tree);
+void view_function(struct view *view, struct thread *tree);
+void view_source(struct view *view, struct thread *tree);
+void view_ranks(struct view *view);
+
+/* Whether a view can be shown at all. */
+bool check_rollups(const text_list *rollups, struct error *error);
+bool check_locks(const struct view *view, struct error *error);
+bool check_function(const struct view *view, struct error *error);
+bool check_source(struct view *view, struct error *error);
+
+/* Prints the sampled lines of one function, if it has any. */
+void view_function_source(struct view *view, const struct thread *tree,
+                          const struct function_table *functions, uint32_t function);
+
+/* The lines above and below the views. The heading needs the profile's trees. */
+void view_heading(struct view *view);
+void view_rank_summary(const struct view *view);
+void view_notes(struct view *view);
+
+#endif

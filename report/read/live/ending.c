@@ -1,0 +1,107 @@
+#include "report/read/live/ending.h"
+
+#include "format/control.h"
+#include "report/read/live/link_cache.h"
+#include "report/read/live/process.h"
+
+static uint64_t latest_event(struct reading *reading)
+{
+    uint64_t latest = reading->latest.ticks;
+    struct live_tree tree = {.next = reading->first_tree};
+    while (tree.next && reading_record(reading, LIVE_TREES, tree.next, &tree, sizeof tree))
+        latest = tree.last_ticks > latest ? tree.last_ticks : latest;
+    return latest;
+}
+
+static void share_out_cpu(struct reading *reading, struct ending *ending)
+{
+    uint64_t accounted_ns = 0;
+    struct live_tree tree = {.next = reading->first_tree};
+    while (tree.next && reading_record(reading, LIVE_TREES, tree.next, &tree, sizeof tree)) {
+        if (tree.state == LIVE_TREE_ACTIVE) {
+            ending->open_threads++;
+            ending->open_ns +=
+                reading_ns(reading, less_or_zero(reading->end_ticks, tree.last_ticks));
+        }
+        /* Gaps after the anchor were all short, and so on the CPU. */
+        if (tree.state == LIVE_TREE_ACTIVE || (tree.state == LIVE_TREE_ENDED && !tree.is_fiber))
+            accounted_ns += tree.anchor.cpu_ns +
+                            reading_ns(reading, less_or_zero(tree.last_ticks, tree.anchor.ticks));
+        ending->open_threads += tree.state == LIVE_TREE_ENDED && !tree.is_fiber && !tree.tid;
+    }
+    ending->knows_cpu = true;
+    ending->spare_cpu_ns = less_or_zero(reading->ending->cpu_ns, accounted_ns);
+}
+
+struct ending ending_find(struct reading *reading, bool running)
+{
+    struct ending ending = {.running = running};
+    if (reading->live.state != LIVE_PROCESS_RUNNING) {
+        reading->end_ticks = reading->live.ended_ticks;
+    } else if (running) {
+        /* The program measures its tick rate only at events, and may have slept since. */
+        struct live_clock_point now = process_clock_now(&reading->live);
+        if (now.ticks > reading->latest.ticks && now.monotonic_ns > reading->latest.monotonic_ns) {
+            uint64_t expected = reading_monotonic_ns(reading, now.ticks),
+                     age = now.monotonic_ns - reading->live.first.monotonic_ns;
+            if (less_or_zero(expected, now.monotonic_ns) +
+                    less_or_zero(now.monotonic_ns, expected) <
+                age / 32)
+                reading->latest = now;
+        }
+        reading->end_ticks = now.ticks;
+    } else if (reading->ending) {
+        reading->end_ticks = reading_ticks_at(reading, reading->ending->monotonic_ns);
+        share_out_cpu(reading, &ending);
+    } else {
+        reading->end_ticks = latest_event(reading);
+    }
+    return ending;
+}
+
+/* The share of the time since the last event that was on the CPU, from a later reading of its
+ * clock. */
+static double measured_cpu_share(const struct reading *reading, struct live_cpu_reading final)
+{
+    const struct live_tree *tree = &reading->tree;
+    uint64_t gap_ns = reading_ns(reading, less_or_zero(final.ticks, tree->last_ticks));
+    uint64_t missing_ns =
+        less_or_zero(reading_ns(reading, less_or_zero(final.ticks, tree->anchor.ticks)),
+                     less_or_zero(final.cpu_ns, tree->anchor.cpu_ns));
+    return missing_ns < gap_ns ? 1 - (double)missing_ns / (double)gap_ns : 0;
+}
+
+struct remainder ending_remainder(struct reading *reading, const struct ending *ending)
+{
+    enum {
+        NEGLIGIBLE_NS = 100000
+    };
+    const struct live_tree *tree = &reading->tree;
+    struct remainder remainder = {0};
+    if (tree->state > LIVE_TREE_SUSPENDED || reading->live.mode == MODE_COUNT ||
+        reading->live.sample != SAMPLE_NONE)
+        return remainder;
+    remainder.ticks = control_recorded_since(&reading->live.control, tree, reading->end_ticks);
+    uint64_t gap = less_or_zero(reading->end_ticks, tree->last_ticks);
+    remainder.ticks = remainder.ticks < gap ? remainder.ticks : gap;
+
+    struct live_cpu_reading final = tree->final;
+    if (ending->running && tree->state == LIVE_TREE_ACTIVE &&
+        process_thread_cpu(reading->live.pid, tree->tid, &final.cpu_ns))
+        final.ticks = reading->end_ticks;
+    double cpu_share = 0;
+    if (final.ticks > tree->last_ticks) {
+        cpu_share = measured_cpu_share(reading, final);
+    } else {
+        if (ending->knows_cpu && ending->open_ns)
+            cpu_share = ending->spare_cpu_ns < ending->open_ns
+                            ? (double)ending->spare_cpu_ns / (double)ending->open_ns
+                            : 1;
+        bool certain = ending->knows_cpu && (ending->open_threads == 1 || cpu_share < 0.01);
+        remainder.estimated = !certain && reading_ns(reading, remainder.ticks) > NEGLIGIBLE_NS;
+    }
+    /* Halved, so that the double always fits. */
+    uint64_t cpu_ticks = (uint64_t)((double)(remainder.ticks >> 1) * cpu_share) << 1;
+    remainder.wait_ticks = less_or_zero(remainder.ticks, cpu_ticks);
+    return remainder;
+}

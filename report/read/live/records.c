@@ -1,0 +1,134 @@
+/* Checked access to a live file's records. */
+#include "report/read/live/link_cache.h"
+
+#define TREEPROF_DISABLE
+#include "treeprof.h"
+
+bool reading_damaged(struct reading *reading, const char *what)
+{
+    if (!reading->failed)
+        fail(reading->error, "damaged: %s", what);
+    reading->failed = true;
+    return false;
+}
+
+const void *reading_bytes(struct reading *reading, uint64_t link, uint64_t size)
+{
+    uint64_t offset = link - reading->live.base;
+    if (offset > reading->size || size > reading->size - offset)
+        reading_follow_growth(reading);
+    if (offset > reading->size || size > reading->size - offset) {
+        reading_damaged(reading, "a link leads outside the file");
+        return NULL;
+    }
+    if (size > reading->budget) {
+        reading_damaged(reading, "its links form a loop");
+        return NULL;
+    }
+    reading->budget -= size;
+    return reading->bytes + offset;
+}
+
+/* A running program may link to what it added after the header was read. */
+void reading_follow_growth(struct reading *reading)
+{
+    uint64_t length;
+    memcpy(&length, reading->bytes + offsetof(struct file_header, length), sizeof length);
+    if (length > reading->size && length <= reading->mapped) {
+        reading->budget += (length - reading->size) * READS_PER_BYTE;
+        reading->size = length;
+    }
+}
+
+bool reading_record(struct reading *reading, enum live_section type, uint64_t link, void *record,
+                    size_t size)
+{
+    size_t stored = reading->record_sizes[type];
+    memset(record, 0, size);
+    const void *bytes = reading->failed ? NULL : reading_bytes(reading, link, stored);
+    if (bytes)
+        memcpy(record, bytes, stored < size ? stored : size);
+    return bytes;
+}
+
+struct known_search {
+    const struct reading *reading;
+    uint64_t link, detail;
+};
+
+static bool known_matches(const void *context, uint32_t item)
+{
+    const struct known_search *search = context;
+    const struct known *known = &search->reading->known.items[item];
+    return known->link == search->link && known->detail == search->detail;
+}
+
+bool link_cache_get(const struct reading *reading, uint64_t link, uint64_t detail, uint64_t *value)
+{
+    struct known_search search = {reading, link, detail};
+    uint32_t item = index_find(&reading->known_index, hash_mix(hash_mix(0, link), detail),
+                               known_matches, &search);
+    if (item != INDEX_NONE)
+        *value = reading->known.items[item].value;
+    return item != INDEX_NONE;
+}
+
+uint64_t known_add(struct reading *reading, uint64_t link, uint64_t detail, uint64_t value)
+{
+    index_add(&reading->known_index, hash_mix(hash_mix(0, link), detail), reading->known.count);
+    *ARRAY_ADD(reading->known) = (struct known){link, detail, value};
+    return value;
+}
+
+text_id reading_text(struct reading *reading, uint64_t string_link)
+{
+    uint64_t id = NO_TEXT;
+    struct live_string string;
+    if (!string_link || link_cache_get(reading, string_link, KNOWN_TEXT, &id) ||
+        !reading_record(reading, LIVE_STRINGS, string_link, &string, sizeof string))
+        return (text_id)id;
+    const void *bytes =
+        reading_bytes(reading, string_link + reading->record_sizes[LIVE_STRINGS], string.length);
+    if (!bytes)
+        return NO_TEXT;
+    id = profile_intern_bytes(reading->profile, bytes, string.length);
+    return (text_id)known_add(reading, string_link, KNOWN_TEXT, id);
+}
+
+struct datum reading_datum(struct reading *reading, uint64_t type, uint64_t bits)
+{
+    _Static_assert((int)TREEPROF_TYPE_BYTES == (int)DATUM_BYTES, "the two enums have one order");
+    if (type == DATUM_NONE || type > DATUM_BYTES)
+        return (struct datum){0};
+    if (type == DATUM_STRING || type == DATUM_BYTES) {
+        bits = reading_text(reading, bits);
+        bits = bits ? bits : profile_intern(reading->profile, "");
+    }
+    return (struct datum){bits, (uint32_t)type};
+}
+
+uint64_t reading_ns(const struct reading *reading, uint64_t ticks)
+{
+    const struct live_clock_point *first = &reading->live.first, *latest = &reading->latest;
+    __uint128_t ns = (__uint128_t)ticks * (latest->monotonic_ns - first->monotonic_ns) /
+                     (latest->ticks - first->ticks);
+    return ns > UINT64_MAX ? UINT64_MAX : (uint64_t)ns;
+}
+
+uint64_t reading_monotonic_ns(const struct reading *reading, uint64_t ticks)
+{
+    const struct live_clock_point *first = &reading->live.first;
+    if (ticks < first->ticks)
+        return first->monotonic_ns;
+    return add_saturating(first->monotonic_ns, reading_ns(reading, ticks - first->ticks));
+}
+
+uint64_t reading_ticks_at(const struct reading *reading, uint64_t monotonic_ns)
+{
+    const struct live_clock_point *first = &reading->live.first, *latest = &reading->latest;
+    if (monotonic_ns < first->monotonic_ns)
+        return first->ticks;
+    return first->ticks + (uint64_t)((__uint128_t)(monotonic_ns - first->monotonic_ns) *
+                                     (latest->ticks - first->ticks) /
+                                     (latest->monotonic_ns - first->monotonic_ns));
+}

@@ -1,0 +1,136 @@
+/* Samples, from the live file into the model. */
+#include "report/read/live/samples.h"
+
+#include <stdlib.h>
+
+struct samples *samples_of(struct reading *reading)
+{
+    if (!reading->samples)
+        reading->samples = allocate(1, sizeof(struct samples));
+    return reading->samples;
+}
+
+static void free_samples(struct reading *reading)
+{
+    struct samples *samples = reading->samples;
+    if (!samples)
+        return;
+    free(samples->sites.items);
+    index_free(&samples->functions);
+    free(samples);
+    reading->samples = NULL;
+}
+
+static void add_metric(struct reading *reading, uint32_t node, const char *key, uint64_t value)
+{
+    thread_add_amount(reading->thread, node, AMOUNT_METRIC, profile_intern(reading->profile, key),
+                      value);
+}
+
+static bool has_metric(const struct reading *reading, const char *key)
+{
+    ARRAY_EACH(metric, reading->process->metrics)
+        if (strcmp(profile_text(reading->profile, *metric), key) == 0)
+            return true;
+    return false;
+}
+
+static uint64_t at_most(uint64_t value, uint64_t limit)
+{
+    return value < limit ? value : limit;
+}
+
+uint32_t samples_place(struct reading *reading, const struct placed_node *parent,
+                       const struct live_node *node)
+{
+    struct sampled_frame frame = {node->module, live_key_address(node->key), node->tag,
+                                  parent->kind != LIVE_NODE_SAMPLED};
+    struct sample_site site = {.measured = parent->charged, .samples = node->samples};
+    samples_place_frame(reading, parent->node, &frame, &site);
+    if (!site.samples && !node->self_ticks)
+        return site.node;
+    if (reading->process->sample != SAMPLE_ALLOC) {
+        site.wall_ns = reading_ns(reading, node->self_ticks);
+        site.wait_ns = at_most(reading_ns(reading, node->wait_ticks), site.wall_ns);
+        site.overhead_ns = at_most(reading_ns(reading, node->slow_ticks), site.wall_ns);
+    } else if (!has_metric(reading, "alloc_count")) { /* Else --with alloc has counted them all. */
+        add_metric(reading, site.node, "alloc_count", node->wait_ticks);
+        add_metric(reading, site.node, "alloc_bytes", node->self_ticks);
+    }
+    *ARRAY_ADD(samples_of(reading)->sites) = site;
+    return site.node;
+}
+
+static int compare_numbers(uint32_t a, uint32_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_node_and_line(const void *left, const void *right)
+{
+    const struct sample_site *a = left, *b = right;
+    if (a->node != b->node)
+        return compare_numbers(a->node, b->node);
+    return a->file != b->file ? compare_numbers(a->file, b->file)
+                              : compare_numbers(a->line, b->line);
+}
+
+/* Sites of one line follow each other. */
+static void add_line_cost(struct thread *thread, const struct sample_site *site)
+{
+    struct line_cost *cost =
+        thread->lines.count ? &thread->lines.items[thread->lines.count - 1] : NULL;
+    if (!cost || cost->node != site->node || cost->file != site->file || cost->line != site->line) {
+        cost = ARRAY_ADD(thread->lines);
+        *cost = (struct line_cost){.node = site->node, .file = site->file, .line = site->line};
+    }
+    cost->samples = add_saturating(cost->samples, site->samples);
+    cost->wall_ns = add_saturating(cost->wall_ns, site->wall_ns);
+    cost->wait_ns = add_saturating(cost->wait_ns, site->wait_ns);
+}
+
+static void add_sites(struct thread *thread, struct samples *samples)
+{
+    if (samples->sites.count > 1)
+        qsort(samples->sites.items, samples->sites.count, sizeof *samples->sites.items,
+              by_node_and_line);
+    ARRAY_EACH(site, samples->sites) {
+        struct node figures = {.samples = site->samples,
+                               .self_wall_ns = site->wall_ns,
+                               .self_wait_ns = site->wait_ns,
+                               .overhead_ns = site->overhead_ns,
+                               .min_ns = NO_TIME};
+        node_add_figures(&thread->nodes.items[site->node], &figures);
+        if (site->file != NO_TEXT && site->line)
+            add_line_cost(thread, site);
+    }
+}
+
+void samples_finish_tree(struct reading *reading)
+{
+    uint32_t kind = reading->process->sample;
+    if (kind == SAMPLE_WALL)
+        samples_read_blocked(reading);
+    if (reading->samples && kind == SAMPLE_NONE)
+        samples_share_measured_time(reading->thread, reading->samples);
+    if (reading->samples)
+        add_sites(reading->thread, reading->samples);
+    if (kind == SAMPLE_CPU || kind == SAMPLE_WALL) {
+        ARRAY_EACH(node, reading->thread->nodes)
+            node->flags |= NODE_ESTIMATED;
+    }
+    free_samples(reading);
+}
+
+void samples_finish_process(struct reading *reading)
+{
+    free_samples(reading);
+    if (reading->failed || !reading->process)
+        return;
+    if (reading->process->mode == MODE_ADAPTIVE)
+        samples_adopt_retired(reading->profile, reading->process);
+    if (reading->process->sample == SAMPLE_ALLOC) {
+        process_add_metric(reading->profile, reading->process, "alloc_count");
+        process_add_metric(reading->profile, reading->process, "alloc_bytes");
+    }
+}

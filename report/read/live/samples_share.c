@@ -1,0 +1,53 @@
+/* Adaptive mode: the hooks measured each node's self time, and samples tell what ran in it. */
+#include "report/read/live/samples.h"
+
+#include <stdlib.h>
+
+/* What a measured node has yet to hand out. */
+struct pool {
+    uint64_t samples, cpu_ns;
+};
+
+static uint64_t take_share(struct pool *pool, uint64_t samples)
+{
+    if (samples > pool->samples) /* Only a damaged file's counts overflow. */
+        samples = pool->samples;
+    uint64_t ns = samples ? (uint64_t)((__uint128_t)pool->cpu_ns * samples / pool->samples) : 0;
+    pool->samples -= samples;
+    pool->cpu_ns -= ns;
+    return ns;
+}
+
+static void mark_estimated(struct thread *thread, const struct sample_site *site)
+{
+    for (uint32_t node = site->node; node != NO_NODE && node >= site->measured;
+         node = thread->nodes.items[node].parent)
+        thread->nodes.items[node].flags |= NODE_ESTIMATED;
+}
+
+void samples_share_measured_time(struct thread *thread, struct samples *samples)
+{
+    struct node *nodes = thread->nodes.items;
+    struct pool *pools = allocate(thread->nodes.count, sizeof *pools);
+    /* A node's own samples so far are those that fell into the hooks: their share stays with it. */
+    for (uint32_t i = 0; i < thread->nodes.count; i++)
+        pools[i] = (struct pool){nodes[i].samples, nodes[i].self_wall_ns - nodes[i].self_wait_ns};
+    ARRAY_EACH(site, samples->sites)
+        if (site->measured != NO_NODE)
+            pools[site->measured].samples =
+                add_saturating(pools[site->measured].samples, site->samples);
+
+    ARRAY_EACH(site, samples->sites) {
+        site->wall_ns = site->wait_ns = site->overhead_ns = 0;
+        if (site->measured == NO_NODE)
+            continue;
+        struct node *measured = &nodes[site->measured];
+        site->wall_ns = take_share(&pools[site->measured], site->samples);
+        measured->self_wall_ns -= site->wall_ns;
+        if (measured->overhead_ns > pools[site->measured].cpu_ns)
+            measured->overhead_ns = pools[site->measured].cpu_ns;
+        if (site->node != site->measured)
+            mark_estimated(thread, site);
+    }
+    free(pools);
+}

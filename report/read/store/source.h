@@ -1,0 +1,39 @@
+/*
+ * Checked access to a profile file's bytes. Files are read piece by piece and never mapped: so they
+ * add nothing to the reader's memory, and one that shrinks meanwhile is an error, not SIGBUS.
+ */
+#ifndef REPORT_READ_STORE_SOURCE_H
+#define REPORT_READ_STORE_SOURCE_H
+
+#include "base/error.h"
+#include "format/file.h"
+
+#include <stddef.h>
+
+struct source {
+    const void *bytes; /* If NULL, `fd` is read. */
+    int fd;
+    uint64_t size;
+};
+
+bool source_read(const struct source *source, uint64_t offset, void *into, size_t length);
+
+/* Checks the magic, version and form. */
+bool source_header(const struct source *source, struct file_header *header, struct error *error);
+/* Checks a sealed file's length and checksum. */
+bool source_verify(const struct source *source, const struct file_header *header,
+                   struct error *error);
+
+/* Reads a section's records in order. Release it with free(cursor.buffer). */
+struct cursor {
+    const struct source *source;
+    uint64_t offset, left; /* Of the next record; how many remain. */
+    uint32_t record_size;
+    char *buffer;
+    uint64_t buffer_offset, buffer_end;
+};
+
+/* Copies the first `size` bytes of the next record. False after the last. */
+bool cursor_next(struct cursor *cursor, void *record, size_t size);
+
+#endif

@@ -1,0 +1,78 @@
+/* How optional features follow what the core does. One that is off is never called. */
+#ifndef SHIM_CORE_FEATURE_H
+#define SHIM_CORE_FEATURE_H
+
+#include "internal/options.h"
+#include "shim/core/thread.h"
+
+/*
+ * Any member but `wanted` may be NULL. Unless said otherwise, a member runs with the thread
+ * entered, perhaps inside a signal handler or the program's malloc, so it keeps to the rules of a
+ * hook.
+ */
+struct feature {
+    bool (*wanted)(const struct options *options);
+    /* Room in the file for ARENA_TIMELINE. */
+    uint64_t (*file_bytes)(const struct options *options);
+    /* In the shim's constructor, with no thread entered: may use libc. Hooks may have run already.
+     */
+    void (*loaded)(void);
+    /* In a child of fork(), with no thread entered. A raw fork skips this. */
+    void (*forked)(void);
+    /* The file is new: at the first event, and at the first after any fork. No thread exists yet.
+     */
+    void (*process_started)(void);
+    /* At exit, after the program's destructors, with no thread entered: may use libc. */
+    void (*process_finishing)(void);
+    void (*thread_started)(struct thread *thread); /* Again after a fork. */
+    void (*thread_ended)(struct thread *thread);   /* Late destructors may still make calls. */
+    /* The track has a new tree, or one that another thread or fiber had before it was merged. */
+    void (*tree_started)(struct track *track);
+    void (*tree_reset)(struct track *track);
+    /* The thread has applied start, stop or reset, or has switched to another track. */
+    void (*resumed)(struct thread *thread);
+    /* After a long gap between events, in which `node` was off the CPU for `wait_ticks`. */
+    void (*gap)(struct thread *thread, struct live_node *node, uint64_t wait_ticks);
+    /* A record was made, whether or not its node kept it. */
+    void (*recorded)(struct thread *thread, const char *key, struct treeprof_value value);
+
+    /*
+     * If this returns true, `opened` and `closed` see every recorded, timed frame while it is the
+     * top one. An inherited frame, open from before a start, reset or fork, is opened again then,
+     * outermost first, with FRAME_UNCOUNTED or FRAME_PARTIAL. LIVE_NODE_UNTIMED frames are not
+     * seen.
+     */
+    bool (*follows_calls)(const struct options *options);
+    void (*opened)(struct thread *thread, struct frame *frame, uint64_t now);
+    void (*closed)(struct thread *thread, struct frame *frame, uint64_t now);
+};
+
+extern const struct feature metrics_feature, sampling_feature, timeline_feature, itt_feature;
+
+enum {
+    FEATURE_ROOM = 6
+};
+
+/* Both end in NULL. */
+extern const struct feature *features[FEATURE_ROOM], *call_followers[FEATURE_ROOM];
+
+#define FEATURES_IN(list, member, ...)                            \
+    for (const struct feature *const *each = list; *each; each++) \
+        if ((*each)->member)                                      \
+    (*each)->member(__VA_ARGS__)
+#define FEATURES(member, ...) FEATURES_IN(features, member, __VA_ARGS__)
+
+/* Set by a feature, with the thread entered. Runs once, after the hook has left the gate. */
+extern THREAD_LOCAL void (*after_hook)(void);
+
+/* Members of struct treeprof_table that belong to features, and work also when those are off. */
+void sampling_take_custom(void);
+void timeline_event(const char *name, struct treeprof_value tag);
+void timeline_gauge(const char *key, struct treeprof_value value, const char *unit);
+void timeline_flow(uint64_t id);
+int timeline_on_trace(const char *name, treeprof_trace_callback *callback, void *context);
+
+/* For a feature that is switched on while the program runs. Open frames are not opened again. */
+void feature_enable(const struct feature *feature);
+
+#endif

@@ -1,0 +1,206 @@
+#include "shim/core/frames.h"
+
+#include "shim/core/feature.h"
+#include "shim/core/hot.h"
+#include "shim/core/modules.h"
+#include "shim/core/timing.h"
+#include "shim/os/private.h"
+#include "shim/os/text.h"
+
+/* Bounds the memory of a program that switches stacks in a way that the shim can't see. */
+enum {
+    MOST_FRAMES = 1 << 20
+};
+
+/* How much of the memory may go to what is not recorded now, but may be needed later. */
+enum {
+    EIGHTHS_FOR_STOPPED_NODES = 1,
+    EIGHTHS_FOR_TAGS_WITHOUT_NODE = 2
+};
+
+bool frames_make_room(struct track *track)
+{
+    if (likely(track->top < track->last))
+        return true;
+    size_t count = (size_t)(track->last - track->frames) + 1, size = count * sizeof(struct frame);
+    struct frame *larger = count < MOST_FRAMES ? private_allocate(size * 2) : NULL;
+    if (!larger)
+        return false;
+    uint64_t mask = signals_block();
+    memcpy(larger, track->frames, size);
+    private_retire(track->frames, size);
+    track->frames = larger;
+    track->top = larger + count - 1;
+    track->last = larger + count * 2 - 1;
+    signals_restore(mask);
+    return true;
+}
+
+static bool is_timed(const struct frame *frame)
+{
+    enum live_node_kind kind = live_key_kind(frame->key);
+    return frame->node && (kind == LIVE_NODE_FUNCTION || kind == LIVE_NODE_SPAN);
+}
+
+static void count_call(struct track *track, struct live_node *node)
+{
+    node->calls++;
+    if (likely(!(node->flags & LIVE_NODE_FLAT)))
+        return;
+    struct live_node *overflow = tree_overflow_marker(track);
+    bool overflowed = node == overflow || node->parent == overflow;
+    tree_drop(track->tree, overflowed ? LIVE_DROPPED_OVERFLOW_CALLS : LIVE_DROPPED_DEEPER_CALLS, 1);
+}
+
+/* While recording is stopped, nodes only let readers place a thread that blocks across a start. */
+static struct live_node *node_for(struct thread *thread, struct live_node *parent,
+                                  struct identity identity)
+{
+    struct track *track = thread->track;
+    if (!parent || track->suppressed)
+        return NULL;
+    if (unlikely(modules_unloading())) {
+        module_of(live_key_address(identity.key));
+        if (track->modules_seen != modules_version())
+            tree_forget_unloaded(track);
+    }
+    if (thread->stopped && !arena_used_less_than(EIGHTHS_FOR_STOPPED_NODES))
+        return tree_find(track, parent, identity);
+    return tree_callee(track, parent, identity);
+}
+
+/* The frame keeps its tag for the day that it needs a node in another tree. */
+static void set_identity(struct track *track, struct frame *frame, struct live_node *node,
+                         struct identity identity)
+{
+    frame->node = node;
+    frame->tag = node && node->key == identity.key ? node->tag : identity.tag;
+    if (identity.bytes && !(node && node->key == identity.key))
+        frame->tag = track->suppressed || !arena_used_less_than(EIGHTHS_FOR_TAGS_WITHOUT_NODE)
+                         ? 0
+                         : (uintptr_t)intern_bytes(&track->slab, identity.bytes, identity.length);
+    if (identity.bytes && !frame->tag)
+        identity.key = live_key(live_key_kind(identity.key), live_key_address(identity.key), 0);
+    frame->key = identity.key | (frame->key & FRAME_SPECIAL);
+    track->has_bare_frames |= !node && !track->suppressed;
+}
+
+struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin)
+{
+    struct track *track = thread->track;
+    bool recording = thread_is_recording(thread);
+    bool timed = recording && live_key_kind(identity.key) != LIVE_NODE_UNTIMED;
+    uint64_t now = timed ? timing_charge(thread) : 0, indexed = track->indexed;
+    struct live_node *node = node_for(thread, track->top->node, identity);
+    bool stacked = frames_make_room(track);
+    if (timed && track->indexed != indexed)
+        now = timing_charge_overhead(thread);
+    if (recording && node)
+        count_call(track, node);
+    if (!stacked)
+        return NULL;
+
+    struct frame *frame = track->top + 1;
+    hot_prepare(track, track->top, 0, origin);
+    frame->span_id = ++track->last_span_id;
+    set_identity(track, frame, node, identity);
+    frame->start = now;
+    if (!recording)
+        frame_add_flags(frame, FRAME_IDLE);
+    IN_ORDER();
+    track->top = frame;
+    if (node)
+        track->tree->current = node;
+    if (now && node)
+        FEATURES_IN(call_followers, opened, thread, frame, now);
+    return frame;
+}
+
+void frames_publish_current(struct track *track)
+{
+    struct frame *frame = track->top;
+    while (!frame->node)
+        frame--;
+    track->tree->current = frame->node;
+}
+
+void frames_close_above(struct thread *thread, const struct frame *kept)
+{
+    struct track *track = thread->track;
+    uint64_t now = 0;
+    while (track->top > kept || frame_flags(track->top) & FRAME_ENDED) {
+        struct frame *frame = track->top;
+        if (is_timed(frame) && !now)
+            now = timing_charge(thread);
+        if (is_timed(frame) && now) {
+            if (!(frame_flags(frame) & FRAME_PARTIAL) && now >= frame->start)
+                node_note_duration(frame->node, now - frame->start);
+            FEATURES_IN(call_followers, closed, thread, frame, now);
+        }
+        track->top--;
+        if (frame_flags(frame) & FRAME_SUPPRESSING)
+            track->suppressed--;
+        if (track->top->node)
+            track->tree->current = track->top->node;
+    }
+}
+
+void frames_retag(struct thread *thread, struct identity identity)
+{
+    struct track *track = thread->track;
+    struct frame *frame = track->top;
+    struct live_node *old = frame->node;
+    uint64_t now = is_timed(frame) ? timing_charge(thread) : 0;
+    struct live_node *node = NULL;
+    if (old && !(old->flags & LIVE_NODE_FLAT))
+        node = tree_child(track, old->parent, identity);
+    if (old && !node) {
+        tree_drop(track->tree, LIVE_DROPPED_ANNOTATIONS, !thread->stopped);
+        return;
+    }
+    if (node && !(frame_flags(frame) & FRAME_UNCOUNTED) && old->calls) {
+        node->calls++;
+        old->calls--;
+    }
+    frame_add_flags(frame, FRAME_TAGGED);
+    set_identity(track, frame, node, identity);
+    frame->start = now;
+    frames_publish_current(track);
+}
+
+void frames_interrupt(struct track *track, uint64_t flags)
+{
+    for (struct frame *frame = track->frames + 1; frame <= track->top; frame++)
+        frame_add_flags(frame, flags);
+}
+
+void frames_give_nodes(struct track *track)
+{
+    /* Counted afresh: a signal handler may have jumped away between a push and its count. */
+    track->suppressed = 0;
+    for (struct frame *frame = track->frames + 1; frame <= track->top; frame++) {
+        if (frame_flags(frame) & FRAME_SUPPRESSING) {
+            frame->node = frame[-1].node;
+            track->suppressed++;
+        } else if (!frame->node && !track->suppressed) {
+            uint64_t key = frame_key(frame);
+            struct identity identity =
+                stored_identity(key, live_key_tag_type(key) ? frame->tag : 0);
+            set_identity(track, frame, tree_callee(track, frame[-1].node, identity), identity);
+        }
+    }
+    track->has_bare_frames = false;
+}
+
+void frames_reopen(struct thread *thread, uint64_t now)
+{
+    struct track *track = thread->track;
+    struct frame *top = track->top;
+    if (!thread->timed || !call_followers[0])
+        return;
+    for (struct frame *frame = track->frames + 1; frame <= top; frame++) {
+        track->top = frame;
+        if (is_timed(frame))
+            FEATURES_IN(call_followers, opened, thread, frame, now);
+    }
+}

@@ -1,0 +1,18 @@
+shim_sources += files(
+  'adaptive/adaptive.c',
+  'adaptive/patch.c',
+  'annotations.c',
+  'deferred.c',
+  'feature.c',
+  'fibers.c',
+  'figures.c',
+  'frames.c',
+  'modules.c',
+  'recycle.c',
+  'repair.c',
+  'stacks.c',
+  'thread.c',
+  'thread_registry.c',
+  'timing.c',
+  'tree.c',
+)

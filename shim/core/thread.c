@@ -1,0 +1,209 @@
+#include "shim/core/thread.h"
+
+#include "format/control.h"
+#include "shim/core/adaptive/adaptive.h"
+#include "shim/core/feature.h"
+#include "shim/core/frames.h"
+#include "shim/core/modules.h"
+#include "shim/core/thread_registry.h"
+#include "shim/core/timing.h"
+#include "shim/core/upcalls.h"
+#include "shim/file/state.h"
+#include "shim/os/clock.h"
+#include "shim/os/settings.h"
+
+THREAD_LOCAL struct thread *this_thread;
+
+static THREAD_LOCAL uint32_t muted;
+static THREAD_LOCAL long vfork_parent; /* Its pid. */
+
+static void make_gate_stale(void)
+{
+    if (this_thread && !gate_is_busy(this_thread->gate))
+        this_thread->gate = GATE_STALE;
+}
+
+void thread_mute(void)
+{
+    muted++;
+    IN_ORDER();
+    make_gate_stale();
+}
+
+void thread_unmute(void)
+{
+    IN_ORDER();
+    muted--;
+}
+
+void thread_expect_vfork(void)
+{
+    if (!wiped)
+        return;
+    wiped->has_vforked = true;
+    vfork_parent = SYS(SYS_getpid);
+    make_gate_stale();
+}
+
+static bool in_vfork_child(void)
+{
+    if (vfork_parent && (!wiped->has_vforked || vfork_parent == SYS(SYS_getpid)))
+        vfork_parent = 0;
+    return vfork_parent;
+}
+
+bool thread_times_calls(void)
+{
+    return settings.options.mode != OPTION_MODE_COUNT &&
+           settings.options.sample == OPTION_SAMPLE_NONE;
+}
+
+enum lane thread_plain_lane(void)
+{
+    if (!thread_times_calls())
+        return LANE_COUNT;
+    return tick_clock.kind == LIVE_CLOCK_COUNTER ? LANE_EXACT : LANE_GENERAL;
+}
+
+static enum lane choose_lane(void)
+{
+    enum lane lane = modules_unloading() ? LANE_GENERAL : thread_plain_lane();
+    if (lane != LANE_EXACT)
+        return lane;
+    if (adaptive_is_on())
+        return call_followers[0] ? LANE_GENERAL : LANE_ADAPTIVE;
+    return call_followers[0] ? LANE_DETAILED : LANE_EXACT;
+}
+
+static void add_suspended(struct track *track, uint64_t ticks)
+{
+    static const char name[] = "suspended_ns";
+    if (track->top > track->frames && track->top->node)
+        node_add_metric(track, track->top->node, intern_text(NULL, name), ticks_to_ns(ticks));
+}
+
+/* Part of the gap since the last event may have been before a reset, or during a stop. */
+static void charge_recorded_part(struct thread *thread, uint64_t now, uint64_t wait)
+{
+    struct track *track = thread->track;
+    struct live_tree *tree = track->tree;
+    uint64_t gap = now > tree->last_ticks ? now - tree->last_ticks : 0;
+    uint64_t recorded = control_recorded_since(&thread->control, tree, now);
+    recorded = recorded < gap ? recorded : gap;
+    tree->last_ticks = now;
+    tree->stopped_ticks_seen = now - control_recording_time(&thread->control, now);
+    if (tree->state == LIVE_TREE_SUSPENDED) {
+        timing_shift_frames(track, gap);
+        if (thread->timed && recorded)
+            add_suspended(track, recorded);
+    } else if (thread->timed && recorded) {
+        /* Which part of the gap was the wait is not known: share it out evenly. */
+        wait = recorded == gap ? wait : (uint64_t)((__uint128_t)wait * recorded / gap);
+        timing_add(thread, tree->current, recorded, wait);
+        if (gap > tick_clock.gap_ticks)
+            FEATURES(gap, thread, tree->current, wait);
+    }
+}
+
+static void apply_reset(struct track *track)
+{
+    snapshot_hand_over(track->tree);
+    tree_clear(track->tree);
+    FEATURES(tree_reset, track);
+}
+
+void track_catch_up(struct thread *thread, uint64_t now)
+{
+    struct track *track = thread->track;
+    struct live_tree *tree = track->tree;
+    const struct live_control *control = &thread->control;
+    bool was_reset = tree->resets_seen != control->resets;
+    bool was_stopped = tree->stopped_ticks_seen != now - control_recording_time(control, now);
+    bool reopens = was_reset || was_stopped || track->has_bare_frames;
+    if (was_reset)
+        apply_reset(track);
+    if (track->modules_seen != modules_version())
+        tree_forget_unloaded(track);
+    reopens |= adaptive_forget_retired(track);
+    if (was_reset || (was_stopped && !thread->stopped))
+        frames_interrupt(track, was_reset ? FRAME_UNCOUNTED | FRAME_PARTIAL : FRAME_PARTIAL);
+    if (!thread->stopped)
+        frames_give_nodes(track);
+    frames_publish_current(track);
+
+    bool long_gap = thread->timed && tree->state != LIVE_TREE_SUSPENDED &&
+                    now - tree->last_ticks > tick_clock.gap_ticks;
+    uint64_t wait = long_gap ? timing_measure_wait(thread, &now) : 0;
+    charge_recorded_part(thread, now, wait);
+    tree->resets_seen = control->resets;
+    tree->tid = thread->tid;
+    tree->anchor = thread->anchor;
+    tree->state = thread->ended ? LIVE_TREE_ENDED : LIVE_TREE_ACTIVE;
+    FEATURES(resumed, thread);
+    if (reopens && !thread->stopped)
+        frames_reopen(thread, now);
+}
+
+static void catch_up(struct thread *thread)
+{
+    struct live_control control;
+    thread->epoch_seen = LOAD(*thread->epoch);
+    if (control_try_read(&arena->process.control, &control))
+        thread->control = control;
+    thread->stopped = thread->control.stopped;
+    thread->timed = thread_times_calls();
+    thread->lane = choose_lane();
+    thread->switched_while_busy = false;
+    track_catch_up(thread, clock_ticks());
+}
+
+/* A signal handler that interrupts a hook runs below it on the stack, or on a stack of its own. */
+static bool hook_was_abandoned(const struct thread *thread, uintptr_t sp)
+{
+    return sp >= thread->gate && !thread->switched_while_busy && !on_signal_stack();
+}
+
+static struct thread *refuse(enum live_dropped what, bool is_call)
+{
+    struct thread *thread = this_thread;
+    if (!is_call || !process_has_profile() || arena->process.control.stopped)
+        return NULL;
+    if (thread && thread->generation == process_generation)
+        tree_drop(thread->track->tree, what, !thread->track->suppressed);
+    else
+        __atomic_fetch_add(&arena->process.dropped[what], 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+struct thread *thread_enter_slowly(uintptr_t sp, bool is_call)
+{
+    struct thread *thread = this_thread;
+    if (muted)
+        return NULL;
+    if (in_vfork_child())
+        return refuse(LIVE_DROPPED_VFORK_CALLS, is_call);
+    if (thread && gate_is_busy(thread->gate) && !hook_was_abandoned(thread, sp))
+        return refuse(LIVE_DROPPED_SIGNAL_CALLS, is_call);
+    if (!process_start())
+        return NULL;
+    /* With signals blocked, no handler can jump away and leave any of this half done. */
+    uint64_t mask = signals_block();
+    thread = this_thread;
+    if (!thread || thread->generation != process_generation)
+        thread = thread_registry_join(sp);
+    if (thread) {
+        gate_close(thread, sp);
+        catch_up(thread);
+    }
+    signals_restore(mask);
+    return thread ? thread : refuse(LIVE_DROPPED_CALLS, is_call);
+}
+
+void thread_flush_time(void)
+{
+    struct thread *thread = this_thread ? thread_enter(CALLER_SP()) : NULL;
+    if (thread) {
+        timing_charge(thread);
+        thread_leave(thread);
+    }
+}

@@ -1,0 +1,199 @@
+#include "shim/core/thread_registry.h"
+
+#include "shim/core/feature.h"
+#include "shim/core/fibers.h"
+#include "shim/core/hot.h"
+#include "shim/core/recycle.h"
+#include "shim/core/timing.h"
+#include "shim/core/upcalls.h"
+#include "shim/file/state.h"
+#include "shim/os/clock.h"
+#include "shim/os/settings.h"
+#include "shim/os/text.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+/* For a higher key, pthread_setspecific would call the program's calloc. */
+enum {
+    KEYS_WITHOUT_ALLOCATION = 32
+};
+
+static pthread_key_t end_key;
+static bool has_end_key;
+static struct thread *everyone, *newly_ended;
+static struct thread *dying, *spare; /* Under the recycling lock. */
+/* A thread that finds no memory for a tree keeps its state here, for its next try. */
+static THREAD_LOCAL struct thread *thread_without_tree;
+
+void thread_registry_start(void)
+{
+    everyone = newly_ended = dying = spare = NULL;
+}
+
+static void note_own_name(struct thread *thread)
+{
+    char name[16] = "";
+    SYS(SYS_prctl, PR_GET_NAME, name);
+    tree_set_name(thread->own.tree, name);
+}
+
+void thread_registry_read_name(uint32_t tid, struct live_tree *tree)
+{
+    char buffer[48], name[20];
+    struct builder path = builder_on(buffer, sizeof buffer);
+    builder_add(&path, "/proc/self/task/");
+    builder_add_number(&path, tid);
+    builder_add(&path, "/comm");
+    size_t length = system_read_file(path.text, name, sizeof name);
+    if (length) {
+        name[length - 1] = '\0';
+        tree_set_name(tree, name);
+    }
+}
+
+void thread_registry_rename(pthread_t handle, const char *name)
+{
+    for (struct thread *thread = process_has_profile() ? LOAD(everyone) : NULL; thread;
+         thread = thread->next)
+        if (thread->handle == handle && !thread->ended)
+            tree_set_name(thread->own.tree, name);
+}
+
+/* Other destructors may still make calls, so the state stays this thread's until it is gone. */
+static void on_thread_end(void *unused)
+{
+    (void)unused;
+    uint64_t mask = signals_block();
+    if (this_thread && gate_is_busy(this_thread->gate))
+        this_thread->gate = GATE_STALE; /* Cancelled inside a hook. */
+    if (!this_thread && thread_without_tree) {
+        PUSH_SHARED(newly_ended, thread_without_tree, next_ended);
+        thread_without_tree = NULL;
+    }
+    struct thread *thread = this_thread && process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
+    if (thread && !thread->ended) {
+        fibers_leave(thread);
+        timing_charge(thread);
+        frames_close_above(thread, thread->own.frames);
+        FEATURES(thread_ended, thread);
+        note_own_name(thread);
+        thread->ended = true;
+        thread->own.tree->state = LIVE_TREE_ENDED;
+        PUSH_SHARED(newly_ended, thread, next_ended);
+    }
+    if (thread)
+        thread_leave(thread);
+    signals_restore(mask);
+    run_after_hook();
+}
+
+void thread_registry_prepare(void)
+{
+    has_end_key =
+        pthread_key_create(&end_key, on_thread_end) == 0 && end_key < KEYS_WITHOUT_ALLOCATION;
+    if (has_end_key && this_thread)
+        pthread_setspecific(end_key, this_thread);
+}
+
+static void reap_list(struct thread *list)
+{
+    for (struct thread *thread = list, *next; thread; thread = next) {
+        next = thread->next_ended;
+        bool gone = SYS(SYS_tgkill, arena->process.pid, thread->tid, 0) == -ESRCH;
+        if (gone)
+            recycle_track(&thread->own);
+        struct thread **destination = gone ? &spare : &dying;
+        thread->next_ended = *destination;
+        *destination = thread;
+    }
+}
+
+static struct thread *reap(bool takes_spare)
+{
+    if (!recycle_lock())
+        return NULL;
+    reap_list(__atomic_exchange_n(&dying, NULL, __ATOMIC_RELAXED));
+    reap_list(__atomic_exchange_n(&newly_ended, NULL, __ATOMIC_ACQUIRE));
+    struct thread *thread = takes_spare ? spare : NULL;
+    if (thread)
+        spare = thread->next_ended;
+    recycle_unlock();
+    return thread;
+}
+
+void thread_registry_reap(void)
+{
+    uint64_t mask = signals_block();
+    reap(false);
+    signals_restore(mask);
+}
+
+void thread_registry_wait_for_hooks(void)
+{
+    /* Long enough for every core's closing of its gate to be seen. */
+    system_sleep(100000);
+    uint64_t epoch = LOAD(arena->process.control.epoch);
+    int naps = 0;
+    for (struct thread *thread = LOAD(everyone); thread; thread = thread->next)
+        while (thread != this_thread && gate_is_busy(LOAD(thread->gate)) &&
+               LOAD(thread->epoch_seen) < epoch && naps++ < 10000)
+            system_sleep(50000);
+}
+
+static struct thread *allocate_thread(void)
+{
+    char *pages = system_map(settings.page_size * 2);
+    if (!pages)
+        return NULL;
+    SYS(SYS_madvise, pages, settings.page_size, MADV_WIPEONFORK);
+    return (struct thread *)(pages + settings.page_size - offsetof(struct thread, epoch));
+}
+
+static void start_clocks(struct thread *thread, bool forked)
+{
+    timing_start(thread);
+    uint64_t fork_ticks = forked ? process_take_fork_ticks() : 0;
+    if (fork_ticks) {
+        thread->anchor = (struct live_cpu_reading){fork_ticks, 0};
+        thread->anchor_monotonic_ns = arena->process.started_monotonic_ns;
+    }
+}
+
+struct thread *thread_registry_join(uintptr_t sp)
+{
+    struct thread *thread = this_thread ? this_thread : thread_without_tree;
+    bool forked = this_thread;
+    if (!thread && (LOAD(newly_ended) || LOAD(dying) || LOAD(spare)))
+        thread = reap(true);
+    if (!thread)
+        thread = allocate_thread();
+    thread_without_tree = thread;
+    if (!thread)
+        return NULL;
+    start_clocks(thread, forked);
+    thread->tid = (uint32_t)SYS(SYS_gettid);
+    if (has_end_key)
+        pthread_setspecific(end_key, thread);
+    if (!recycle_start_tree(&thread->own, NULL, thread->anchor.ticks))
+        return NULL;
+
+    struct track *inherited = forked ? thread->track : NULL;
+    thread->gate = sp;
+    thread->epoch = &arena->process.control.epoch;
+    thread->control = arena->process.control;
+    thread->stopped = thread->control.stopped;
+    thread->timed = thread_times_calls();
+    thread->track = &thread->own;
+    thread->handle = pthread_self();
+    thread->ended = false;
+    note_own_name(thread);
+    if (thread->generation != process_generation)
+        PUSH_SHARED(everyone, thread, next);
+    thread->generation = process_generation;
+    this_thread = thread;
+    FEATURES(thread_started, thread);
+    fibers_adopt(thread, inherited, sp);
+    return thread;
+}

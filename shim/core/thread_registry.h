@@ -1,0 +1,18 @@
+/* The threads that the shim knows: their start, their names and their end. */
+#ifndef SHIM_CORE_THREAD_REGISTRY_H
+#define SHIM_CORE_THREAD_REGISTRY_H
+
+#include "shim/core/thread.h"
+
+void thread_registry_prepare(void); /* In the constructor. */
+void thread_registry_start(void);   /* With each new profile. */
+/* Gives the calling thread its state and a tree, with its gate closed. Needs signals blocked. */
+struct thread *thread_registry_join(uintptr_t sp);
+/* Recycles the ended threads that are really gone. */
+void thread_registry_reap(void);
+/* Returns once every hook that had read the old epoch is over, or after about a second. */
+void thread_registry_wait_for_hooks(void);
+void thread_registry_read_name(uint32_t tid, struct live_tree *tree);
+void thread_registry_rename(pthread_t handle, const char *name);
+
+#endif

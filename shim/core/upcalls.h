@@ -1,0 +1,16 @@
+/* The only calls from the core into the layers above it. They are defined in shim/process/. */
+#ifndef SHIM_CORE_UPCALLS_H
+#define SHIM_CORE_UPCALLS_H
+
+#include "format/live.h"
+
+#include <stdbool.h>
+
+/* Creates the profile at the first call, also after a fork. False if there can be none. */
+bool process_start(void);
+/* When fork() made this process, for the first caller; else 0. */
+uint64_t process_take_fork_ticks(void);
+/* A tree's owner calls this before it applies a reset, in case treeprof_take wants the figures. */
+void snapshot_hand_over(struct live_tree *tree);
+
+#endif

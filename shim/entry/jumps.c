@@ -1,0 +1,215 @@
+#include "shim/entry/jumps.h"
+
+#include "shim/core/fibers.h"
+#include "shim/core/hot.h"
+#include "shim/core/repair.h"
+#include "shim/file/state.h"
+#include "shim/os/extent.h"
+#include "shim/os/lookup.h"
+#include "shim/process/process.h"
+
+#include <dlfcn.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define WRAPPED(each)                                                                         \
+    each(longjmp) each(_longjmp) each(siglongjmp) each(__longjmp_chk) each(makecontext)       \
+        each(setcontext) each(swapcontext) each(vfork) each(_Fork) each(setjmp) each(_setjmp) \
+            each(__sigsetjmp)
+
+WRAPPED(DECLARE_NEXT)
+
+/* Called by forward.S. */
+#define BEFORE(name)                                                                           \
+    void *before_##name(const void *first, const void *second, uintptr_t sp, uintptr_t pc);    \
+    void *before_##name(                                                                       \
+        const void *first __attribute__((unused)), const void *second __attribute__((unused)), \
+        uintptr_t sp __attribute__((unused)), uintptr_t pc __attribute__((unused)))
+
+static void *startup_begin_catch;
+
+#if defined(__x86_64__)
+static uintptr_t context_sp(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* glibc hides the stack pointer behind a guard value and a rotation. */
+static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
+{
+    uintptr_t hidden = (uintptr_t)buffer->__jmpbuf[6], guard;
+    __asm__("mov %%fs:0x30, %0" : "=r"(guard));
+    return (hidden >> 17 | hidden << 47) ^ guard;
+}
+#else
+static uintptr_t context_sp(const ucontext_t *context)
+{
+    return context->uc_mcontext.sp;
+}
+
+/* glibc hides the stack pointer behind a guard value, which a buffer of our own gives away. */
+static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
+{
+    jmp_buf known;
+    uintptr_t sp;
+    _setjmp(known);
+    __asm__ volatile("mov %0, sp" : "=r"(sp));
+    return buffer->__jmpbuf[13] ^ known->__jmpbuf[13] ^ sp;
+}
+#endif
+
+void jumps_prepare(void)
+{
+    WRAPPED(PREPARE_NEXT)
+    startup_begin_catch = lookup_in_later_modules("__cxa_begin_catch");
+}
+
+/* A jump never starts a profile, or a tree for a thread that has recorded nothing. */
+static struct thread *enter_if_known(uintptr_t sp)
+{
+    return this_thread && process_has_profile() ? thread_enter(sp) : NULL;
+}
+
+static void leave(struct thread *thread)
+{
+    thread_leave(thread);
+    run_after_hook();
+}
+
+/* A handler that jumps out of a hook abandons it. One that jumps within itself does not. */
+static void note_jump_from_handler(uintptr_t sp, uintptr_t target)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !gate_is_busy(thread->gate))
+        return;
+    stack_t stack = {0};
+    SYS(SYS_sigaltstack, NULL, &stack);
+    bool stays =
+        stack.ss_flags & SS_ONSTACK && thread->gate - (uintptr_t)stack.ss_sp >= stack.ss_size
+            ? target - (uintptr_t)stack.ss_sp < stack.ss_size
+            : target >= sp && target < thread->gate;
+    if (!stays && !thread->switched_while_busy)
+        thread->gate = GATE_STALE;
+}
+
+static void note_jump(uintptr_t sp, uintptr_t target)
+{
+    fibers_expect_jump();
+    note_jump_from_handler(sp, target);
+    struct thread *thread = this_thread ? thread_enter(sp) : NULL;
+    if (thread) {
+        fibers_jump(thread, sp, target);
+        repair_after_longjmp(thread, target);
+        leave(thread);
+    }
+}
+
+static void note_setjmp(uintptr_t sp)
+{
+    struct thread *thread = enter_if_known(sp);
+    if (thread) {
+        repair_note_setjmp(thread->track, sp);
+        thread_leave(thread);
+    }
+}
+
+#define BEFORE_SETJMP(name) \
+    BEFORE(name)            \
+    {                       \
+        note_setjmp(sp);    \
+        return NEXT(name);  \
+    }
+
+BEFORE_SETJMP(setjmp)
+BEFORE_SETJMP(_setjmp)
+BEFORE_SETJMP(__sigsetjmp)
+
+#define BEFORE_LONGJMP(name)           \
+    BEFORE(name)                       \
+    {                                  \
+        note_jump(sp, jump_sp(first)); \
+        return NEXT(name);             \
+    }
+
+BEFORE_LONGJMP(longjmp)
+BEFORE_LONGJMP(_longjmp)
+BEFORE_LONGJMP(siglongjmp)
+BEFORE_LONGJMP(__longjmp_chk)
+
+BEFORE(makecontext)
+{
+    const ucontext_t *context = first;
+    struct thread *thread = enter_if_known(sp);
+    if (thread) {
+        fibers_follow_return(thread, sp);
+        leave(thread);
+    }
+    fibers_add_stack((uintptr_t)context->uc_stack.ss_sp, context->uc_stack.ss_size);
+    return NEXT(makecontext);
+}
+
+static void note_context_switch(uintptr_t sp, const ucontext_t *context, bool comes_back)
+{
+    uintptr_t target = context_sp(context);
+    fibers_expect_jump();
+    if (comes_back && this_thread && gate_is_busy(this_thread->gate))
+        this_thread->switched_while_busy = true;
+    note_jump_from_handler(sp, target);
+    struct thread *thread = enter_if_known(sp);
+    if (!thread)
+        return;
+    fibers_follow_return(thread, sp);
+    struct track *before = thread->track;
+    fibers_jump(thread, sp, target);
+    /* Like longjmp if it stays on its stack, except that inlined functions may be open there. */
+    if (thread->track != before || !comes_back)
+        repair_after_catch(thread, target);
+    leave(thread);
+}
+
+BEFORE(setcontext)
+{
+    note_context_switch(sp, first, false);
+    return NEXT(setcontext);
+}
+
+BEFORE(swapcontext)
+{
+    note_context_switch(sp, second, true);
+    return NEXT(swapcontext);
+}
+
+BEFORE(vfork)
+{
+    thread_expect_vfork();
+    return NEXT(vfork);
+}
+
+/* Not RTLD_NEXT: a plugin that was loaded privately brings a C++ runtime that it can't see. */
+BEFORE(__cxa_begin_catch)
+{
+    note_jump_from_handler(sp, sp);
+    struct thread *thread = enter_if_known(sp);
+    if (thread) {
+        repair_after_catch(thread, sp);
+        leave(thread);
+    }
+    void *next = startup_begin_catch;
+    /* Of several runtimes, the catcher is bound to the one that has its personality routine. */
+    next = next ? next : lookup_in_module_of(function_personality(pc - 1), "__cxa_begin_catch");
+    /* The program's own definition would have come before this wrapper. */
+    next = next ? next : lookup_in_module_of(pc, "__cxa_begin_catch");
+    return next ? next : lookup_in_later_modules("__cxa_begin_catch");
+}
+
+/* Made for signal handlers, and runs no pthread_atfork handler. */
+EXPORT pid_t _Fork(void) /* NOLINT(bugprone-reserved-identifier) */
+{
+    uint64_t gate = process_interrupted_gate();
+    pid_t child = ((__typeof__(&_Fork))NEXT(_Fork))();
+    if (child == 0 && gate)
+        finish_hook_in_private_copy(gate);
+    return child;
+}

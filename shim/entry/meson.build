@@ -1,0 +1,10 @@
+shim_sources += files(
+  'api.c',
+  'forward.S',
+  'hooks.c',
+  'jumps.c',
+  'overhead.c',
+  'process_wrappers.c',
+  'spans.c',
+  'visit.c',
+)

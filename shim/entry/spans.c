@@ -1,0 +1,222 @@
+#include "shim/entry/spans.h"
+
+#include "shim/core/annotations.h"
+#include "shim/core/fibers.h"
+#include "shim/core/hot.h"
+#include "shim/core/repair.h"
+
+static const struct treeprof_value no_tag;
+
+static NEVER_INLINE uint64_t begin_generally(uint64_t key, struct treeprof_value tag, uintptr_t sp,
+                                             uintptr_t pc)
+{
+    struct thread *thread = thread_enter_for(sp, true);
+    if (!thread)
+        return 0;
+    struct origin origin = {.span_sp = sp, .pc = pc};
+    repair_before_span(thread, key, origin);
+    origin.sp = thread->track->top->sp;
+    struct frame *frame = frames_open(thread, tagged_identity(thread->track, key, tag), origin);
+    uint64_t id = frame ? frame->span_id : 0;
+    thread_leave(thread);
+    run_after_hook();
+    return id;
+}
+
+/* False for what needs the general path: NULL, and what is too long. */
+ALWAYS_INLINE bool quick_identity(struct identity *identity, struct treeprof_value tag)
+{
+    if (tag.type != TREEPROF_TYPE_STRING) {
+        /* As in tagged_identity: a number is one tag, whatever its C type. */
+        uint32_t type = tag.type == TREEPROF_TYPE_UNSIGNED && (int64_t)tag.bits >= 0
+                            ? TREEPROF_TYPE_SIGNED
+                            : tag.type;
+        identity->key |= live_key(0, 0, type & 7);
+        identity->tag = tag.bits;
+        return true;
+    }
+    const char *bytes = (const char *)tag.bits;
+    uint32_t hash = 0, length = 0;
+    if (!bytes)
+        return false;
+    for (; tag.length == TREEPROF_UNTIL_NUL ? bytes[length] != '\0' : length < tag.length;
+         length++) {
+        if (length == TAG_LENGTH_LIMIT)
+            return false;
+        hash = string_hash_step(hash, bytes[length]);
+    }
+    *identity = (struct identity){identity->key | live_key(0, 0, TREEPROF_TYPE_STRING), hash, bytes,
+                                  length};
+    return true;
+}
+
+ALWAYS_INLINE uint64_t begin_quickly(struct thread *thread, uint64_t lane, uint64_t key,
+                                     struct treeprof_value tag, uintptr_t sp, uintptr_t pc)
+{
+    struct track *track = thread->track;
+    struct identity identity = untagged(key);
+    struct origin origin = {track->top->sp, {sp}, pc};
+    bool timed = lane != LANE_COUNT && live_key_kind(key) == LIVE_NODE_SPAN;
+    if (!lane_records(lane) || !origin.sp || !quick_identity(&identity, tag) ||
+        !hot_open(track, identity, origin, timed))
+        return 0;
+    struct frame *frame = track->top;
+    frame->tag = frame->node->tag;
+    frame->span_id = ++track->last_span_id;
+    if (lane == LANE_DETAILED && timed)
+        FEATURES_IN(call_followers, opened, thread, frame, frame->start);
+    return frame->span_id;
+}
+
+ALWAYS_INLINE uint64_t begin(uint64_t key, struct treeprof_value tag, uintptr_t sp, uintptr_t pc)
+{
+    struct thread *thread = this_thread;
+    uint64_t id = 0;
+    if (likely(thread)) {
+        uint64_t gate = gate_close(thread, sp);
+        id = begin_quickly(thread, gate_lane(thread, gate), key, tag, sp, pc);
+        gate_reopen(thread, gate);
+        run_after_hook();
+    }
+    return likely(id) ? id : begin_generally(key, tag, sp, pc);
+}
+
+uint64_t span_begin(const struct treeprof_site *site)
+{
+    return begin(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0), no_tag, CALLER_SP(), CALLER_PC());
+}
+
+uint64_t span_begin_tagged(const struct treeprof_site *site, struct treeprof_value tag)
+{
+    return begin(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0), tag, CALLER_SP(), CALLER_PC());
+}
+
+static NEVER_INLINE uint64_t begin_untimed_tagged(uint64_t key, struct treeprof_value tag,
+                                                  uintptr_t sp, uintptr_t pc)
+{
+    return begin(key, tag, sp, pc);
+}
+
+/* Apart from the string code, the untagged path has few registers to save. */
+uint64_t span_begin_untimed(const struct treeprof_site *site, struct treeprof_value tag)
+{
+    uint64_t key = live_key(LIVE_NODE_UNTIMED, (uintptr_t)site, 0);
+    struct thread *thread = this_thread;
+    if (tag.type != TREEPROF_TYPE_NONE || unlikely(!thread))
+        return begin_untimed_tagged(key, tag, CALLER_SP(), CALLER_PC());
+    uint64_t gate = gate_close(thread, CALLER_SP());
+    uint64_t lane = gate_lane(thread, gate);
+    struct track *track = thread->track;
+    struct frame *top = track->top;
+    struct origin origin = {top->sp, {CALLER_SP()}, CALLER_PC()};
+    if (unlikely(!lane_records(lane) || !origin.sp ||
+                 !hot_open(track, untagged(key), origin, false))) {
+        gate_reopen(thread, gate);
+        return begin_generally(key, no_tag, CALLER_SP(), CALLER_PC());
+    }
+    uint64_t id = top[1].span_id = ++track->last_span_id;
+    top[1].tag = 0;
+    gate_reopen(thread, gate);
+    return id;
+}
+
+static NEVER_INLINE uint64_t suppress_generally(uintptr_t sp, uintptr_t pc)
+{
+    struct thread *thread = thread_enter(sp);
+    if (!thread)
+        return 0;
+    fibers_follow_return(thread, sp);
+    uint64_t id = frames_make_room(thread->track) ? hot_suppress(thread->track, sp, pc) : 0;
+    thread_leave(thread);
+    return id;
+}
+
+uint64_t span_begin_suppressed(void)
+{
+    struct thread *thread = this_thread;
+    if (unlikely(!thread))
+        return suppress_generally(CALLER_SP(), CALLER_PC());
+    uint64_t gate = gate_close(thread, CALLER_SP());
+    struct track *track = thread->track;
+    if (unlikely(!lane_records(gate_lane(thread, gate)) || !track->top->sp ||
+                 track->top == track->last)) {
+        gate_reopen(thread, gate);
+        return suppress_generally(CALLER_SP(), CALLER_PC());
+    }
+    uint64_t id = hot_suppress(track, CALLER_SP(), CALLER_PC());
+    gate_reopen(thread, thread->epoch_seen ^ LANE_IDLE);
+    return id;
+}
+
+static struct frame *find_span(struct track *track, uint64_t id)
+{
+    for (struct frame *frame = track->top; frame > track->frames; frame--)
+        if (!frame_is_function(frame) && frame->span_id <= id)
+            return frame->span_id == id && !(frame_flags(frame) & FRAME_ENDED) ? frame : NULL;
+    return NULL;
+}
+
+/* Functions that were called inside the span and still run keep it open until they return. */
+static void end_found(struct thread *thread, struct frame *span)
+{
+    struct frame *kept = thread->track->top;
+    while (kept >= span && !frame_is_function(kept))
+        kept--;
+    frames_close_above(thread, kept);
+    for (struct frame *frame = span; frame <= kept; frame++)
+        frame_add_flags(frame, frame_is_function(frame) ? FRAME_WATCHED : FRAME_ENDED);
+}
+
+static NEVER_INLINE void end_generally(uint64_t id, uintptr_t sp)
+{
+    struct thread *thread = id ? thread_enter(sp) : NULL;
+    if (!thread)
+        return;
+    fibers_follow_return(thread, sp);
+    struct frame *span = find_span(thread->track, id);
+    /* clang runs no exit hooks for an exception, but it does run this. */
+    if (span && span != thread->track->top && sp >= span->span_sp && !on_signal_stack()) {
+        repair_after_catch(thread, span->span_sp);
+        span = find_span(thread->track, id);
+    }
+    if (span)
+        end_found(thread, span);
+    else
+        tree_drop(thread->track->tree, LIVE_DROPPED_UNMATCHED_SPAN_ENDS, !thread->stopped);
+    thread_leave(thread);
+    run_after_hook();
+}
+
+ALWAYS_INLINE bool end_quickly(struct thread *thread, uint64_t *gate, uint64_t id)
+{
+    uint64_t lane = gate_lane(thread, *gate);
+    struct track *track = thread->track;
+    struct frame *top = track->top;
+    if (top->span_id != id)
+        return false;
+    uint64_t kind = top->key >> LIVE_KEY_KIND_SHIFT; /* With FRAME_SPECIAL. */
+    if (kind == LIVE_NODE_SPAN && (lane == LANE_EXACT || lane == LANE_ADAPTIVE))
+        return hot_close(thread, top, LANE_EXACT);
+    if ((kind == LIVE_NODE_UNTIMED && lane_records(lane)) ||
+        (kind == LIVE_NODE_SPAN && lane == LANE_COUNT))
+        return hot_close(thread, top, LANE_COUNT);
+    if (lane != LANE_IDLE || frame_flags(top) != FRAME_SUPPRESSING)
+        return false;
+    track->top--;
+    if (!--track->suppressed && !thread->stopped)
+        *gate = thread->epoch_seen ^ thread->lane;
+    return true;
+}
+
+void span_end(uint64_t id)
+{
+    struct thread *thread = this_thread;
+    if (likely(thread)) {
+        uint64_t gate = gate_close(thread, CALLER_SP());
+        bool done = end_quickly(thread, &gate, id);
+        gate_reopen(thread, gate);
+        if (likely(done))
+            return;
+    }
+    end_generally(id, CALLER_SP());
+}

@@ -1,0 +1,167 @@
+/* `perf`: one group of perf events per thread, so that one read gives them all. */
+#include "shim/features/metrics/metrics.h"
+#include "shim/file/notes.h"
+#include "shim/os/clock.h"
+#include "shim/os/say.h"
+#include "shim/os/settings.h"
+#include "shim/os/text.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+
+enum {
+    RETRY_NS = 1000000
+};
+
+struct group_reading {
+    uint64_t count, enabled_ns, running_ns;
+    uint64_t values[OPTION_MAX_PERF_EVENTS];
+};
+
+/* Those of the options that can be counted. */
+static const struct option_perf_event *events[OPTION_MAX_PERF_EVENTS];
+static struct live_string *names[OPTION_MAX_PERF_EVENTS];
+static uint32_t event_count;
+static bool warned_unopened, warned_shared;
+
+/* Without the kernel's share these would always be 0. */
+static bool happens_in_kernel(const struct option_perf_event *event)
+{
+    return event->type == PERF_TYPE_SOFTWARE && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                                 event->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+}
+
+static long open_event(const struct option_perf_event *event, long leader)
+{
+    struct perf_event_attr attributes = {
+        .type = event->type,
+        .size = PERF_ATTR_SIZE_VER0,
+        .config = event->config,
+        .read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        /* A member that joins a running group may not count until the next context switch. */
+        .disabled = leader < 0,
+        .exclude_kernel = !happens_in_kernel(event),
+        .exclude_hv = 1};
+    return SYS(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+static const char *describe_refusal(long error)
+{
+    switch (-error) {
+    case ENOENT:
+    case ENODEV:
+    case EOPNOTSUPP:
+        return "this machine has no such counter";
+    case EACCES:
+    case EPERM:
+        return "forbidden by kernel.perf_event_paranoid or a container";
+    case EINVAL:
+        return "not valid here, or too many events at once";
+    default:
+        return describe_error(error);
+    }
+}
+
+bool counters_declare(void)
+{
+    char text[640];
+    struct builder refused = builder_on(text, sizeof text);
+    long fds[OPTION_MAX_PERF_EVENTS];
+    event_count = 0;
+    for (uint32_t i = 0; i < settings.options.perf_event_count; i++) {
+        const struct option_perf_event *event = &settings.options.perf_events[i];
+        long fd = open_event(event, event_count ? fds[0] : -1);
+        if (fd >= 0) {
+            fds[event_count] = fd;
+            events[event_count] = event;
+            names[event_count++] = metric_declare(event->name);
+            continue;
+        }
+        const char *parts[] = {refused.length ? ", " : "", event->name, " (", describe_refusal(fd),
+                               ")"};
+        for (size_t part = 0; part < sizeof parts / sizeof *parts; part++)
+            builder_add(&refused, parts[part]);
+    }
+    for (uint32_t i = 0; i < event_count; i++)
+        SYS(SYS_close, fds[i]);
+    if (refused.length)
+        metric_warn("unavailable perf events are left out: ", text, NULL);
+    return event_count > 0;
+}
+
+static void warn_once(bool *warned, const char *sentence)
+{
+    if (!__atomic_exchange_n(warned, true, __ATOMIC_RELAXED))
+        warn(sentence, NULL, NULL);
+}
+
+static bool open_group(struct counters *counters)
+{
+    for (uint32_t i = 0; i < event_count; i++) {
+        long fd = open_event(events[i], i ? counters->events[0].fd : -1);
+        if (fd < 0)
+            return false;
+        bool kept = descriptor_keep(&counters->events[i], (int)fd, true);
+        SYS(SYS_close, fd);
+        if (!kept)
+            return false;
+        counters->counts[i] = 0;
+    }
+    return SYS(SYS_ioctl, counters->events[0].fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
+}
+
+void counters_open(struct thread *thread)
+{
+    struct counters *counters = &((struct thread_metrics *)thread->metrics)->counters;
+    counters->retry_at = 0;
+    counters->open = open_group(counters);
+    if (counters->open)
+        return;
+    counters_close(counters);
+    counters->retry_at = clock_ticks() + ns_to_ticks(RETRY_NS);
+    tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
+    warn_once(&warned_unopened, "some threads' perf events are not counted: they could not be "
+                                "opened; a higher `ulimit -n` may help");
+}
+
+static bool read_group(struct counters *counters, struct group_reading *reading)
+{
+    return descriptor_is_ours(&counters->events[0]) &&
+           SYS(SYS_read, counters->events[0].fd, reading, sizeof *reading) > 0 &&
+           reading->count == event_count;
+}
+
+void counters_charge(struct thread *thread, struct live_node *node)
+{
+    struct counters *counters = &((struct thread_metrics *)thread->metrics)->counters;
+    if (!counters->open) {
+        if (counters->retry_at && clock_ticks() > counters->retry_at)
+            counters_open(thread);
+        return;
+    }
+    struct group_reading reading = {0};
+    if (!read_group(counters, &reading)) {
+        /* The program has closed them, and the counts since the last reading went with them. */
+        tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
+        counters_close(counters);
+        counters_open(thread);
+        return;
+    }
+    if (reading.running_ns < reading.enabled_ns - reading.enabled_ns / 100)
+        warn_once(&warned_shared, "perf event counts are too low: the counters had to take turns; "
+                                  "ask for fewer events");
+    for (uint32_t i = 0; i < event_count; i++) {
+        metric_add(thread, node, names[i],
+                   recorded_part(thread, reading.values[i] - counters->counts[i]));
+        counters->counts[i] = reading.values[i];
+    }
+}
+
+void counters_close(struct counters *counters)
+{
+    counters->open = false;
+    counters->retry_at = 0;
+    for (size_t i = 0; i < OPTION_MAX_PERF_EVENTS; i++)
+        descriptor_close(&counters->events[i]);
+}

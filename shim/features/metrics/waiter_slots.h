@@ -1,0 +1,16 @@
+/*
+ * Who waits for which lock, so that the thread that releases one can charge their wait to its own
+ * path. Only a tree's owner may write it, and this way taking a free lock records nothing.
+ */
+#ifndef SHIM_FEATURES_METRICS_WAITER_SLOTS_H
+#define SHIM_FEATURES_METRICS_WAITER_SLOTS_H
+
+#include <stdint.h>
+
+/* `now` is on the recording clock. NULL if thousands of threads are waiting already. */
+struct seat *seat_take(const void *lock, uint64_t now);
+void seat_leave(struct seat *seat);
+/* In a forked child, where the waiting threads don't exist. */
+void waiter_slots_clear(void);
+
+#endif

@@ -1,0 +1,10 @@
+/* The kernel tells a blocked thread's stack pointer and pc, but not its frame pointer. */
+#ifndef SHIM_FEATURES_SAMPLING_FRAME_POINTER_H
+#define SHIM_FEATURES_SAMPLING_FRAME_POINTER_H
+
+#include "shim/features/sampling/peek.h"
+
+/* That of the function which starts at `function` and has this stack pointer; 0 if not found. */
+uintptr_t frame_pointer_recover(uintptr_t function, uintptr_t sp, struct peeker *peeker);
+
+#endif

@@ -1,0 +1,57 @@
+#include "shim/features/sampling/off_cpu.h"
+
+#include "shim/os/clock.h"
+
+#include <sys/resource.h>
+
+static int64_t own_total_ns(void)
+{
+    uint64_t monotonic_ns = clock_ns(CLOCK_MONOTONIC);
+    return (int64_t)(monotonic_ns - clock_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+static long own_blocks(void)
+{
+    struct rusage usage = {0};
+    SYS(SYS_getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+static uint64_t take(struct off_cpu *off, int64_t total_ns, int64_t most_ns)
+{
+    for (int64_t taken = LOAD(off->taken_ns);;) {
+        int64_t ns = total_ns - taken < most_ns ? total_ns - taken : most_ns;
+        if (ns <= 0)
+            return 0;
+        if (SWAP_IF(off->taken_ns, taken, taken + ns))
+            return (uint64_t)ns;
+    }
+}
+
+void off_cpu_start(struct off_cpu *off)
+{
+    int64_t total_ns = own_total_ns();
+    *off = (struct off_cpu){
+        .taken_ns = total_ns, .sampled_ns = total_ns, .sampled_blocks = own_blocks()};
+}
+
+uint64_t off_cpu_take_queued(struct off_cpu *off)
+{
+    int64_t total_ns = own_total_ns();
+    long blocks = own_blocks();
+    /* Unless the thread has blocked, it needs no watcher to tell: that may be starved too. */
+    int64_t queued_ns = blocks == off->sampled_blocks
+                            ? total_ns - off->sampled_ns
+                            : (int64_t)(LOAD(off->queue_ns) - LOAD(off->queue_taken_ns));
+    off->sampled_ns = total_ns;
+    off->sampled_blocks = blocks;
+    if (queued_ns > 0)
+        __atomic_fetch_add(&off->queue_taken_ns, queued_ns, __ATOMIC_RELAXED);
+    return take(off, total_ns, queued_ns);
+}
+
+uint64_t off_cpu_take_rest(struct off_cpu *off, uint64_t monotonic_ns, uint64_t cpu_ns)
+{
+    PUBLISH(off->queue_taken_ns, LOAD(off->queue_ns));
+    return take(off, (int64_t)(monotonic_ns - cpu_ns), INT64_MAX);
+}

@@ -1,0 +1,138 @@
+#include "shim/features/sampling/rule.h"
+
+#include "shim/core/modules.h"
+#include "shim/features/sampling/unwinder.h"
+#include "shim/file/intern.h"
+#include "shim/os/text.h"
+
+enum {
+    CACHE_BITS = 13
+};
+
+/* libunwind takes microseconds and several system calls a frame; a rule from here, nanoseconds. */
+static struct cached_rule {
+    _Alignas(64) uint64_t sequence; /* Odd during a write. */
+    uintptr_t pc;
+    uint64_t modules_version;
+    struct rule rule;
+} * cache;
+
+bool rules_start(void)
+{
+    if (cache)
+        system_unmap(cache, sizeof *cache << CACHE_BITS);
+    cache = system_map(sizeof *cache << CACHE_BITS);
+    return cache;
+}
+
+static bool cache_read(const struct cached_rule *slot, uintptr_t pc, uint64_t version,
+                       struct rule *rule)
+{
+    uint64_t sequence = LOAD(slot->sequence);
+    if (sequence % 2 || slot->pc != pc || slot->modules_version != version)
+        return false;
+    *rule = slot->rule;
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return sequence == LOAD(slot->sequence);
+}
+
+static void cache_write(struct cached_rule *slot, uintptr_t pc, uint64_t version,
+                        const struct rule *rule)
+{
+    uint64_t sequence = LOAD(slot->sequence) & ~1ULL;
+    if (!SWAP_IF(slot->sequence, sequence, sequence + 1))
+        return;
+    slot->pc = pc;
+    slot->modules_version = version;
+    slot->rule = *rule;
+    PUBLISH(slot->sequence, sequence + 2);
+}
+
+static bool is_named(const struct live_string *path, const char *prefix)
+{
+    const char *text = string_bytes(path);
+    size_t start = path->length, length = strlen(prefix);
+    while (start > 0 && text[start - 1] != '/')
+        start--;
+    return path->length - start >= length && memcmp(text + start, prefix, length) == 0;
+}
+
+static enum code_owner owner_of(const struct live_module *module)
+{
+    if (!module || !module->path)
+        return OWNER_PROGRAM;
+    uintptr_t here = (uintptr_t)owner_of;
+    if ((here >= module->start && here < module->end) || is_named(module->path, "libtreeprof-"))
+        return OWNER_PROFILER;
+    if (is_named(module->path, "libc.so.") || is_named(module->path, "ld-linux"))
+        return OWNER_RUNTIME;
+    return OWNER_PROGRAM;
+}
+
+/* Some linkers write no unwind data for PLT stubs. One is `jmp *slot(%rip)`, and has no frame. */
+static void recognise_stub(uintptr_t pc, struct peeker *peeker, struct rule *rule)
+{
+#if defined(__x86_64__)
+    unsigned char code[2];
+    if (pc % 8 || !peek(peeker, pc, code, sizeof code) || code[0] != 0xff || code[1] != 0x25)
+        return;
+    rule->kind = RULE_CALL;
+    rule->caller[REGISTER_PC] = (struct term){.base = REGISTER_SP, .loaded = true};
+    rule->caller[REGISTER_SP] = (struct term){.base = REGISTER_SP, .offset = sizeof pc};
+    rule->caller[REGISTER_FP] = (struct term){.base = REGISTER_FP};
+    rule->caller[REGISTER_OTHER] = (struct term){.base = REGISTER_OTHER};
+#else
+    (void)pc, (void)peeker, (void)rule;
+#endif
+}
+
+struct rule rule_at(uintptr_t pc, struct peeker *peeker)
+{
+    struct cached_rule *slot = &cache[pc * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+    uint64_t version = modules_version();
+    bool settled = !modules_unloading();
+    struct rule rule;
+    if (settled && cache_read(slot, pc, version, &rule))
+        return rule;
+
+    rule = (struct rule){.module = module_of(pc)};
+    rule.owner = owner_of(rule.module);
+    if (!rule.module || !unwinder_describe(pc, peeker, &rule))
+        return rule;
+    if (rule.kind == RULE_NONE)
+        recognise_stub(pc, peeker, &rule);
+    if (settled)
+        cache_write(slot, pc, version, &rule);
+    return rule;
+}
+
+/* 0 if it is unknown. */
+static uintptr_t evaluate(struct term term, const struct registers *registers, uintptr_t caller_sp,
+                          struct peeker *peeker)
+{
+    uintptr_t base = term.base < REGISTER_COUNT    ? registers->value[term.base]
+                     : term.base == BASE_CALLER_SP ? caller_sp
+                                                   : 0;
+    if (!base)
+        return 0;
+    uintptr_t value = base + (uintptr_t)(intptr_t)term.offset;
+    return !term.loaded || peek(peeker, value, &value, sizeof value) ? value : 0;
+}
+
+bool rule_apply(const struct rule *rule, struct registers *registers, struct peeker *peeker)
+{
+    if (rule->kind != RULE_CALL && rule->kind != RULE_SIGNAL)
+        return false;
+    uintptr_t sp = evaluate(rule->caller[REGISTER_SP], registers, 0, peeker);
+    if (!sp || (rule->kind == RULE_CALL && sp < registers->value[REGISTER_SP]))
+        return false;
+    struct registers caller;
+    for (int name = 0; name < REGISTER_COUNT; name++)
+        caller.value[name] =
+            name == REGISTER_SP ? sp : evaluate(rule->caller[name], registers, sp, peeker);
+#if defined(__aarch64__)
+    caller.value[REGISTER_PC] &= (1ULL << 48) - 1; /* Pointer authentication signs the top bits. */
+#endif
+    *registers = caller;
+    return true;
+}

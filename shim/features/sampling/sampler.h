@@ -1,0 +1,49 @@
+/* What the sampler keeps for each thread. */
+#ifndef SHIM_FEATURES_SAMPLING_SAMPLER_H
+#define SHIM_FEATURES_SAMPLING_SAMPLER_H
+
+#include "format/sampling.h"
+#include "shim/core/thread.h"
+#include "shim/features/sampling/off_cpu.h"
+#include "shim/features/sampling/stack.h"
+
+enum {
+    HANDLER_STACK_SIZE = 48 * 1024,
+    NO_TIMER = -1
+};
+
+/* The watcher's notes on one thread. */
+struct watch {
+    uint32_t lock;         /* Held by the watcher while it looks, and by the thread as it ends. */
+    struct thread *thread; /* NULL unless it is being watched. */
+    uint64_t cpu_ns;       /* At the last look. */
+    struct live_blocked *blocked_in; /* Where it was last seen blocked, or NULL. */
+    bool was_blocked;                /* At the last look, and so still if it has not run since. */
+    struct off_cpu off_cpu;
+};
+
+/* Never freed: a later thread takes it over. */
+struct sampler {
+    _Alignas(16) char handler_stack[HANDLER_STACK_SIZE];
+    struct sampler *next;
+    uint32_t tid; /* 0 while it is free. */
+    int timer;
+    uint64_t started_cpu_ns,
+        sampled_cpu_ns;             /* The thread's CPU clock then, and at the last sample. */
+    struct live_node *last_sampled; /* In the thread's own tree, or NULL. */
+    uint32_t signal_losses_seen;
+    uint64_t allocations_to_skip;
+    struct watch watch;
+    struct stack stack;
+};
+
+extern THREAD_LOCAL struct sampler *this_sampler;
+
+/* The calling thread's, which it gets now if it has none. NULL without memory. */
+struct sampler *sampler_claim(void);
+void sampler_release(void);
+struct sampler *samplers_first(void);
+/* In a forked child: frees those of the parent's threads, whose timers are gone. */
+void samplers_forget_parent(void);
+
+#endif

@@ -1,0 +1,22 @@
+/* What the rest of the shim, and the preloaded wrappers, tell the sampler. */
+#ifndef SHIM_FEATURES_SAMPLING_SAMPLING_H
+#define SHIM_FEATURES_SAMPLING_SAMPLING_H
+
+#include "shim/os/system.h"
+
+struct live_node;
+struct thread;
+
+/*
+ * For every allocation of the program, with the thread not entered. Does nothing unless allocations
+ * are sampled, or if the shim is at work on this thread. Leaves errno alone.
+ */
+void sampling_on_allocation(size_t bytes);
+
+/*
+ * With the thread entered: the node for the calling stack, with no sample added. NULL without
+ * --sample, or without memory.
+ */
+struct live_node *sampling_node_here(struct thread *thread);
+
+#endif

@@ -1,0 +1,238 @@
+#include "shim/features/sampling/watcher.h"
+
+#include "shim/features/sampling/blocked.h"
+#include "shim/file/arena.h"
+#include "shim/file/notes.h"
+#include "shim/file/state.h"
+#include "shim/os/clock.h"
+#include "shim/os/settings.h"
+#include "shim/os/task.h"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+enum {
+    WATCHER_STACK_SIZE = 256 * 1024,
+    SHORTEST_INTERVAL_NS = 100000,
+    PATIENCE_MS = 10000,
+    NS_PER_SECOND = 1000000000
+};
+
+static uint32_t life_lock; /* Held while the watcher is started or stopped. */
+static uint32_t must_stop, watched_count, watcher_tid;
+static pthread_t handle; /* 0 unless it runs. */
+
+static struct scratch {
+    struct stack stack;
+    unsigned char block[PEEK_BLOCK];
+} * scratch;
+
+/* NULL if the thread is not blocked, or ran while its stack was read. */
+static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t cpu_ns)
+{
+    const struct track *track = sampler->watch.thread->track;
+    struct stack_origin origin = {.peeker.copy = scratch->block};
+    if (!task_blocked_at(sampler->tid, &origin.registers) ||
+        gate_is_busy(LOAD(sampler->watch.thread->gate)))
+        return NULL;
+    struct live_tree *tree = track->tree;
+    stack_walk(&scratch->stack, track, &origin);
+    if (clock_thread_cpu_ns(sampler->tid) != cpu_ns)
+        return NULL;
+    struct live_blocked *found = blocked_find(tree, &scratch->stack);
+    tree_drop(tree, LIVE_DROPPED_SAMPLES, !found);
+    return found;
+}
+
+/* Time in a block that has ended since the last look goes to the next block that is seen. */
+static void look_at(struct sampler *sampler, bool recording)
+{
+    struct watch *watch = &sampler->watch;
+    uint64_t now = clock_ns(CLOCK_MONOTONIC), cpu_ns = clock_thread_cpu_ns(sampler->tid);
+    if (cpu_ns < watch->cpu_ns)
+        return;
+    if (!recording || watch->thread->track->suppressed) {
+        watch->was_blocked = false;
+        watch->blocked_in = NULL;
+        off_cpu_take_rest(&watch->off_cpu, now, cpu_ns);
+        return;
+    }
+    if (cpu_ns != watch->cpu_ns || !watch->was_blocked) {
+        PUBLISH(watch->off_cpu.queue_ns, task_queue_ns(sampler->tid));
+        struct live_blocked *found = find_blocked_stack(sampler, cpu_ns);
+        watch->was_blocked = found;
+        watch->blocked_in = found ? found : watch->blocked_in;
+        watch->cpu_ns = cpu_ns;
+    }
+    if (watch->was_blocked)
+        blocked_add(watch->blocked_in,
+                    ns_to_ticks(off_cpu_take_rest(&watch->off_cpu, now, cpu_ns)));
+}
+
+static void look_at_all(void)
+{
+    bool recording = !LOAD(arena->process.control.stopped);
+    for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
+        uint32_t unlocked = 0;
+        if (!LOAD(sampler->watch.thread) || !SWAP_IF(sampler->watch.lock, unlocked, 1))
+            continue;
+        if (sampler->watch.thread)
+            look_at(sampler, recording);
+        PUBLISH(sampler->watch.lock, 0);
+    }
+}
+
+/* With a table of its own, the watcher can't take, read or close a descriptor of the program's. */
+static bool leave_descriptors(void)
+{
+    enum {
+        UNSHARE_FIRST = 2
+    };
+    if (SYS(SYS_close_range, 0, ~0U, UNSHARE_FIRST) == 0)
+        return true;
+    if (SYS(SYS_unshare, CLONE_FILES) < 0)
+        return false;
+    for (uint64_t fd = system_limit(RLIMIT_NOFILE); fd-- > 0;)
+        SYS(SYS_close, fd);
+    return true;
+}
+
+static void *watch_threads(void *unused)
+{
+    (void)unused;
+    thread_mute();
+    PUBLISH(watcher_tid, (uint32_t)SYS(SYS_gettid));
+    SYS(SYS_prctl, PR_SET_NAME, "treeprof");
+    if (!leave_descriptors()) {
+        warn("can't sample blocked threads: ", "the kernel refuses close_range and unshare", NULL);
+        return NULL;
+    }
+    uint64_t ns = settings.options.interval;
+    ns = ns < SHORTEST_INTERVAL_NS ? SHORTEST_INTERVAL_NS : ns;
+    struct timespec interval = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+    while (!LOAD(must_stop)) {
+        SYS(SYS_futex, &must_stop, FUTEX_WAIT_PRIVATE, 0, &interval);
+        look_at_all();
+    }
+    return NULL;
+}
+
+bool watcher_is_calling(void)
+{
+    return pthread_self() == LOAD(handle);
+}
+
+uint64_t watcher_cpu_ns(void)
+{
+    uint32_t tid = LOAD(watcher_tid);
+    return tid ? clock_thread_cpu_ns(tid) : 0;
+}
+
+/* The program's signals are for the program's threads. */
+static bool create_thread(void)
+{
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WATCHER_STACK_SIZE);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    int error = pthread_create(&handle, &attributes, watch_threads, NULL);
+    /* Thread-local variables are carved out of the stack, and may be large. */
+    if (error && pthread_attr_setstacksize(&attributes, (size_t)256 * WATCHER_STACK_SIZE) == 0)
+        error = pthread_create(&handle, &attributes, watch_threads, NULL);
+    pthread_attr_destroy(&attributes);
+    handle = error ? 0 : handle;
+    return !error;
+}
+
+/* NULL, or what is in the way. */
+static const char *try_to_start(void)
+{
+    if (!scratch)
+        scratch = system_map(sizeof *scratch);
+    if (!scratch)
+        return "out of memory";
+    uintptr_t word;
+    if (!peek(&(struct peeker){.copy = scratch->block}, (uintptr_t)scratch, &word, sizeof word))
+        return "process_vm_readv is not allowed";
+    if (!task_files_exist())
+        return "/proc/self/task/TID/syscall can't be read";
+    return create_thread() ? NULL : "no thread can be started";
+}
+
+void watcher_start(void)
+{
+    static bool failed;
+    if (!process_has_profile() || !lock_within(&life_lock, PATIENCE_MS))
+        return;
+    if (!handle && !failed && LOAD(watched_count)) {
+        must_stop = false;
+        thread_mute();
+        const char *obstacle = try_to_start();
+        thread_unmute();
+        failed = obstacle;
+        if (obstacle)
+            warn("can't sample blocked threads: ", obstacle, NULL);
+    }
+    unlock(&life_lock);
+}
+
+/* After pthread_exit in main, the last thread to end calls exit. That must not be ours. */
+static void stop_if_idle(void)
+{
+    if (!lock_within(&life_lock, PATIENCE_MS))
+        return;
+    if (handle && !LOAD(watched_count)) {
+        PUBLISH(must_stop, true);
+        SYS(SYS_futex, &must_stop, FUTEX_WAKE_PRIVATE, 1);
+        int cancel_state;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        pthread_join(handle, NULL);
+        pthread_setcancelstate(cancel_state, NULL);
+        handle = 0;
+    }
+    unlock(&life_lock);
+}
+
+void watcher_forget_parent(void)
+{
+    life_lock = watched_count = watcher_tid = 0;
+    handle = 0;
+}
+
+void watch_begin(struct sampler *sampler, struct thread *thread)
+{
+    struct watch *watch = &sampler->watch;
+    if (watch->thread)
+        return;
+    off_cpu_start(&watch->off_cpu);
+    watch->cpu_ns = 0;
+    watch->was_blocked = false;
+    watch->blocked_in = NULL;
+    __atomic_fetch_add(&watched_count, 1, __ATOMIC_ACQ_REL);
+    PUBLISH(watch->thread, thread);
+}
+
+void watch_end(struct sampler *sampler)
+{
+    struct watch *watch = &sampler->watch;
+    struct thread *thread = watch->thread;
+    if (!thread)
+        return;
+    bool taken = lock_within(&watch->lock, PATIENCE_MS);
+    PUBLISH(watch->thread, NULL);
+    if (taken) {
+        uint64_t now = clock_ns(CLOCK_MONOTONIC);
+        uint64_t rest = off_cpu_take_rest(&watch->off_cpu, now, clock_ns(CLOCK_THREAD_CPUTIME_ID));
+        if (watch->blocked_in && thread_is_recording(thread))
+            blocked_add(watch->blocked_in, ns_to_ticks(rest));
+        blocked_move_into_tree(&thread->own, &sampler->stack);
+        PUBLISH(watch->lock, 0);
+    }
+    if (__atomic_sub_fetch(&watched_count, 1, __ATOMIC_ACQ_REL) == 0)
+        stop_if_idle();
+}

@@ -1,0 +1,12 @@
+shim_sources += files(
+  'callback.c',
+  'calls.c',
+  'capture.c',
+  'chunks.c',
+  'marks.c',
+  'names.c',
+  'recorder.c',
+  'slowest.c',
+  'store.c',
+  'traces.c',
+)

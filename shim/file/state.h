@@ -1,0 +1,29 @@
+/* Whether this process has a profile of its own, which a forked child at first has not. */
+#ifndef SHIM_FILE_STATE_H
+#define SHIM_FILE_STATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum profile_state {
+    PROFILE_UNSTARTED,
+    PROFILE_STARTING,
+    PROFILE_RECORDING,
+    PROFILE_FAILED
+};
+
+/* Counts the profiles of this process and its ancestors: older pointers lead into a parent's. */
+extern uint32_t process_generation;
+
+/* In a page that fork wipes. NULL until the shim is loaded, and for good if it is disabled. */
+extern struct wiped_state {
+    uint32_t state;
+    uint32_t starter; /* The thread that creates the profile. */
+    bool has_file;    /* While PROFILE_STARTING. */
+    bool has_vforked;
+} * wiped;
+
+/* Whether `arena` is this process's own. Creates nothing. */
+bool process_has_profile(void);
+
+#endif

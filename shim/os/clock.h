@@ -1,0 +1,41 @@
+#ifndef SHIM_OS_CLOCK_H
+#define SHIM_OS_CLOCK_H
+
+#include "format/live.h"
+#include "shim/os/system.h"
+
+#include <time.h>
+
+struct clock {
+    /* A thread can hardly have left the CPU between two events that are no further apart. */
+    uint64_t gap_ticks;
+    uint64_t ns_per_tick, ticks_per_ns; /* With 32 binary places: no floating point in the shim. */
+    enum live_clock kind;
+};
+
+extern HIDDEN struct clock tick_clock;
+
+void clock_choose(void);
+void clock_calibrate(struct live_process *process);
+/* Measures the tick rate again whenever the run has doubled in length. */
+void clock_refine(struct live_process *process, uint64_t now);
+
+uint64_t clock_ns(clockid_t clock); /* 0 if it can't be read. */
+uint64_t clock_thread_cpu_ns(uint32_t tid);
+
+static inline uint64_t clock_ticks(void)
+{
+    return tick_clock.kind == LIVE_CLOCK_COUNTER ? read_counter() : clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline uint64_t ticks_to_ns(uint64_t ticks)
+{
+    return (uint64_t)((__uint128_t)ticks * tick_clock.ns_per_tick >> 32);
+}
+
+static inline uint64_t ns_to_ticks(uint64_t ns)
+{
+    return (uint64_t)((__uint128_t)ns * tick_clock.ticks_per_ns >> 32);
+}
+
+#endif

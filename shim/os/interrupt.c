@@ -1,0 +1,98 @@
+#include "shim/os/interrupt.h"
+
+#include "shim/os/lookup.h"
+#include "shim/os/machine.h"
+#include "shim/os/settings.h"
+
+#include <sys/auxv.h>
+
+enum {
+    HAS_RESTORER = 0x04000000
+};
+
+static interrupt_handler *take_sample;
+static signal_handler *cancel_thread;
+static uint32_t losses;
+static unsigned long stack_flag;
+
+/* libunwind sets the mask through glibc, which always unblocks this signal. */
+static THREAD_LOCAL bool is_sampling;
+
+static void pass_on_cancellation(siginfo_t *info, ucontext_t *context)
+{
+    signal_handler *next = LOAD(cancel_thread);
+    uint64_t mask;
+    __builtin_memcpy(&mask, &context->uc_sigmask, sizeof mask);
+    mask |= 1ULL << (SAMPLING_SIGNAL - 1);
+    if (is_sampling) {
+        /* Blocked and sent again, so that it waits until the sample is whole. */
+        __builtin_memcpy(&context->uc_sigmask, &mask, sizeof mask);
+        SYS(SYS_tgkill, SYS(SYS_getpid), SYS(SYS_gettid), SAMPLING_SIGNAL);
+    } else if (next) {
+        /* The thread's cleanup handlers run inside this call, and expect the program's mask. */
+        signals_restore(mask);
+        next(SAMPLING_SIGNAL, info, context);
+    }
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    if (info->si_code != SI_TIMER) {
+        pass_on_cancellation(info, context);
+    } else if (!is_sampling) {
+        is_sampling = true;
+        take_sample(context);
+        is_sampling = false;
+    }
+}
+
+static void keep_displaced(const struct kernel_action *action)
+{
+    if (action->handler != on_signal && (uintptr_t)action->handler > (uintptr_t)SIG_IGN &&
+        __atomic_exchange_n(&cancel_thread, action->handler, __ATOMIC_ACQ_REL) != action->handler)
+        __atomic_fetch_add(&losses, 1, __ATOMIC_RELAXED);
+}
+
+struct kernel_action interrupt_action(signal_handler *handler)
+{
+    struct kernel_action action = {handler, SA_SIGINFO | SA_RESTART | stack_flag, NULL, UINT64_MAX};
+#if defined(__x86_64__)
+    action.flags |= HAS_RESTORER;
+    action.restorer = return_from_signal;
+#endif
+    return action;
+}
+
+bool interrupt_exchange(const struct kernel_action *action, struct kernel_action *old)
+{
+    return SYS(SYS_rt_sigaction, SAMPLING_SIGNAL, action, old, sizeof old->mask) == 0;
+}
+
+bool interrupt_install(interrupt_handler *handler)
+{
+    struct kernel_action ours = interrupt_action(on_signal), old;
+    take_sample = handler;
+    if (!interrupt_exchange(NULL, &old))
+        return false;
+    if (old.handler == on_signal && (old.flags & stack_flag) == stack_flag)
+        return true;
+    /* Before, so that no cancellation finds nobody to pass it to; after, in case glibc raced us. */
+    keep_displaced(&old);
+    if (!interrupt_exchange(&ours, &old))
+        return false;
+    keep_displaced(&old);
+    return true;
+}
+
+uint32_t interrupt_losses(void)
+{
+    return LOAD(losses);
+}
+
+void interrupt_choose_stack(void)
+{
+    /* Go's stacks have no room for a signal frame. */
+    if (lookup_in_module_of(loader_value(AT_PHDR), "_cgo_topofstack"))
+        stack_flag = SA_ONSTACK;
+}

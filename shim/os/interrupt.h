@@ -1,0 +1,41 @@
+/* The signal that interrupts a thread for a sample, or to hold it still at exit. */
+#ifndef SHIM_OS_INTERRUPT_H
+#define SHIM_OS_INTERRUPT_H
+
+#include "shim/os/system.h"
+
+#include <signal.h>
+
+/*
+ * glibc keeps this one for pthread_cancel, and lets no program block, reset, catch or wait for it.
+ * So every thread can be sampled, and SIGPROF and the program's own timers stay the program's.
+ */
+enum {
+    SAMPLING_SIGNAL = 32
+};
+
+typedef void signal_handler(int signal, siginfo_t *info, void *context);
+
+struct kernel_action {
+    signal_handler *handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+/* The handler runs with all signals blocked. */
+struct kernel_action interrupt_action(signal_handler *handler);
+/* Either may be NULL. False if that failed. */
+bool interrupt_exchange(const struct kernel_action *action, struct kernel_action *old);
+
+/* Gets the ucontext_t. Runs with all signals blocked, on what may be a very small stack. */
+typedef void interrupt_handler(void *context);
+
+/* Installs the handler, also if glibc has since put in its own. False if that failed. */
+bool interrupt_install(interrupt_handler *handler);
+/* How often glibc has displaced the handler: samples were lost until it was back. */
+uint32_t interrupt_losses(void);
+/* From now on, handlers use the signal stack if the program needs that. */
+void interrupt_choose_stack(void);
+
+#endif

@@ -1,0 +1,130 @@
+#include "shim/os/lookup.h"
+
+#include "shim/os/mappings.h"
+#include "shim/os/settings.h"
+#include "shim/os/system.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+void *lookup_next(void **cache, const char *name)
+{
+    void *function = LOAD(*cache);
+    if (!function) {
+        function = dlsym(RTLD_NEXT, name);
+        PUBLISH(*cache, function);
+    }
+    return function;
+}
+
+struct symbol_table {
+    uintptr_t bias;
+    const ElfW(Sym) * symbols;
+    const char *names;
+    const uint32_t *gnu_hash, *hash;
+};
+
+static struct symbol_table read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
+{
+    struct symbol_table table = {.bias = bias};
+    for (; entry && entry->d_tag != DT_NULL; entry++) {
+        /* The loader relocates these in place, unless the section is read-only. */
+        const void *address = (void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < bias ? bias : 0));
+        if (entry->d_tag == DT_SYMTAB)
+            table.symbols = address;
+        else if (entry->d_tag == DT_STRTAB)
+            table.names = address;
+        else if (entry->d_tag == DT_GNU_HASH)
+            table.gnu_hash = address;
+        else if (entry->d_tag == DT_HASH)
+            table.hash = address;
+    }
+    return table;
+}
+
+static void *if_defines(const struct symbol_table *table, uint32_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = &table->symbols[index];
+    bool defines =
+        symbol->st_shndx != SHN_UNDEF && text_equal(table->names + symbol->st_name, name);
+    return defines ? (void *)(table->bias + symbol->st_value) : NULL;
+}
+
+static void *search_gnu_hash(const struct symbol_table *table, const char *name)
+{
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    uint32_t bucket_count = table->gnu_hash[0], first_hashed = table->gnu_hash[1];
+    const uint32_t *buckets = table->gnu_hash + 4 + (size_t)table->gnu_hash[2] * 2;
+    const uint32_t *chains = buckets + bucket_count;
+    for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+        void *found = if_defines(table, index, name);
+        if (found || chains[index - first_hashed] & 1)
+            return found;
+    }
+    return NULL;
+}
+
+static void *search_dynamic(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name)
+{
+    struct symbol_table table = read_dynamic(bias, dynamic);
+    if (!table.symbols || !table.names)
+        return NULL;
+    if (table.gnu_hash)
+        return search_gnu_hash(&table, name);
+    void *found = NULL;
+    for (uint32_t index = 1; !found && table.hash && index < table.hash[1]; index++)
+        found = if_defines(&table, index, name);
+    return found;
+}
+
+void *lookup_in_module_of(uintptr_t address, const char *name)
+{
+    struct dl_find_object object;
+    if (_dl_find_object((void *)address, &object) != 0)
+        return NULL;
+    return search_dynamic(object.dlfo_link_map->l_addr, object.dlfo_link_map->l_ld, name);
+}
+
+void *lookup_in_vdso(const char *name)
+{
+    return lookup_in_module_of(loader_value(AT_SYSINFO_EHDR), name);
+}
+
+struct later_search {
+    const char *name;
+    bool past_shim;
+    void *found;
+};
+
+static int search_if_later(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct later_search *search = context;
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *dynamic = (void *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
+        if (search->past_shim)
+            search->found = search_dynamic(module->dlpi_addr, dynamic, search->name);
+        search->past_shim |= dynamic == _DYNAMIC;
+    }
+    return search->found != NULL;
+}
+
+void *lookup_in_later_modules(const char *name)
+{
+    struct later_search search = {.name = name};
+    dl_iterate_phdr(search_if_later, &search);
+    return search.found;
+}
+
+void lookup_beside_shim(struct builder *path, const char *relative)
+{
+    size_t start = path->length;
+    mapped_path(path, (uintptr_t)lookup_beside_shim);
+    path->length = (size_t)(text_base_name(path->text + start) - path->text);
+    builder_add(path, relative);
+}

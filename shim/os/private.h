@@ -1,0 +1,11 @@
+/* Memory outside the profile file. Lock-free, zeroed, and never freed. */
+#ifndef SHIM_OS_PRIVATE_H
+#define SHIM_OS_PRIVATE_H
+
+#include <stddef.h>
+
+void *private_allocate(size_t size);
+/* Returns the pages, but keeps the addresses: a hook that a signal interrupted may hold them. */
+void private_retire(void *memory, size_t size);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef SHIM_OVERHEAD_H
-#define SHIM_OVERHEAD_H
-
-#include "format/live.h"
-
-/* Times the real hooks on a tree of its own. Needs signals blocked. */
-void overhead_measure(struct live_process *process);
-
-#endif

@@ -1,0 +1,153 @@
+/* libtreeprof-alloc.so: passes each allocation on to the real allocator, and tells the shim. */
+#include "internal/wrappers.h"
+#include "shim/os/system.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* reallocarray, strdup and the C++ library's operator new call these. */
+#define WRAPPED(X) \
+    X(free)        \
+    X(realloc)     \
+    X(calloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(malloc)
+
+static struct {
+#define MEMBER(name) __typeof__(name) *(name);
+    WRAPPED(MEMBER)
+} next;
+
+static bool found;
+static THREAD_LOCAL volatile bool finding; /* glibc declares that dlsym never calls back. */
+
+/* Serves dlsym while the real allocator is being looked up. Each block follows its size. */
+static _Alignas(max_align_t) char early[16384];
+static size_t early_used;
+
+static void *allocate_early(size_t size)
+{
+    const size_t unit = _Alignof(max_align_t);
+    if (size < sizeof early) {
+        size_t room = (size / unit + 2) * unit;
+        size_t at = __atomic_fetch_add(&early_used, room, __ATOMIC_RELAXED);
+        if (at + room <= sizeof early) {
+            memcpy(early + at + unit - sizeof size, &size, sizeof size);
+            return early + at + unit;
+        }
+    }
+    errno = ENOMEM;
+    return NULL;
+}
+
+static bool is_early(const void *memory)
+{
+    return (uintptr_t)memory - (uintptr_t)early < sizeof early;
+}
+
+static NEVER_INLINE bool find_allocator(void)
+{
+    if (finding)
+        return false;
+    int saved_errno = errno;
+    finding = true;
+#define FIND(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name);
+    WRAPPED(FIND)
+    finding = false;
+    PUBLISH(found, true);
+    errno = saved_errno;
+    return true;
+}
+
+/* False only inside the look-up. */
+ALWAYS_INLINE bool ready(void)
+{
+    return likely(LOAD(found)) || find_allocator();
+}
+
+/* Later, dlsym would clear an error that the program has yet to fetch with dlerror. */
+__attribute__((constructor)) static void find_at_start(void)
+{
+    ready();
+}
+
+ALWAYS_INLINE void *reported(void *memory, size_t size)
+{
+    if (likely(memory && treeprof_private_allocated))
+        treeprof_private_allocated(size);
+    return memory;
+}
+
+static void *wrap_malloc(size_t size)
+{
+    return ready() ? reported(next.malloc(size), size) : allocate_early(size);
+}
+
+EXPORT void *malloc(size_t size) __attribute__((alias("wrap_malloc")));
+
+const struct wrapped treeprof_private_malloc = {"malloc", (void (*)(void))wrap_malloc,
+                                                (void (*)(void))malloc};
+
+/* Not wrapped: that would part a plugin's own operator new from its operator delete. */
+SHARED void *operator_new(size_t size) __asm__("_Znwm");
+void *(*const treeprof_private_operator_new)(size_t) = operator_new;
+
+EXPORT void free(void *memory)
+{
+    if (likely(!is_early(memory)) && ready())
+        next.free(memory);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+    if (ready())
+        return reported(next.calloc(count, size), count * size);
+    return allocate_early(__builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size);
+}
+
+static void *move_early(const char *memory, size_t size)
+{
+    void *moved = wrap_malloc(size);
+    if (moved && memory) {
+        size_t old_size;
+        memcpy(&old_size, memory - sizeof old_size, sizeof old_size);
+        memcpy(moved, memory, old_size < size ? old_size : size);
+    }
+    return moved;
+}
+
+EXPORT void *realloc(void *memory, size_t size)
+{
+    if (unlikely(is_early(memory) || (!memory && !ready())))
+        return move_early(memory, size);
+    return ready() ? reported(next.realloc(memory, size), size) : NULL;
+}
+
+EXPORT int posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    int error = ready() ? next.posix_memalign(memory, alignment, size) : ENOMEM;
+    if (!error)
+        reported(*memory, size);
+    return error;
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+    return ready() ? reported(next.aligned_alloc(alignment, size), size) : NULL;
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+    return ready() ? reported(next.memalign(alignment, size), size) : NULL;
+}
+
+EXPORT void *valloc(size_t size)
+{
+    return ready() ? reported(next.valloc(size), size) : NULL;
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+    return ready() ? reported(next.pvalloc(size), size) : NULL;
+}

@@ -1,0 +1,262 @@
+#include "shim/process/process.h"
+
+#include "format/control.h"
+#include "shim/core/adaptive/adaptive.h"
+#include "shim/core/feature.h"
+#include "shim/core/fibers.h"
+#include "shim/core/modules.h"
+#include "shim/core/recycle.h"
+#include "shim/core/thread_registry.h"
+#include "shim/core/upcalls.h"
+#include "shim/entry/jumps.h"
+#include "shim/entry/overhead.h"
+#include "shim/entry/process_wrappers.h"
+#include "shim/file/notes.h"
+#include "shim/file/output.h"
+#include "shim/file/state.h"
+#include "shim/os/clock.h"
+#include "shim/os/settings.h"
+#include "shim/process/finish.h"
+#include "shim/process/seal.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *module); /* NOLINT */
+
+static uint32_t load_lock;
+static bool given_up; /* A child doesn't repeat its parent's warning. */
+static uint64_t fork_ticks;
+static bool stopped_at_fork;
+
+static void features_choose(const struct options *options)
+{
+    const struct feature *all[] = {&metrics_feature, &sampling_feature, &timeline_feature,
+                                   &itt_feature};
+    for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
+        if (all[i]->wanted(options))
+            feature_enable(all[i]);
+}
+
+static bool load(void)
+{
+    if (!LOAD(wiped) && lock_within(&load_lock, 1000)) {
+        settings_load();
+        struct wiped_state *page =
+            wiped || settings.disabled ? NULL : system_map(settings.page_size);
+        if (page) {
+            SYS(SYS_madvise, page, settings.page_size, MADV_WIPEONFORK);
+            features_choose(&settings.options);
+            PUBLISH(wiped, page);
+        }
+        unlock(&load_lock);
+    }
+    return wiped;
+}
+
+static void add_metadata(void)
+{
+    static char item[4096];
+    for (const char *list = settings.options.meta;
+         list && options_next(&list, item, sizeof item);) {
+        char *value = item;
+        while (*value && *value != '=')
+            value++;
+        if (*value)
+            *value++ = '\0';
+        note_add(LIVE_NOTE_METADATA, item, value);
+    }
+}
+
+static void describe_process(struct live_process *process)
+{
+    static struct utsname system;
+    SYS(SYS_uname, &system);
+    clock_calibrate(process);
+    uint64_t age_ns = fork_ticks ? ticks_to_ns(clock_ticks() - fork_ticks) : 0;
+    process->control.epoch = 1;
+    process->pid = (uint32_t)SYS(SYS_getpid);
+    process->rank = options_rank(settings.environment);
+    process->mode = settings.options.mode;
+    process->sample = settings.options.sample;
+    process->host = intern_text(NULL, system.nodename);
+    process->command = intern_bytes(
+        NULL, settings.command, settings.command_length < 16384 ? settings.command_length : 16384);
+    process->started_monotonic_ns = clock_ns(CLOCK_MONOTONIC) - age_ns;
+    arena->header.started_unix_ns = clock_ns(CLOCK_REALTIME) - age_ns;
+    system_read_file("/proc/sys/kernel/random/boot_id", process->boot_id, sizeof process->boot_id);
+    add_metadata();
+}
+
+static uint64_t feature_file_bytes(void)
+{
+    uint64_t bytes = 0;
+    for (const struct feature *const *each = features; *each; each++)
+        bytes += (*each)->file_bytes ? (*each)->file_bytes(&settings.options) : 0;
+    return bytes;
+}
+
+/* Not from the parent's file, which shows what it did after the fork, such as stopping at exit. */
+static bool starts_stopped(void)
+{
+    if (!arena)
+        return settings.options.paused;
+    return fork_ticks || !this_thread ? stopped_at_fork : this_thread->stopped;
+}
+
+static bool create_profile(void)
+{
+    bool stopped = starts_stopped();
+    arena_abandon();
+    process_generation++;
+    clock_choose();
+    int fd = output_create();
+    if (fd < 0)
+        return false;
+    long error = intern_start() ? arena_open(fd, settings.options.max_memory, feature_file_bytes())
+                                : -ENOMEM;
+    if (error == 0) {
+        describe_process(&arena->process);
+        overhead_measure(&arena->process);
+        arena->process.control.stopped = stopped;
+        arena->process.control.stopped_at = fork_ticks ? fork_ticks : clock_ticks();
+    }
+    if (!output_publish(fd, error))
+        return false;
+    wiped->has_file = true;
+    seal_register();
+    modules_start();
+    thread_registry_start();
+    recycle_start();
+    fibers_start();
+    adaptive_start();
+    FEATURES(process_started);
+    return true;
+}
+
+uint64_t process_take_fork_ticks(void)
+{
+    return __atomic_exchange_n(&fork_ticks, 0, __ATOMIC_RELAXED);
+}
+
+bool process_start(void)
+{
+    if (likely(wiped && LOAD(wiped->state) >= PROFILE_RECORDING))
+        return wiped->state == PROFILE_RECORDING;
+    if (given_up || settings.disabled)
+        return false;
+    uint64_t mask = signals_block();
+    uint32_t state = PROFILE_UNSTARTED;
+    thread_mute();
+    if (load() && SWAP_IF(wiped->state, state, PROFILE_STARTING)) {
+        wiped->starter = (uint32_t)SYS(SYS_gettid);
+        given_up = !create_profile();
+        PUBLISH(wiped->state, given_up ? PROFILE_FAILED : PROFILE_RECORDING);
+    }
+    thread_unmute();
+    signals_restore(mask);
+    while (wiped && LOAD(wiped->state) == PROFILE_STARTING)
+        system_sleep(50000);
+    return process_has_profile();
+}
+
+uint64_t process_lock_control(void)
+{
+    /* After a second, the holder is taken to have been killed. */
+    for (int tries = 0; !control_try_lock(&arena->process.control) && tries < 10000; tries++)
+        system_sleep(50000);
+    return clock_ticks();
+}
+
+void process_command(int control_order)
+{
+    if (!process_start())
+        return;
+    thread_flush_time();
+    uint64_t mask = signals_block();
+    uint64_t now = process_lock_control();
+    if (control_order == CONTROL_RESET)
+        memset(arena->process.dropped, 0, sizeof arena->process.dropped);
+    control_apply(&arena->process.control, (enum control_order)control_order, now);
+    signals_restore(mask);
+    if (control_order == CONTROL_START)
+        thread_flush_time();
+}
+
+bool process_is_running(void)
+{
+    return process_start() && !LOAD(arena->process.control.stopped);
+}
+
+uint64_t process_interrupted_gate(void)
+{
+    uint64_t gate = this_thread ? this_thread->gate : GATE_STALE;
+    return gate_is_busy(gate) ? gate : GATE_STALE;
+}
+
+/* The hook finishes in a copy of the parent's profile, and the next one finds a new epoch. */
+void finish_hook_in_private_copy(uint64_t gate)
+{
+    uint64_t mask = signals_block();
+    this_thread->gate = gate;
+    arena_make_private();
+    control_announce(&arena->process.control);
+    signals_restore(mask);
+}
+
+static void in_forked_child(void)
+{
+    struct thread *thread = this_thread;
+    /* Again by hand, for emulators that ignore MADV_WIPEONFORK. */
+    *wiped = (struct wiped_state){0};
+    fork_ticks = arena ? clock_ticks() : 0;
+    fibers_start();
+    if (thread && thread->gate_at_fork) {
+        finish_hook_in_private_copy(thread->gate_at_fork);
+    } else if (thread) {
+        thread->gate = GATE_STALE;
+        arena_abandon();
+    }
+    FEATURES(forked);
+}
+
+static void before_fork(void)
+{
+    if (process_has_profile())
+        stopped_at_fork = LOAD(arena->process.control.stopped);
+    if (this_thread)
+        this_thread->gate_at_fork = process_interrupted_gate();
+}
+
+static void at_exit(void *unused)
+{
+    (void)unused;
+    finish_profile();
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    int saved_errno = errno;
+    thread_mute();
+    jumps_prepare();
+    process_wrappers_prepare();
+    if (load()) {
+        settings_share_run();
+        thread_registry_prepare();
+        pthread_atfork(before_fork, NULL, in_forked_child);
+        /* This precedes libc's own entry for the destructors, so it runs after all of them. */
+        __cxa_atexit(at_exit, NULL, NULL);
+    }
+    thread_unmute();
+    if (wiped)
+        FEATURES(loaded);
+    errno = saved_errno;
+}
+
+/* gcc's AddressSanitizer refuses to start behind a preloaded library, unless it is told this. */
+EXPORT const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier) */
+const char *__asan_default_options(void)         /* NOLINT(bugprone-reserved-identifier) */
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,67 @@
+"""From a fresh copy of the sources to a profile, by meson install and by scripts/quickstart."""
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, TESTS, execute, expect_tree, load, require_tool
+from support.shim import BASIC_TREE
+
+pytestmark = pytest.mark.slow
+
+
+def fresh_copy(target):
+    """What a clone would hold if all were committed, so that the test sees work in progress."""
+    names = execute(require_tool("git"), "-C", ROOT, "ls-files", "-z", "--cached", "--others",
+                    "--exclude-standard").stdout.split("\0")
+    for name in names:
+        if (ROOT / name).is_file():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, target / name)
+
+
+def test_installed_under_another_prefix_and_then_moved(tmp_path):
+    fresh_copy(tmp_path / "clone")
+    execute("meson", "setup", "--prefix", tmp_path / "first", "-Dtests=disabled", "clone/build",
+            "clone", timeout=600)
+    execute("meson", "install", "-C", "clone/build", timeout=1800)
+    shutil.rmtree("clone")
+
+    search = {"PKG_CONFIG_PATH": next(tmp_path.glob("first/**/treeprof.pc")).parent}
+    include = execute("pkg-config", "--cflags", "treeprof", env=search).stdout.split()
+    shim = execute("pkg-config", "--variable=shim", "treeprof", env=search).stdout.strip()
+    execute("gcc", "-g", "-finstrument-functions", *include, "-include", "treeprof.h",
+            TESTS / "shim/cases/basic.c", "-o", "app")
+    assert list(Path("first").rglob("treeprof.1"))
+    assert list(Path("first").glob("share/bash-completion/completions/treeprof*"))
+
+    prefix = Path("first").rename(tmp_path / "moved")
+    command = prefix / "bin/treeprof"
+    execute("./app", env={"LD_PRELOAD": prefix / Path(shim).relative_to(tmp_path / "first"),
+                          "TREEPROF_OUTPUT": "preloaded.treeprof"})
+    execute(command, "run", "-o", "run.treeprof", "--", "./app")
+    os.remove("app")  # Only a sealed profile still has its names now.
+    for name in ("preloaded.treeprof", "run.treeprof"):
+        assert "branch" in execute(command, "report", "--hide-below", "0", name).stdout
+        expect_tree(load(name), BASIC_TREE)
+    assert "branch" in execute(command, "export", "--format", "html", "run.treeprof").stdout
+
+
+def test_quickstart(tmp_path):
+    fresh_copy(tmp_path / "a clone")
+    script = tmp_path / "a clone/scripts/quickstart"
+    report = execute(script, timeout=1800).stdout
+    assert "wait_for_server" in report and "count_primes" in report
+
+    Path("part.c").write_text("#include <unistd.h>\nvoid in_c(void) { usleep(PAUSE); }\n")
+    Path("my app.cpp").write_text("""
+        #include <iostream>
+        extern "C" void in_c();
+        int main(int, char **argv) { in_c(); std::cout << argv[1] << std::endl; }
+    """)
+    report = execute(script, "my app.cpp", "part.c", "-DPAUSE=50000", "--", "two words").stdout
+    assert report.startswith("two words\n") and "in_c" in report
+    assert "wait_for_server" not in report
+
+    assert "absent.c" in execute(script, "absent.c", status=2).stderr

@@ -13,7 +13,7 @@ from .tools import require_tool
 
 INSTRUMENT = "-finstrument-functions"
 STORE = BUILD / "test-programs"
-INCLUDE_FOLDERS = (ROOT / "include", TESTS / "support")
+INCLUDE_FOLDERS = (ROOT / "include", TESTS, TESTS / "support")
 
 
 @dataclass(frozen=True)

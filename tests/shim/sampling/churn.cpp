@@ -1,5 +1,5 @@
 // Threads that are nearly always inside the loader, the allocator or the unwinder.
-#include "sampling/scenarios.h"
+#include "scenarios.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -1,5 +1,5 @@
 /* Programs that samplers break. Each checks for itself that nothing has changed. */
-#include "sampling/scenarios.h"
+#include "scenarios.h"
 
 #include <limits.h>
 #include <poll.h>

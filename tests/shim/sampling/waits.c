@@ -1,5 +1,5 @@
 /* Known amounts of time off the CPU. Each part notes how long it really took. */
-#include "sampling/scenarios.h"
+#include "scenarios.h"
 #include "treeprof.h"
 
 #include <sched.h>

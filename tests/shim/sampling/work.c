@@ -1,5 +1,5 @@
 /* Known amounts of CPU time on known paths. */
-#include "sampling/scenarios.h"
+#include "scenarios.h"
 #include "treeprof.h"
 
 #include <signal.h>

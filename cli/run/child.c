@@ -11,8 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* What the program inherits, as if `run` were not there. */
-struct inheritance {
+/* The signal state that `run` was started with, which the program must inherit. */
+struct signal_state {
     sigset_t mask;
     sighandler_t on_child;
 };
@@ -28,17 +28,17 @@ static sigset_t relayed_signals(void)
     return signals;
 }
 
-static _Noreturn void become(char **command, const struct inheritance *inheritance, int report)
+static _Noreturn void exec_program(char **command, const struct signal_state *inherited, int report)
 {
-    signal(SIGCHLD, inheritance->on_child);
-    sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
+    signal(SIGCHLD, inherited->on_child);
+    sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
     execvp(command[0], command);
     int cause = errno;
     _exit(write(report, &cause, sizeof cause) < 0 ? STATUS_RUN_FAILED : STATUS_NOT_EXECUTABLE);
 }
 
 /* Returns the child, or -1. `cause` is the errno of a failed fork or exec, else 0. */
-static pid_t start(char **command, const struct inheritance *inheritance, int *cause)
+static pid_t start(char **command, const struct signal_state *inherited, int *cause)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0) {
@@ -47,7 +47,7 @@ static pid_t start(char **command, const struct inheritance *inheritance, int *c
     }
     pid_t child = fork();
     if (child == 0)
-        become(command, inheritance, report[1]);
+        exec_program(command, inherited, report[1]);
     *cause = child < 0 ? errno : 0;
     close(report[1]);
     if (child > 0 && TEMP_FAILURE_RETRY(read(report[0], cause, sizeof *cause)) != sizeof *cause)
@@ -131,18 +131,19 @@ static struct run_outcome reap(pid_t child, const char *program)
     clockid_t cpu_clock;
     if (clock_getcpuclockid(child, &cpu_clock) == 0)
         outcome.ending.cpu_ns = read_clock(cpu_clock);
-    bool was_alone = read_last_state(child, program, &outcome);
+    bool had_no_children = read_last_state(child, program, &outcome);
     int status = W_EXITCODE(STATUS_RUN_FAILED, 0);
     struct rusage usage = {0};
     TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage));
-    if (was_alone) /* Otherwise this peak may be a child's. */
+    if (had_no_children) /* Otherwise this peak may be a child's. */
         outcome.ending.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
     outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     outcome.status = outcome.signal ? STATUS_AFTER_SIGNAL + outcome.signal : WEXITSTATUS(status);
     return outcome;
 }
 
-/* A new Ctrl-C may cut sealing short, which loses nothing. One meant for the program may not. */
+/* Lets Ctrl-C stop the sealing, which loses nothing. Discards one that was meant for the program.
+ */
 static void allow_interrupt(void)
 {
     sigset_t interrupt;
@@ -154,11 +155,11 @@ static void allow_interrupt(void)
 
 struct run_outcome run_child(char **command)
 {
-    struct inheritance inheritance = {.on_child = signal(SIGCHLD, SIG_DFL)};
+    struct signal_state inherited = {.on_child = signal(SIGCHLD, SIG_DFL)};
     sigset_t signals = relayed_signals();
-    sigprocmask(SIG_BLOCK, &signals, &inheritance.mask);
+    sigprocmask(SIG_BLOCK, &signals, &inherited.mask);
     int cause;
-    pid_t child = start(command, &inheritance, &cause);
+    pid_t child = start(command, &inherited, &cause);
     release_streams();
     if (cause) {
         cli_error("can't run %s: %s", command[0], strerror(cause));

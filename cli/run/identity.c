@@ -1,6 +1,6 @@
 /* The run ID: random, except that the launchers of one job's ranks must all arrive at the same. */
 #include "cli/run/run.h"
-#include "format/file.h"
+#include "internal/run.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define MOST_ANCESTORS 8
+#define MAX_ANCESTORS 8
 
 static uint64_t hash_text(const char *text)
 {
@@ -42,7 +42,7 @@ static uint64_t mpich_job(void)
 {
     static const char option[] = "--control-port";
     long pid = getppid();
-    for (int i = 0; i < MOST_ANCESTORS && pid > 1; i++, pid = parent_of(pid)) {
+    for (int i = 0; i < MAX_ANCESTORS && pid > 1; i++, pid = parent_of(pid)) {
         char words[4096];
         size_t length = run_read_process_file(pid, "cmdline", words, sizeof words);
         const char *found = memmem(words, length, option, sizeof option);
@@ -52,13 +52,13 @@ static uint64_t mpich_job(void)
     return 0;
 }
 
-/* 0 if this is no rank of a job that can be told from others. */
+/* An ID that all ranks of this MPI or Slurm job share, or 0. */
 static uint64_t job_id(void)
 {
     if (options_rank(environ) < 0)
         return 0;
-    const char *outer_run = getenv("TREEPROF_RUN");
-    if (outer_run && strspn(outer_run, "0123456789abcdef") == FILE_RUN_LENGTH)
+    const char *outer_run = getenv(RUN_VARIABLE);
+    if (run_folder(outer_run))
         return strtoull(outer_run, NULL, 16);
     uint64_t id = hash_text(getenv("PMIX_NAMESPACE"));
     id = id ? id : hash_text(getenv("OMPI_MCA_ess_base_jobid"));
@@ -86,8 +86,7 @@ bool run_identify(struct error *error)
     if (!folder)
         return fail(error, "can't tell the current folder: %s", strerror(errno));
     uint64_t id = job_id();
-    run_set_variable("TREEPROF_RUN",
-                     format_text("%016" PRIx64 ":%s", id ? id : random_id(), folder));
+    run_set_variable(RUN_VARIABLE, format_text("%016" PRIx64 ":%s", id ? id : random_id(), folder));
     free(folder);
     return true;
 }

@@ -116,9 +116,9 @@ static void collect(struct run_file *file, struct profile *profile, struct symbo
         close(live_fd);
 }
 
-/* After exec of a program that recorded nothing, the end is not this file's. Its name tells. */
-static bool saw_the_end(const struct run_file *file, const struct run_outcome *outcome,
-                        struct symbolizer *symbolizer)
+/* False if the process went on to exec a program that has no profile: its name then differs. */
+static bool is_last_image(const struct run_file *file, const struct run_outcome *outcome,
+                          struct symbolizer *symbolizer)
 {
     if (!outcome->other_name[0])
         return true;
@@ -144,7 +144,7 @@ static void collect_all(run_files *files, struct profile *profile,
     ARRAY_EACH(file, *files)
         last = file->pid && file->pid == outcome->ending.pid ? file : last;
     struct symbolizer *symbolizer = symbolizer_create();
-    if (last && !saw_the_end(last, outcome, symbolizer))
+    if (last && !is_last_image(last, outcome, symbolizer))
         last = NULL;
     uint32_t kept = 0;
     ARRAY_EACH(file, *files) {

@@ -13,36 +13,36 @@ enum {
     STATUS_AFTER_SIGNAL = 128
 };
 
-/* run_options.c. Sets the shim's variables, and returns the program's words; exits if it can't. */
+/* options.c. Sets the shim's variables, and returns the program's words; exits if it can't. */
 char **run_parse(int argc, char **argv, struct options *options);
 
-/* run_git.c. The template with %g and %b replaced, to be freed; NULL after an error. */
+/* git.c. The template with %g and %b replaced, to be freed; NULL after an error. */
 char *run_expand_git(const char *template, struct error *error);
 
-/* run_preload.c. Sets LD_PRELOAD. */
+/* preload.c. Sets LD_PRELOAD. */
 bool run_preload(const struct options *options, struct error *error);
 
-/* run_identity.c. Sets TREEPROF_RUN. */
+/* identity.c. Sets TREEPROF_RUN. */
 bool run_identify(struct error *error);
 /* Fills the buffer with a file of /proc/PID and a NUL. Returns the file's length, or 0. */
 size_t run_read_process_file(long pid, const char *name, char *buffer, size_t size);
 
-/* run_diagnosis.c. Each says on stderr why there will be, or was, nothing to record. */
+/* diagnosis.c. Each says on stderr why there will be, or was, nothing to record. */
 bool run_warn_before(const char *program, const struct options *options); /* Whether it did. */
 void run_explain_nothing(const char *program, const struct options *options);
 
-/* run_child.c. */
+/* child.c. */
 struct run_outcome {
     bool started;
     int status; /* For `run` to exit with. */
     int signal; /* That killed the program, or 0. */
     struct live_ending ending;
-    char other_name[16]; /* Its name at the end, if that is not the one that it started with. */
+    char other_name[16]; /* The process's name at its end, if it changed, as exec does. */
 };
 
 struct run_outcome run_child(char **command);
 
-/* run_profiles.c. The file to which each process adds its profile's path. */
+/* profiles.c. The file to which each process adds its profile's path. */
 struct run_list {
     int fd;
     char *path; /* NULL if there is none: then each process seals its own profile. */
@@ -60,7 +60,7 @@ struct run_file {
 
 typedef ARRAY(struct run_file) run_files;
 
-/* run_summary.c. */
+/* summary.c. */
 void run_print_summary(const run_files *files, const struct profile *profile);
 void run_print_warnings(const struct profile *profile);
 

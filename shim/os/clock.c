@@ -37,7 +37,7 @@ uint64_t clock_thread_cpu_ns(uint32_t tid)
 #define VDSO_CLOCK "__vdso_clock_gettime"
 
 /* The kernel has checked that the TSC is steady, and the same on every core. */
-static bool counter_is_sound(void)
+static bool counter_is_reliable(void)
 {
     char source[16];
     system_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
@@ -47,7 +47,7 @@ static bool counter_is_sound(void)
 #else
 #define VDSO_CLOCK "__kernel_clock_gettime"
 
-static bool counter_is_sound(void)
+static bool counter_is_reliable(void)
 {
     return true;
 }
@@ -59,11 +59,11 @@ void clock_choose(void)
         return; /* Inherited through fork. */
     vdso_clock_gettime = (__typeof__(vdso_clock_gettime))lookup_in_vdso(VDSO_CLOCK);
     const char *wanted = settings_variable("TREEPROF_CLOCK");
-    if (!(wanted && text_equal(wanted, "monotonic")) && counter_is_sound())
+    if (!(wanted && text_equal(wanted, "monotonic")) && counter_is_reliable())
         tick_clock.kind = LIVE_CLOCK_COUNTER;
 }
 
-/* The closest of a few tries: an interrupt may fall between the two clocks. */
+/* Reads both clocks at once. Keeps the best of a few tries, as an interrupt may come between. */
 static struct live_clock_point read_point(void)
 {
     struct live_clock_point best = {0};
@@ -122,7 +122,7 @@ void clock_refine(struct live_process *process, uint64_t now)
     struct live_clock_point point = read_point();
     uint64_t expected = ticks_to_ns(point.ticks - first.ticks);
     uint64_t actual = point.monotonic_ns - first.monotonic_ns;
-    /* A larger difference is no error of the rate: the counter has stepped, as over a suspend. */
+    /* A larger difference means that the counter has jumped, as it does over a suspend. */
     if (expected > actual - actual / 32 && expected < actual + actual / 32)
         use_point(process, point);
 }

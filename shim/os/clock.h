@@ -7,9 +7,10 @@
 #include <time.h>
 
 struct clock {
-    /* A thread can hardly have left the CPU between two events that are no further apart. */
+    /* Between two events that are closer than this, the thread is taken to have stayed on the CPU.
+     */
     uint64_t gap_ticks;
-    uint64_t ns_per_tick, ticks_per_ns; /* With 32 binary places: no floating point in the shim. */
+    uint64_t ns_per_tick, ticks_per_ns; /* 32.32 fixed point: the shim uses no floating point. */
     enum live_clock kind;
 };
 

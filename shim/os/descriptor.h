@@ -1,6 +1,6 @@
 /*
  * Descriptors that the shim keeps. The program may close one and reuse its number at any time, so
- * they get high numbers, and each is recognised anew before it is read or closed.
+ * they get high numbers, and each is checked before it is read or closed.
  */
 #ifndef SHIM_OS_DESCRIPTOR_H
 #define SHIM_OS_DESCRIPTOR_H
@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* All zeros is none. */
+/* All zeros means no descriptor. */
 struct descriptor {
     int fd;
     uint64_t device, inode;
@@ -17,7 +17,7 @@ struct descriptor {
 
 /* Keeps a copy of `fd`. False if that would take more than an eighth of the program's limit. */
 bool descriptor_keep(struct descriptor *kept, int fd, bool is_perf_event);
-/* If it is not, it becomes none. */
+/* False if the program has closed or replaced it. It is then forgotten. */
 bool descriptor_is_ours(struct descriptor *kept);
 void descriptor_close(struct descriptor *kept);
 

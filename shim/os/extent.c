@@ -4,16 +4,6 @@
 
 #include <dlfcn.h>
 
-/* .eh_frame_hdr, in the encodings that every linker uses. */
-struct search_table {
-    uint32_t encodings;
-    int32_t frames;
-    uint32_t count;
-    struct {
-        int32_t start, description;
-    } entries[];
-};
-
 enum {
     USUAL_ENCODINGS = 0x3b031b01,
     /* The address of a pointer, as an offset from here. */
@@ -21,27 +11,40 @@ enum {
     INDIRECT_BY_8_BYTES = 0x9c
 };
 
+/* The start of a frame description entry (FDE), which covers one function. */
 struct description {
     uint32_t length, common;
     int32_t start;
     uint32_t size;
 };
 
-static const struct description *describe(uintptr_t address)
+const struct eh_frame_header *eh_frame_header_of(uintptr_t address)
 {
     struct dl_find_object object;
-    const struct search_table *table =
-        _dl_find_object((void *)address, &object) == 0 ? object.dlfo_eh_frame : 0;
-    if (!table || table->encodings != USUAL_ENCODINGS || !table->count)
+    return _dl_find_object((void *)address, &object) == 0 ? object.dlfo_eh_frame : NULL;
+}
+
+bool eh_frame_header_is_usable(const struct eh_frame_header *header)
+{
+    return header->encodings == USUAL_ENCODINGS && header->count;
+}
+
+static const struct description *describe(uintptr_t address)
+{
+    const struct eh_frame_header *header = eh_frame_header_of(address);
+    if (!header || !eh_frame_header_is_usable(header))
         return NULL;
+    const struct {
+        int32_t start, description; /* Offsets from the header. */
+    } *table = (const void *)(header + 1);
     uint32_t low = 0;
-    for (uint32_t high = table->count; high - low > 1;) {
+    for (uint32_t high = header->count; high - low > 1;) {
         uint32_t middle = low + (high - low) / 2;
-        *((uintptr_t)table + table->entries[middle].start <= address ? &low : &high) = middle;
+        *((uintptr_t)header + table[middle].start <= address ? &low : &high) = middle;
     }
-    uintptr_t start = (uintptr_t)table + table->entries[low].start;
+    uintptr_t start = (uintptr_t)header + table[low].start;
     const struct description *description =
-        (const void *)((const char *)table + table->entries[low].description);
+        (const void *)((const char *)header + table[low].description);
     if ((uintptr_t)&description->start + description->start != start ||
         address - start >= description->size)
         return NULL;

@@ -15,7 +15,7 @@ static signal_handler *cancel_thread;
 static uint32_t losses;
 static unsigned long stack_flag;
 
-/* libunwind sets the mask through glibc, which always unblocks this signal. */
+/* Guards against re-entry: libunwind sets the mask through glibc, which unblocks this signal. */
 static THREAD_LOCAL bool is_sampling;
 
 static void pass_on_cancellation(siginfo_t *info, ucontext_t *context)
@@ -47,7 +47,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     }
 }
 
-static void keep_displaced(const struct kernel_action *action)
+static void save_glibc_handler(const struct kernel_action *action)
 {
     if (action->handler != on_signal && (uintptr_t)action->handler > (uintptr_t)SIG_IGN &&
         __atomic_exchange_n(&cancel_thread, action->handler, __ATOMIC_ACQ_REL) != action->handler)
@@ -77,11 +77,12 @@ bool interrupt_install(interrupt_handler *handler)
         return false;
     if (old.handler == on_signal && (old.flags & stack_flag) == stack_flag)
         return true;
-    /* Before, so that no cancellation finds nobody to pass it to; after, in case glibc raced us. */
-    keep_displaced(&old);
+    /* Saved before the exchange, for a cancellation that comes at once, and after, in case of a
+     * race. */
+    save_glibc_handler(&old);
     if (!interrupt_exchange(&ours, &old))
         return false;
-    keep_displaced(&old);
+    save_glibc_handler(&old);
     return true;
 }
 

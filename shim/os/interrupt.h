@@ -1,4 +1,4 @@
-/* The signal that interrupts a thread for a sample, or to hold it still at exit. */
+/* The signal that interrupts a thread for a sample, or to suspend it at exit. */
 #ifndef SHIM_OS_INTERRUPT_H
 #define SHIM_OS_INTERRUPT_H
 
@@ -25,7 +25,7 @@ struct kernel_action {
 
 /* The handler runs with all signals blocked. */
 struct kernel_action interrupt_action(signal_handler *handler);
-/* Either may be NULL. False if that failed. */
+/* As sigaction, for SAMPLING_SIGNAL. Either argument may be NULL. */
 bool interrupt_exchange(const struct kernel_action *action, struct kernel_action *old);
 
 /* Gets the ucontext_t. Runs with all signals blocked, on what may be a very small stack. */
@@ -33,7 +33,7 @@ typedef void interrupt_handler(void *context);
 
 /* Installs the handler, also if glibc has since put in its own. False if that failed. */
 bool interrupt_install(interrupt_handler *handler);
-/* How often glibc has displaced the handler: samples were lost until it was back. */
+/* How often glibc has replaced our handler. Each time, samples were lost until the next install. */
 uint32_t interrupt_losses(void);
 /* From now on, handlers use the signal stack if the program needs that. */
 void interrupt_choose_stack(void);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 void *private_allocate(size_t size);
-/* Returns the pages, but keeps the addresses: a hook that a signal interrupted may hold them. */
+/* Frees the pages but leaves them mapped: a hook that a signal interrupted may still use them. */
 void private_retire(void *memory, size_t size);
 
 #endif

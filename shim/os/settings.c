@@ -1,5 +1,6 @@
 #include "shim/os/settings.h"
 
+#include "internal/run.h"
 #include "shim/os/clock.h"
 #include "shim/os/private.h"
 #include "shim/os/say.h"
@@ -9,9 +10,8 @@
 #include <elf.h>
 #include <limits.h>
 
-#define RUN_VARIABLE "TREEPROF_RUN"
-
-/* The loader's: where the kernel left argc, then argv, the environment and the auxiliary vector. */
+/* Set by the loader to where the kernel put argc, then argv, the environment and the auxiliary
+ * vector. */
 extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
 extern char **environ;
 
@@ -70,14 +70,11 @@ static char **copy_entries(char *const *list, size_t *text_length)
 
 static bool inherit_run(void)
 {
-    const char *run = settings_variable(RUN_VARIABLE), *rest = run;
-    if (run)
-        text_read_number(&rest, 16);
-    if (!run || rest - run != FILE_RUN_LENGTH || !text_after(rest, ":/"))
-        return false;
-    memcpy(settings.run, run, FILE_RUN_LENGTH);
-    settings.folder = rest + 1;
-    return true;
+    const char *run = settings_variable(RUN_VARIABLE);
+    settings.folder = run_folder(run);
+    if (settings.folder)
+        memcpy(settings.run, run, FILE_RUN_LENGTH);
+    return settings.folder;
 }
 
 static bool begin_run(void)

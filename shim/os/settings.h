@@ -21,6 +21,7 @@ extern struct settings settings;
 
 void settings_load(void);
 uintptr_t loader_value(unsigned type); /* As getauxval. */
+/* Puts TREEPROF_RUN in the environment, so that child processes join this run. */
 void settings_share_run(void);
 const char *settings_variable(const char *name);
 

@@ -83,7 +83,7 @@ void system_unmap(void *memory, size_t size)
     SYS(SYS_munmap, memory, size);
 }
 
-/* The kernel copies the set in before it looks at the invalid operation. */
+/* The kernel reads the signal set, failing with EFAULT, before it rejects the invalid operation. */
 bool system_can_read(const uintptr_t *word)
 {
     return SYS(SYS_rt_sigprocmask, -1, word, NULL, sizeof(uint64_t)) == -EINVAL;
@@ -118,9 +118,9 @@ bool lock_within(uint32_t *lock, unsigned milliseconds)
 {
     enum {
         SPINS = 200,
-        NAPS_PER_MILLISECOND = 10
+        SLEEPS_PER_MILLISECOND = 10
     };
-    for (unsigned tries = 0; tries < SPINS + milliseconds * NAPS_PER_MILLISECOND; tries++) {
+    for (unsigned tries = 0; tries < SPINS + milliseconds * SLEEPS_PER_MILLISECOND; tries++) {
         if (!LOAD(*lock) && !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
             return true;
         if (tries >= SPINS)

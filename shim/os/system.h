@@ -23,7 +23,7 @@
 #define SWAP_IF(place, expected, value)                                                \
     __atomic_compare_exchange_n(&(place), &(expected), value, false, __ATOMIC_ACQ_REL, \
                                 __ATOMIC_ACQUIRE)
-/* Keeps the order of stores as a signal handler, or a reader after SIGKILL, sees them. */
+/* A compiler barrier: a signal handler, or a reader after SIGKILL, sees the stores in order. */
 #define IN_ORDER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 /* Puts an item at the head of a list that several threads add to. */
 #define PUSH_SHARED(head, item, link) \
@@ -34,6 +34,9 @@
 /* The stack pointer of the calling function, as it was at the call. */
 #define CALLER_SP() ((uintptr_t)__builtin_dwarf_cfa())
 #define CALLER_PC() ((uintptr_t)__builtin_return_address(0))
+
+/* No page is smaller, so an aligned block of this size is either wholly readable or not at all. */
+#define MIN_PAGE_SIZE 4096UL
 
 long system_call(long number, long a, long b, long c, long d, long e, long f);
 #define SYS_WITH(number, a, b, c, d, e, f, ...) \
@@ -53,7 +56,7 @@ size_t system_read_file(const char *path, char *text, size_t size);
 long system_write_all(int fd, const void *bytes, size_t size);
 uint64_t system_limit(int resource);
 
-void *system_map(size_t size); /* Private zeros, or NULL. */
+void *system_map(size_t size); /* Zeroed private memory, or NULL. */
 void system_unmap(void *memory, size_t size);
 
 bool system_can_read(const uintptr_t *word);
@@ -63,7 +66,7 @@ void signals_restore(uint64_t mask);
 bool on_signal_stack(void);
 
 void system_sleep(uint64_t ns);
-/* Gives up, and returns false, after about this many milliseconds. Hooks never wait for long. */
+/* Takes a lock, or returns false after about this many milliseconds: hooks must never hang. */
 bool lock_within(uint32_t *lock, unsigned milliseconds);
 void unlock(uint32_t *lock);
 

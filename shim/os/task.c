@@ -2,32 +2,41 @@
 
 #include "shim/os/text.h"
 
+#include <fcntl.h>
+#include <sys/resource.h>
+
 enum {
-    LINE_SIZE = 256
+    PATH_SIZE = 48
 };
 
-static size_t read_task_file(uint32_t tid, const char *name, char line[LINE_SIZE])
+static const char *task_path(char buffer[PATH_SIZE], uint32_t tid, const char *name)
 {
-    char path[64];
-    struct builder builder = builder_on(path, sizeof path);
-    builder_add(&builder, "/proc/self/task/");
-    builder_add_number(&builder, tid);
-    builder_add(&builder, name);
-    return system_read_file(path, line, LINE_SIZE);
+    struct builder path = builder_on(buffer, PATH_SIZE);
+    builder_add(&path, tid ? "/proc/self/task/" : "/proc/thread-self");
+    if (tid)
+        builder_add_number(&path, tid);
+    builder_add(&path, "/");
+    builder_add(&path, name);
+    return buffer;
 }
 
-bool task_files_exist(void)
+int task_open(uint32_t tid, const char *name)
 {
-    char line[LINE_SIZE];
-    return read_task_file((uint32_t)SYS(SYS_gettid), "/syscall", line) > 0;
+    char path[PATH_SIZE];
+    return system_open(task_path(path, tid, name), O_RDONLY, 0);
+}
+
+size_t task_read(uint32_t tid, const char *name, char *text, size_t size)
+{
+    char path[PATH_SIZE];
+    return system_read_file(task_path(path, tid, name), text, size);
 }
 
 /* The line is "running", or ends in the two registers. */
 bool task_blocked_at(uint32_t tid, struct registers *registers)
 {
-    char line[LINE_SIZE];
-    if (!read_task_file(tid, "/syscall", line))
-        return false;
+    char line[256];
+    task_read(tid, "syscall", line, sizeof line);
     uintptr_t sp = 0, pc = 0;
     for (const char *at = line; *at;) {
         if (*at++ == 'x') {
@@ -39,12 +48,18 @@ bool task_blocked_at(uint32_t tid, struct registers *registers)
     return sp && pc;
 }
 
-uint64_t task_queue_ns(uint32_t tid)
+/* The line has CPU time, run-queue time and time slices. A kernel that keeps none shows zeros. */
+bool task_read_queue_ns(int schedstat, uint64_t *queue_ns)
 {
-    char line[LINE_SIZE];
+    char line[72] = "";
+    if (SYS(SYS_pread64, schedstat, line, sizeof line - 1, 0) <= 0)
+        return false;
     const char *at = line;
-    if (!read_task_file(tid, "/schedstat", line))
-        return 0;
-    text_read_number(&at, 10); /* CPU time. */
-    return *at++ == ' ' ? text_read_number(&at, 10) : 0;
+    uint64_t fields[3];
+    for (size_t i = 0; i < 3; i++) {
+        fields[i] = text_read_number(&at, 10);
+        at += *at == ' ';
+    }
+    *queue_ns = fields[1];
+    return fields[2] > 0;
 }

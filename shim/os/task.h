@@ -1,13 +1,20 @@
-/* What /proc says about one of this process's threads. */
+/* What /proc says about this process and its threads. */
 #ifndef SHIM_OS_TASK_H
 #define SHIM_OS_TASK_H
 
 #include "shim/os/machine.h"
 
-bool task_files_exist(void);
+/* Opens a file of /proc/self/task/TID, as system_open does. A tid of 0 is the calling thread. */
+int task_open(uint32_t tid, const char *name);
+/* Reads such a file, as system_read_file does. */
+size_t task_read(uint32_t tid, const char *name, char *text, size_t size);
+
 /* Sets the stack pointer and pc. False if the thread is running or waiting for a CPU. */
 bool task_blocked_at(uint32_t tid, struct registers *registers);
-/* All its time in the run queue, up to when it last got a CPU. 0 if the kernel doesn't count it. */
-uint64_t task_queue_ns(uint32_t tid);
+/*
+ * From a thread's open `schedstat`: its total time in the run queue, up to when it last got a CPU.
+ * False if the kernel doesn't count it.
+ */
+bool task_read_queue_ns(int schedstat, uint64_t *queue_ns);
 
 #endif

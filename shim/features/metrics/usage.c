@@ -1,45 +1,22 @@
 /* `sched` and `faults`: what the kernel counts for every thread. */
 #include "shim/features/metrics/metrics.h"
-#include "shim/os/text.h"
+#include "shim/os/task.h"
 
-#include <fcntl.h>
 #include <sys/resource.h>
 
-#define SCHEDSTAT "/proc/thread-self/schedstat"
-
-enum {
-    SCHEDSTAT_SIZE = 72
-};
-
 static struct live_string *count_names[USAGE_COUNTS], *queue_name;
-
-/* CPU time, run-queue time and time slices. A kernel that keeps none of them shows zeros. */
-static bool read_queue_from(int fd, uint64_t *queue_ns)
-{
-    char text[SCHEDSTAT_SIZE] = "";
-    if (SYS(SYS_pread64, fd, text, sizeof text - 1, 0) <= 0)
-        return false;
-    const char *at = text;
-    uint64_t fields[3];
-    for (size_t i = 0; i < 3; i++) {
-        fields[i] = text_read_number(&at, 10);
-        at += *at == ' ';
-    }
-    *queue_ns = fields[1];
-    return fields[2] > 0;
-}
 
 /* `kept` may be NULL. A thread that gets no descriptor to keep opens the file each time. */
 static bool read_queue(struct descriptor *kept, uint64_t *queue_ns)
 {
     if (kept && descriptor_is_ours(kept))
-        return read_queue_from(kept->fd, queue_ns);
-    int fd = system_open(SCHEDSTAT, O_RDONLY, 0);
+        return task_read_queue_ns(kept->fd, queue_ns);
+    int fd = task_open(0, "schedstat");
     if (fd < 0)
         return false;
     if (kept)
         descriptor_keep(kept, fd, false);
-    bool read = read_queue_from(fd, queue_ns);
+    bool read = task_read_queue_ns(fd, queue_ns);
     SYS(SYS_close, fd);
     return read;
 }
@@ -52,7 +29,8 @@ void usage_declare(void)
         if (read_queue(NULL, &queue_ns))
             queue_name = metric_declare("queue_ns");
         else
-            metric_warn("run-queue time is left out: " SCHEDSTAT " gives no figures", NULL, NULL);
+            metric_warn("run-queue time is left out: /proc/thread-self/schedstat gives no figures",
+                        NULL, NULL);
         count_names[SWITCHES_VOLUNTARY] = metric_declare("switches_voluntary");
         count_names[SWITCHES_INVOLUNTARY] = metric_declare("switches_involuntary");
     }

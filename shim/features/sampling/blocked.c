@@ -43,7 +43,7 @@ static struct live_blocked *find_frame(struct live_tree *tree, struct live_node 
     return *bucket = added;
 }
 
-struct live_blocked *blocked_find(struct live_tree *tree, const struct stack *stack)
+struct live_blocked *blocked_find(struct live_tree *tree, const struct sample_stack *stack)
 {
     struct live_blocked *found = NULL;
     for (uint32_t left = stack->count; buckets && left > 0; left--) {
@@ -70,17 +70,17 @@ void blocked_add(struct live_blocked *blocked, uint64_t ticks)
     blocked->samples++;
 }
 
-static struct sample_weight take_figures(struct live_blocked *blocked)
+static struct sample_weight take_blocked_weight(struct live_blocked *blocked)
 {
     struct sample_weight weight = {blocked->samples, blocked->ticks, blocked->ticks};
     blocked->samples = blocked->ticks = 0;
     return blocked->resets == resets_so_far() ? weight : (struct sample_weight){0};
 }
 
-void blocked_move_into_tree(struct track *track, struct stack *scratch)
+void blocked_move_into_tree(struct track *track, struct sample_stack *scratch)
 {
     for (struct live_blocked *leaf = first_of(track->tree); leaf; leaf = leaf->next) {
-        struct sample_weight weight = take_figures(leaf);
+        struct sample_weight weight = take_blocked_weight(leaf);
         if (!weight.samples)
             continue;
         scratch->below = leaf->below;
@@ -97,5 +97,5 @@ void blocked_discard(struct live_tree *tree)
 {
     for (struct live_blocked *leaf = first_of(tree); leaf; leaf = leaf->next)
         __atomic_fetch_add(&arena->process.dropped[LIVE_DROPPED_SAMPLES],
-                           take_figures(leaf).samples, __ATOMIC_RELAXED);
+                           take_blocked_weight(leaf).samples, __ATOMIC_RELAXED);
 }

@@ -9,12 +9,13 @@
 void blocked_start(void);
 
 /* These two are for the watcher. The innermost frame's record; NULL without memory. */
-struct live_blocked *blocked_find(struct live_tree *tree, const struct stack *stack);
+struct live_blocked *blocked_find(struct live_tree *tree, const struct sample_stack *stack);
 void blocked_add(struct live_blocked *blocked, uint64_t ticks);
 
-/* By the owner, once it is no longer watched: only what is in a tree survives its merging. */
-void blocked_move_into_tree(struct track *track, struct stack *scratch);
-/* For a tree that gets a new owner. */
+/* For an ending thread, once it is unwatched: its tree may be merged, and only nodes survive that.
+ */
+void blocked_move_into_tree(struct track *track, struct sample_stack *scratch);
+/* For a tree that is reused by another thread. */
 void blocked_discard(struct live_tree *tree);
 
 #endif

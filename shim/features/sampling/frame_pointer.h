@@ -4,7 +4,7 @@
 
 #include "shim/features/sampling/peek.h"
 
-/* That of the function which starts at `function` and has this stack pointer; 0 if not found. */
+/* Finds the frame pointer of a call to `function` from its stack pointer. 0 if that fails. */
 uintptr_t frame_pointer_recover(uintptr_t function, uintptr_t sp, struct peeker *peeker);
 
 #endif

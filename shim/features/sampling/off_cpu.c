@@ -4,13 +4,13 @@
 
 #include <sys/resource.h>
 
-static int64_t own_total_ns(void)
+static int64_t total_off_cpu_ns(void)
 {
     uint64_t monotonic_ns = clock_ns(CLOCK_MONOTONIC);
     return (int64_t)(monotonic_ns - clock_ns(CLOCK_THREAD_CPUTIME_ID));
 }
 
-static long own_blocks(void)
+static long voluntary_switches(void)
 {
     struct rusage usage = {0};
     SYS(SYS_getrusage, RUSAGE_THREAD, &usage);
@@ -30,21 +30,21 @@ static uint64_t take(struct off_cpu *off, int64_t total_ns, int64_t most_ns)
 
 void off_cpu_start(struct off_cpu *off)
 {
-    int64_t total_ns = own_total_ns();
+    int64_t total_ns = total_off_cpu_ns();
     *off = (struct off_cpu){
-        .taken_ns = total_ns, .sampled_ns = total_ns, .sampled_blocks = own_blocks()};
+        .taken_ns = total_ns, .sampled_ns = total_ns, .sampled_switches = voluntary_switches()};
 }
 
 uint64_t off_cpu_take_queued(struct off_cpu *off)
 {
-    int64_t total_ns = own_total_ns();
-    long blocks = own_blocks();
-    /* Unless the thread has blocked, it needs no watcher to tell: that may be starved too. */
-    int64_t queued_ns = blocks == off->sampled_blocks
+    int64_t total_ns = total_off_cpu_ns();
+    long switches = voluntary_switches();
+    /* If it never blocked, all its time off the CPU was queued. The watcher may be starved too. */
+    int64_t queued_ns = switches == off->sampled_switches
                             ? total_ns - off->sampled_ns
                             : (int64_t)(LOAD(off->queue_ns) - LOAD(off->queue_taken_ns));
     off->sampled_ns = total_ns;
-    off->sampled_blocks = blocks;
+    off->sampled_switches = switches;
     if (queued_ns > 0)
         __atomic_fetch_add(&off->queue_taken_ns, queued_ns, __ATOMIC_RELAXED);
     return take(off, total_ns, queued_ns);

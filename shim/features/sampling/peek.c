@@ -1,30 +1,23 @@
 #include "shim/features/sampling/peek.h"
 
-#include <errno.h>
 #include <sys/uio.h>
 
-/* The kernel reads the new mask before it looks at the operation, which is not a valid one. */
-static bool is_readable(uintptr_t block)
+static bool copy_page(const struct peeker *peeker, uintptr_t page)
 {
-    return SYS(SYS_rt_sigprocmask, -1, block, NULL, sizeof(uint64_t)) == -EINVAL;
-}
-
-static bool copy_block(const struct peeker *peeker, uintptr_t block)
-{
-    struct iovec to = {peeker->copy, PEEK_BLOCK}, from = {(void *)block, PEEK_BLOCK};
-    return SYS(SYS_process_vm_readv, SYS(SYS_gettid), &to, 1, &from, 1, 0) == PEEK_BLOCK;
+    struct iovec to = {peeker->copy, MIN_PAGE_SIZE}, from = {(void *)page, MIN_PAGE_SIZE};
+    return SYS(SYS_process_vm_readv, SYS(SYS_gettid), &to, 1, &from, 1, 0) == MIN_PAGE_SIZE;
 }
 
 /* Where the byte at this address can be read, or NULL. */
 static const unsigned char *locate(struct peeker *peeker, uintptr_t address)
 {
-    uintptr_t offset = address % PEEK_BLOCK, block = address - offset;
-    if (!block)
+    uintptr_t offset = address % MIN_PAGE_SIZE, page = address - offset;
+    if (!page)
         return NULL;
-    if (block != peeker->block) {
-        if (!(peeker->copy ? copy_block(peeker, block) : is_readable(block)))
+    if (page != peeker->page) {
+        if (!(peeker->copy ? copy_page(peeker, page) : system_can_read((const void *)page)))
             return NULL;
-        peeker->block = block;
+        peeker->page = page;
     }
     return peeker->copy ? peeker->copy + offset : (const unsigned char *)address;
 }

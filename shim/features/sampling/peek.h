@@ -4,14 +4,10 @@
 
 #include "shim/os/system.h"
 
-enum {
-    PEEK_BLOCK = 4096 /* No page is smaller. */
-};
-
-/* Remembers the last block that it read, so it serves one sample only. */
+/* Caches the last page that it found readable, so use a new one for each sample. */
 struct peeker {
-    uintptr_t block;
-    /* PEEK_BLOCK bytes, if the memory is another thread's, which may unmap it at any time. */
+    uintptr_t page;
+    /* A buffer of MIN_PAGE_SIZE to read another thread's memory, which may be unmapped any time. */
     unsigned char *copy;
 };
 

@@ -90,9 +90,9 @@ struct rule rule_at(uintptr_t pc, struct peeker *peeker)
 {
     struct cached_rule *slot = &cache[pc * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
     uint64_t version = modules_version();
-    bool settled = !modules_unloading();
+    bool can_cache = !modules_unloading();
     struct rule rule;
-    if (settled && cache_read(slot, pc, version, &rule))
+    if (can_cache && cache_read(slot, pc, version, &rule))
         return rule;
 
     rule = (struct rule){.module = module_of(pc)};
@@ -101,7 +101,7 @@ struct rule rule_at(uintptr_t pc, struct peeker *peeker)
         return rule;
     if (rule.kind == RULE_NONE)
         recognise_stub(pc, peeker, &rule);
-    if (settled)
+    if (can_cache)
         cache_write(slot, pc, version, &rule);
     return rule;
 }

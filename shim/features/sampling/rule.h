@@ -1,4 +1,4 @@
-/* How to get from the registers at one instruction to those of the caller. */
+/* Unwind rules: how to get from the registers at one instruction to those of the caller. */
 #ifndef SHIM_FEATURES_SAMPLING_RULE_H
 #define SHIM_FEATURES_SAMPLING_RULE_H
 

@@ -12,13 +12,13 @@ enum {
     NO_TIMER = -1
 };
 
-/* The watcher's notes on one thread. */
+/* The watcher's state for one thread. */
 struct watch {
-    uint32_t lock;         /* Held by the watcher while it looks, and by the thread as it ends. */
+    uint32_t lock;         /* Held by the watcher while it polls, and by the thread as it ends. */
     struct thread *thread; /* NULL unless it is being watched. */
-    uint64_t cpu_ns;       /* At the last look. */
+    uint64_t cpu_ns;       /* At the last poll. */
     struct live_blocked *blocked_in; /* Where it was last seen blocked, or NULL. */
-    bool was_blocked;                /* At the last look, and so still if it has not run since. */
+    bool was_blocked;                /* At the last poll, and so still if it has not run since. */
     struct off_cpu off_cpu;
 };
 
@@ -28,13 +28,13 @@ struct sampler {
     struct sampler *next;
     uint32_t tid; /* 0 while it is free. */
     int timer;
-    uint64_t started_cpu_ns,
-        sampled_cpu_ns;             /* The thread's CPU clock then, and at the last sample. */
+    uint64_t started_cpu_ns;        /* The thread's CPU clock when the timer started. */
+    uint64_t sampled_cpu_ns;        /* The same at the last sample. */
     struct live_node *last_sampled; /* In the thread's own tree, or NULL. */
     uint32_t signal_losses_seen;
     uint64_t allocations_to_skip;
     struct watch watch;
-    struct stack stack;
+    struct sample_stack stack;
 };
 
 extern THREAD_LOCAL struct sampler *this_sampler;

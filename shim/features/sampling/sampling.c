@@ -17,12 +17,12 @@
 
 #include <errno.h>
 
-static const char *unwinder_obstacle;
+static const char *unwinder_failure;
 static bool has_rules;
-static bool threads_are_announced; /* By libtreeprof-sample.so. */
+static bool has_thread_wrappers; /* libtreeprof-sample.so is loaded. */
 static long sampled_pid;
-/* CPU time that is not that of a thread which went unsampled, apart from live samplers'. */
-static uint64_t explained_cpu_ns;
+/* CPU time before the profile began, and of sampled threads that have ended. */
+static uint64_t accounted_cpu_ns;
 
 static bool is_sampled(enum option_sample kind)
 {
@@ -53,8 +53,8 @@ static bool is_first_time(bool *done)
 static void warn_about_unwinder(void)
 {
     static bool warned;
-    if (unwinder_obstacle && is_first_time(&warned))
-        warn("samples hold only the innermost function: ", unwinder_obstacle, NULL);
+    if (unwinder_failure && is_first_time(&warned))
+        warn("samples hold only the innermost function: ", unwinder_failure, NULL);
 }
 
 /* Any fork, also a raw one, leaves the parent's threads and timers behind. */
@@ -74,7 +74,7 @@ static void process_started(void)
     notice_fork();
     has_rules = rules_start();
     timers_start();
-    explained_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    accounted_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (is_sampled(OPTION_SAMPLE_WALL))
         blocked_start();
     warn_about_unwinder();
@@ -104,10 +104,10 @@ static void thread_ended(struct thread *thread)
     watch_end(sampler);
     sampler_release();
     if (samples_time())
-        __atomic_fetch_add(&explained_cpu_ns, clock_ns(CLOCK_THREAD_CPUTIME_ID), __ATOMIC_RELAXED);
+        __atomic_fetch_add(&accounted_cpu_ns, clock_ns(CLOCK_THREAD_CPUTIME_ID), __ATOMIC_RELAXED);
     /* Without libtreeprof-sample.so, this is the first sign of a pthread_cancel. */
     if (uses_timers())
-        timers_reclaim();
+        timers_reinstall_handler();
 }
 
 static void tree_started(struct track *track)
@@ -122,7 +122,7 @@ static void tree_reset(struct track *track)
         this_sampler->last_sampled = NULL;
 }
 
-/* Samples need no instrumented call, so the thread must not wait for one to set it up. */
+/* Sets the thread up now: it may never make the instrumented call that would do so. */
 static void start_this_thread(void)
 {
     if (!samples_time())
@@ -138,9 +138,9 @@ static void loaded(void)
 {
     int saved_errno = errno;
     thread_mute();
-    unwinder_obstacle = unwinder_load();
+    unwinder_failure = unwinder_load();
     thread_unmute();
-    threads_are_announced = lookup_in_later_modules("treeprof_private_announces_threads");
+    has_thread_wrappers = lookup_in_later_modules("treeprof_private_announces_threads");
     interrupt_choose_stack();
     if (process_has_profile())
         warn_about_unwinder();
@@ -167,12 +167,12 @@ static bool some_threads_went_unsampled(void)
         NOTICEABLE_PARTS = 10
     };
     uint64_t all = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    uint64_t explained = LOAD(explained_cpu_ns) + watcher_cpu_ns();
+    uint64_t accounted = LOAD(accounted_cpu_ns) + watcher_cpu_ns();
     for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
         uint32_t tid = LOAD(sampler->tid);
-        explained += tid ? clock_thread_cpu_ns(tid) : 0;
+        accounted += tid ? clock_thread_cpu_ns(tid) : 0;
     }
-    return all > explained + NOTICEABLE_NS + all / NOTICEABLE_PARTS;
+    return all > accounted + NOTICEABLE_NS + all / NOTICEABLE_PARTS;
 }
 
 static void process_finishing(void)
@@ -184,8 +184,8 @@ static void process_finishing(void)
         timer_charge_remainder(this_sampler, thread);
         thread_leave(thread);
     }
-    timers_silence();
-    if (samples_time() && !threads_are_announced && some_threads_went_unsampled())
+    timers_finish();
+    if (samples_time() && !has_thread_wrappers && some_threads_went_unsampled())
         warn("threads that made no instrumented call were not sampled: ",
              "use treeprof run, or also preload libtreeprof-sample.so", NULL);
 }
@@ -211,7 +211,7 @@ void treeprof_private_sample_thread(void)
 void treeprof_private_sample_reclaim(void)
 {
     if (uses_timers() && this_thread)
-        timers_reclaim();
+        timers_reinstall_handler();
 }
 
 static bool is_due(struct sampler *sampler)
@@ -224,11 +224,11 @@ static bool is_due(struct sampler *sampler)
     return due;
 }
 
-static NEVER_INLINE void walk_own_stack(struct stack *stack, const struct track *track)
+static NEVER_INLINE void walk_own_stack(struct sample_stack *stack, const struct track *track)
 {
     struct stack_origin origin = {0};
     registers_capture(&origin.registers);
-    origin.peeker.block = (uintptr_t)&origin & -(uintptr_t)PEEK_BLOCK;
+    origin.peeker.page = (uintptr_t)&origin & -MIN_PAGE_SIZE;
     stack_walk(stack, track, &origin);
     stack->in_profiler = false;
 }

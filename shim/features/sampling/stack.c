@@ -13,7 +13,7 @@ enum walk_end {
 };
 
 struct walk {
-    struct stack *stack;
+    struct sample_stack *stack;
     struct stack_origin *origin;
     uintptr_t boundary; /* An address in the innermost instrumented frame. */
     uint32_t room;
@@ -27,7 +27,7 @@ static uint64_t truncation_key(void)
     return live_key(LIVE_NODE_MARKER, LIVE_MARKER_TRUNCATED, 0);
 }
 
-static bool is_truncated(const struct stack *stack)
+static bool is_truncated(const struct sample_stack *stack)
 {
     return stack->count > 0 && stack->frames[stack->count - 1].key == truncation_key();
 }
@@ -47,7 +47,7 @@ static bool is_beyond_boundary(const struct walk *walk, uintptr_t sp, uintptr_t 
 
 static void add_frame(struct walk *walk, uintptr_t pc, const struct rule *rule)
 {
-    struct stack *stack = walk->stack;
+    struct sample_stack *stack = walk->stack;
     walk->count_before_last = walk->count_to_program;
     if (rule->owner == OWNER_PROFILER) {
         stack->in_profiler |= stack->count == 0;
@@ -108,7 +108,7 @@ static uint32_t room_below(const struct live_node *node)
     return room < STACK_FRAME_LIMIT ? (uint32_t)room : STACK_FRAME_LIMIT;
 }
 
-void stack_walk(struct stack *stack, const struct track *track, struct stack_origin *origin)
+void stack_walk(struct sample_stack *stack, const struct track *track, struct stack_origin *origin)
 {
     const struct frame *frame = innermost_recorded(track);
     struct walk walk = {.stack = stack, .origin = origin, .boundary = NO_BOUNDARY};
@@ -141,7 +141,7 @@ void node_add_samples(struct live_node *node, struct sample_weight weight, bool 
     node->samples += weight.samples;
 }
 
-struct live_node *stack_node(const struct stack *stack, struct track *track, bool *is_whole)
+struct live_node *stack_node(const struct sample_stack *stack, struct track *track, bool *is_whole)
 {
     struct live_node *node = stack->below;
     uint32_t left = stack->count;
@@ -158,7 +158,7 @@ struct live_node *stack_node(const struct stack *stack, struct track *track, boo
     return node;
 }
 
-struct live_node *stack_record(const struct stack *stack, struct track *track,
+struct live_node *stack_record(const struct sample_stack *stack, struct track *track,
                                struct sample_weight weight)
 {
     bool is_whole;

@@ -14,7 +14,7 @@ struct stack_frame {
     struct live_module *module;
 };
 
-struct stack {
+struct sample_stack {
     struct live_node *below; /* The node that the frames hang below. */
     bool in_profiler;        /* The innermost frames were the shim's own, and are left out. */
     uint32_t count;
@@ -28,16 +28,16 @@ struct stack_origin {
     stack_t signal_stack; /* The thread's, if it has one. */
 };
 
-void stack_walk(struct stack *stack, const struct track *track, struct stack_origin *origin);
+void stack_walk(struct sample_stack *stack, const struct track *track, struct stack_origin *origin);
 
 struct sample_weight {
     uint64_t samples, ticks, wait_ticks;
 };
 
 /* These are for the track's owner. At a limit, the node is the deepest that there is room for. */
-struct live_node *stack_node(const struct stack *stack, struct track *track, bool *is_whole);
+struct live_node *stack_node(const struct sample_stack *stack, struct track *track, bool *is_whole);
 /* The node that got the sample, or NULL if it was missed. */
-struct live_node *stack_record(const struct stack *stack, struct track *track,
+struct live_node *stack_record(const struct sample_stack *stack, struct track *track,
                                struct sample_weight weight);
 void node_add_samples(struct live_node *node, struct sample_weight weight, bool is_overhead);
 

@@ -13,7 +13,7 @@ enum {
     NS_PER_SECOND = 1000000000
 };
 
-static bool silenced;
+static bool finished;
 static uint64_t unsampled_ns; /* Of threads that ended without a sample. */
 static uint64_t tick_ns;      /* The kernel looks at CPU timers only on a scheduler tick. */
 
@@ -38,7 +38,7 @@ static uint64_t elapsed_cpu_ns(struct sampler *sampler, uint64_t *missed)
     return period_ns();
 }
 
-static struct sample_weight weigh(struct sampler *sampler, uint64_t *missed)
+static struct sample_weight take_weight(struct sampler *sampler, uint64_t *missed)
 {
     /* In adaptive mode the hooks measure the time, and samples only tell how to share it. */
     if (settings.options.sample == OPTION_SAMPLE_NONE)
@@ -48,7 +48,7 @@ static struct sample_weight weigh(struct sampler *sampler, uint64_t *missed)
     return (struct sample_weight){1, ns_to_ticks(elapsed_cpu_ns(sampler, missed)) + wait, wait};
 }
 
-/* The shim was interrupted, so the tree's shape is off limits. The hooks don't use these figures.
+/* For a sample inside a hook, when no node may be added. It changes only fields that hooks don't.
  */
 static void record_overhead(struct thread *thread, struct sample_weight weight)
 {
@@ -73,7 +73,7 @@ static void take_sample(void *signal_context)
     const ucontext_t *context = signal_context;
     struct sampler *sampler = this_sampler;
     uint64_t missed = 0;
-    struct sample_weight weight = weigh(sampler, &missed);
+    struct sample_weight weight = take_weight(sampler, &missed);
     if (this_thread && gate_is_busy(this_thread->gate)) {
         record_overhead(this_thread, weight);
         return;
@@ -95,7 +95,7 @@ static void take_sample(void *signal_context)
 static void on_interrupt(void *context)
 {
     struct sampler *sampler = this_sampler;
-    if (sampler && !LOAD(silenced))
+    if (sampler && !LOAD(finished))
         call_on_stack(context, take_sample, sampler->handler_stack + HANDLER_STACK_SIZE);
 }
 
@@ -157,7 +157,7 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
     if (sampler->timer == NO_TIMER || !thread_is_recording(thread))
         return;
     uint64_t missed = 0;
-    struct sample_weight rest = weigh(sampler, &missed);
+    struct sample_weight rest = take_weight(sampler, &missed);
     rest.samples = 0;
     if (!sampler->last_sampled) {
         __atomic_fetch_add(&unsampled_ns, ticks_to_ns(rest.ticks - rest.wait_ticks),
@@ -175,14 +175,14 @@ void timers_start(void)
     unsampled_ns = 0;
 }
 
-void timers_reclaim(void)
+void timers_reinstall_handler(void)
 {
     interrupt_install(on_interrupt);
 }
 
-void timers_silence(void)
+void timers_finish(void)
 {
-    PUBLISH(silenced, true);
+    PUBLISH(finished, true);
     if (LOAD(unsampled_ns))
         __atomic_fetch_add(&arena->process.dropped[LIVE_DROPPED_SAMPLES],
                            LOAD(unsampled_ns) / period_ns(), __ATOMIC_RELAXED);

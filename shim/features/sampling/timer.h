@@ -11,8 +11,9 @@ void timer_stop(struct sampler *sampler);
 void timer_charge_remainder(struct sampler *sampler, struct thread *thread);
 /* With each new profile file. */
 void timers_start(void);
-/* Takes the signal back, if glibc has taken it. */
-void timers_reclaim(void);
-void timers_silence(void);
+/* glibc replaces the handler at the first pthread_cancel. */
+void timers_reinstall_handler(void);
+/* At exit: ignores further samples, and counts those that short threads missed. */
+void timers_finish(void);
 
 #endif

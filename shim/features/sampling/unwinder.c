@@ -1,6 +1,7 @@
 /*
- * libunwind is asked to step over one frame whose registers and stack hold symbols, not values. The
- * symbols that come out are the frame's rule, which holds for every later sample at that address.
+ * Derives an unwind rule by symbolic execution: libunwind steps over one frame whose registers and
+ * stack hold placeholders ("symbols") in place of values. The symbols in the caller's registers
+ * then show how each was computed, which holds for every later sample at that address.
  */
 #include "shim/features/sampling/unwinder.h"
 
@@ -17,8 +18,9 @@ static const int register_numbers[] = {UNW_AARCH64_PC, UNW_AARCH64_SP, UNW_AARCH
 
 #ifdef LIBRARY
 
+#include "shim/os/extent.h"
+
 #include <dlfcn.h>
-#include <elf.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
@@ -31,10 +33,10 @@ enum {
     SYMBOL_OF_FIRST_LOAD = 8, /* Those below are registers. */
     LOAD_LIMIT = 24,
     OFFSET_LIMIT = 1 << 27,
-    LOCK_PATIENCE_MS = 20
+    LOCK_TIMEOUT_MS = 20
 };
 
-struct question {
+struct query {
     uintptr_t pc;
     struct peeker *peeker;
     const struct live_module *module;
@@ -65,58 +67,32 @@ static uint64_t symbol_value(unsigned symbol)
     return (uint64_t)(symbol + 1) << SYMBOL_SHIFT | 1ULL << (SYMBOL_SHIFT - 1);
 }
 
-/* Above any symbol for a plain number. */
+/* For a plain number, the result is larger than any symbol. */
 static unsigned symbol_of(uint64_t value)
 {
     return (unsigned)(value >> SYMBOL_SHIFT) - 1;
-}
-
-static uintptr_t find_table_header(struct question *question)
-{
-    uintptr_t start = question->module->start & -(uintptr_t)PEEK_BLOCK;
-    Elf64_Ehdr file;
-    if (!peek(question->peeker, start, &file, sizeof file) || file.e_ident[EI_MAG0] != ELFMAG0)
-        return 0;
-    for (unsigned i = 0; i < file.e_phnum; i++) {
-        Elf64_Phdr segment;
-        if (!peek(question->peeker, start + file.e_phoff + i * sizeof segment, &segment,
-                  sizeof segment))
-            break;
-        if (segment.p_type == PT_GNU_EH_FRAME)
-            return question->module->bias + segment.p_vaddr;
-    }
-    return 0;
 }
 
 /* Fails with anything but UNW_ENOINFO, after which libunwind would guess. */
 static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *found,
                          int needs_details, void *context)
 {
-    enum {
-        UNSIGNED_4_BYTES = 0x03,
-        SIGNED_4_BYTES_FROM_HEADER = 0x3b
-    };
-    struct {
-        uint8_t version, pointer_encoding, count_encoding, entry_encoding;
-        uint32_t pointer, count;
-    } header;
-    struct question *question = context;
-    uintptr_t address = find_table_header(question);
-    if (!address || !peek(question->peeker, address, &header, sizeof header) ||
-        header.version != 1 || (header.pointer_encoding & 7) != UNSIGNED_4_BYTES ||
-        header.count_encoding != UNSIGNED_4_BYTES ||
-        header.entry_encoding != SIGNED_4_BYTES_FROM_HEADER || pc < question->module->start ||
-        pc >= question->module->end)
+    struct query *query = context;
+    struct eh_frame_header header; /* Copied, as another thread may be unloading the module. */
+    uintptr_t address = (uintptr_t)eh_frame_header_of(pc);
+    if (!peek(query->peeker, address, &header, sizeof header) ||
+        !eh_frame_header_is_usable(&header) || pc < query->module->start ||
+        pc >= query->module->end)
         return -UNW_EINVAL;
-    unw_dyn_info_t table = {.start_ip = question->module->start,
-                            .end_ip = question->module->end,
+    unw_dyn_info_t table = {.start_ip = query->module->start,
+                            .end_ip = query->module->end,
                             .format = UNW_INFO_FORMAT_REMOTE_TABLE,
                             .u.rti = {.segbase = address,
                                       .table_len = header.count,
                                       .table_data = address + sizeof header}};
     if (library.search_table(in, pc, &table, found, needs_details, context) < 0)
         return -UNW_EINVAL;
-    question->function_start = found->start_ip;
+    query->function_start = found->start_ip;
     return 0;
 }
 
@@ -136,18 +112,18 @@ static int access_memory(unw_addr_space_t in, unw_word_t address, unw_word_t *va
                          void *context)
 {
     (void)in;
-    struct question *question = context;
+    struct query *query = context;
     if (writes)
         return -UNW_EINVAL;
     if (!(address >> SYMBOL_SHIFT))
-        return peek(question->peeker, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+        return peek(query->peeker, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
     unsigned load = 0;
-    while (load < question->load_count && question->loads[load] != address)
+    while (load < query->load_count && query->loads[load] != address)
         load++;
     if (load == LOAD_LIMIT)
         return -UNW_EINVAL;
-    if (load == question->load_count)
-        question->loads[question->load_count++] = address;
+    if (load == query->load_count)
+        query->loads[query->load_count++] = address;
     *value = symbol_value(SYMBOL_OF_FIRST_LOAD + load);
     return 0;
 }
@@ -161,18 +137,18 @@ static int access_register(unw_addr_space_t in, unw_regnum_t number, unw_word_t 
     *value = symbol_value(BASE_UNKNOWN);
     for (unsigned name = 0; name < REGISTER_COUNT; name++)
         if (register_numbers[name] == number)
-            *value = name == REGISTER_PC ? ((struct question *)context)->pc : symbol_value(name);
+            *value = name == REGISTER_PC ? ((struct query *)context)->pc : symbol_value(name);
     return 0;
 }
 
 /* `caller_sp` is the symbolic stack pointer of the caller, or 0. */
-static struct term term_of(const struct question *question, uint64_t value, uint64_t caller_sp)
+static struct term term_of(const struct query *query, uint64_t value, uint64_t caller_sp)
 {
     struct term term = {.base = BASE_UNKNOWN};
     unsigned load = symbol_of(value) - SYMBOL_OF_FIRST_LOAD;
-    if (load < question->load_count && value == symbol_value(symbol_of(value))) {
+    if (load < query->load_count && value == symbol_value(symbol_of(value))) {
         term.loaded = true;
-        value = question->loads[load];
+        value = query->loads[load];
     }
     unsigned symbol = symbol_of(value);
     bool is_register = symbol < REGISTER_COUNT;
@@ -192,21 +168,21 @@ static uint64_t caller_register(unsigned name)
     return library.get_register(&cursor, number, &value) < 0 ? 0 : value;
 }
 
-static void ask(struct question *question, struct rule *rule)
+static void derive_rule(struct query *query, struct rule *rule)
 {
-    if (library.begin(&cursor, space, question) < 0)
+    if (library.begin(&cursor, space, query) < 0)
         return;
     int result = library.step(&cursor);
-    if (!question->function_start)
+    if (!query->function_start)
         return;
-    rule->into_function = (uint32_t)(question->pc - question->function_start);
+    rule->into_function = (uint32_t)(query->pc - query->function_start);
     if (result <= 0) {
         rule->kind = result == 0 ? RULE_OUTERMOST : RULE_NONE;
         return;
     }
     uint64_t sp = caller_register(REGISTER_SP);
     for (unsigned name = 0; name < REGISTER_COUNT; name++)
-        rule->caller[name] = term_of(question, caller_register(name), name == REGISTER_SP ? 0 : sp);
+        rule->caller[name] = term_of(query, caller_register(name), name == REGISTER_SP ? 0 : sp);
     /* Only a signal frame keeps both side by side. A realigned one finds its pc through its sp. */
     bool is_signal =
         rule->caller[REGISTER_SP].loaded && rule->caller[REGISTER_PC].base == REGISTER_SP;
@@ -217,11 +193,11 @@ bool unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule)
 {
     if (!LOAD(space))
         return false;
-    struct question question = {.pc = pc, .peeker = peeker, .module = rule->module};
+    struct query query = {.pc = pc, .peeker = peeker, .module = rule->module};
     uint64_t mask = signals_block();
-    bool locked = locked_for_fork || lock_within(&lock, LOCK_PATIENCE_MS);
+    bool locked = locked_for_fork || lock_within(&lock, LOCK_TIMEOUT_MS);
     if (locked)
-        ask(&question, rule);
+        derive_rule(&query, rule);
     if (locked && !locked_for_fork)
         unlock(&lock);
     signals_restore(mask);
@@ -231,7 +207,7 @@ bool unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule)
 static void before_fork(void)
 {
     uint64_t mask = signals_block();
-    locked_for_fork = lock_within(&lock, 10 * LOCK_PATIENCE_MS);
+    locked_for_fork = lock_within(&lock, 10 * LOCK_TIMEOUT_MS);
     signals_restore(mask);
 }
 
@@ -282,7 +258,7 @@ static unw_addr_space_t create_space(void)
     unw_addr_space_t created = library.create_space(&accessors, 0);
     if (created) {
         library.set_caching(created, UNW_CACHE_NONE);
-        library.begin(&cursor, created, &(struct question){0});
+        library.begin(&cursor, created, &(struct query){0});
     }
     if (are_ends_of_one_pipe(lowest))
         close_both(lowest);

@@ -11,7 +11,7 @@ void unwinder_forked(void);
 
 /*
  * Fills in the rule, whose module is set; it stays RULE_NONE for code without unwind data. False if
- * libunwind is not at hand just now. Safe in a signal handler.
+ * libunwind is not loaded, or is busy. Safe in a signal handler.
  */
 bool unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule);
 

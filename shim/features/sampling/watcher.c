@@ -17,24 +17,24 @@
 enum {
     WATCHER_STACK_SIZE = 256 * 1024,
     SHORTEST_INTERVAL_NS = 100000,
-    PATIENCE_MS = 10000,
+    LOCK_TIMEOUT_MS = 10000,
     NS_PER_SECOND = 1000000000
 };
 
-static uint32_t life_lock; /* Held while the watcher is started or stopped. */
+static uint32_t start_stop_lock; /* Held while the watcher is started or stopped. */
 static uint32_t must_stop, watched_count, watcher_tid;
 static pthread_t handle; /* 0 unless it runs. */
 
 static struct scratch {
-    struct stack stack;
-    unsigned char block[PEEK_BLOCK];
+    struct sample_stack stack;
+    unsigned char page[MIN_PAGE_SIZE];
 } * scratch;
 
 /* NULL if the thread is not blocked, or ran while its stack was read. */
 static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t cpu_ns)
 {
     const struct track *track = sampler->watch.thread->track;
-    struct stack_origin origin = {.peeker.copy = scratch->block};
+    struct stack_origin origin = {.peeker.copy = scratch->page};
     if (!task_blocked_at(sampler->tid, &origin.registers) ||
         gate_is_busy(LOAD(sampler->watch.thread->gate)))
         return NULL;
@@ -47,8 +47,17 @@ static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t
     return found;
 }
 
-/* Time in a block that has ended since the last look goes to the next block that is seen. */
-static void look_at(struct sampler *sampler, bool recording)
+static uint64_t queue_ns_of(uint32_t tid)
+{
+    uint64_t ns = 0;
+    int schedstat = task_open(tid, "schedstat");
+    task_read_queue_ns(schedstat, &ns);
+    SYS(SYS_close, schedstat);
+    return ns;
+}
+
+/* A wait that began and ended between two polls is charged to the next wait that is seen. */
+static void poll_thread(struct sampler *sampler, bool recording)
 {
     struct watch *watch = &sampler->watch;
     uint64_t now = clock_ns(CLOCK_MONOTONIC), cpu_ns = clock_thread_cpu_ns(sampler->tid);
@@ -61,7 +70,7 @@ static void look_at(struct sampler *sampler, bool recording)
         return;
     }
     if (cpu_ns != watch->cpu_ns || !watch->was_blocked) {
-        PUBLISH(watch->off_cpu.queue_ns, task_queue_ns(sampler->tid));
+        PUBLISH(watch->off_cpu.queue_ns, queue_ns_of(sampler->tid));
         struct live_blocked *found = find_blocked_stack(sampler, cpu_ns);
         watch->was_blocked = found;
         watch->blocked_in = found ? found : watch->blocked_in;
@@ -72,7 +81,7 @@ static void look_at(struct sampler *sampler, bool recording)
                     ns_to_ticks(off_cpu_take_rest(&watch->off_cpu, now, cpu_ns)));
 }
 
-static void look_at_all(void)
+static void poll_threads(void)
 {
     bool recording = !LOAD(arena->process.control.stopped);
     for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
@@ -80,13 +89,13 @@ static void look_at_all(void)
         if (!LOAD(sampler->watch.thread) || !SWAP_IF(sampler->watch.lock, unlocked, 1))
             continue;
         if (sampler->watch.thread)
-            look_at(sampler, recording);
+            poll_thread(sampler, recording);
         PUBLISH(sampler->watch.lock, 0);
     }
 }
 
-/* With a table of its own, the watcher can't take, read or close a descriptor of the program's. */
-static bool leave_descriptors(void)
+/* Gives the watcher an empty descriptor table, so that it can't disturb the program's. */
+static bool unshare_descriptors(void)
 {
     enum {
         UNSHARE_FIRST = 2
@@ -106,7 +115,7 @@ static void *watch_threads(void *unused)
     thread_mute();
     PUBLISH(watcher_tid, (uint32_t)SYS(SYS_gettid));
     SYS(SYS_prctl, PR_SET_NAME, "treeprof");
-    if (!leave_descriptors()) {
+    if (!unshare_descriptors()) {
         warn("can't sample blocked threads: ", "the kernel refuses close_range and unshare", NULL);
         return NULL;
     }
@@ -115,7 +124,7 @@ static void *watch_threads(void *unused)
     struct timespec interval = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
     while (!LOAD(must_stop)) {
         SYS(SYS_futex, &must_stop, FUTEX_WAIT_PRIVATE, 0, &interval);
-        look_at_all();
+        poll_threads();
     }
     return NULL;
 }
@@ -131,7 +140,7 @@ uint64_t watcher_cpu_ns(void)
     return tid ? clock_thread_cpu_ns(tid) : 0;
 }
 
-/* The program's signals are for the program's threads. */
+/* With all signals blocked, so that the program's own threads receive them. */
 static bool create_thread(void)
 {
     pthread_attr_t attributes;
@@ -149,7 +158,7 @@ static bool create_thread(void)
     return !error;
 }
 
-/* NULL, or what is in the way. */
+/* NULL, or why it failed. */
 static const char *try_to_start(void)
 {
     if (!scratch)
@@ -157,9 +166,9 @@ static const char *try_to_start(void)
     if (!scratch)
         return "out of memory";
     uintptr_t word;
-    if (!peek(&(struct peeker){.copy = scratch->block}, (uintptr_t)scratch, &word, sizeof word))
+    if (!peek(&(struct peeker){.copy = scratch->page}, (uintptr_t)scratch, &word, sizeof word))
         return "process_vm_readv is not allowed";
-    if (!task_files_exist())
+    if (!task_read((uint32_t)SYS(SYS_gettid), "syscall", (char *)scratch->page, MIN_PAGE_SIZE))
         return "/proc/self/task/TID/syscall can't be read";
     return create_thread() ? NULL : "no thread can be started";
 }
@@ -167,24 +176,24 @@ static const char *try_to_start(void)
 void watcher_start(void)
 {
     static bool failed;
-    if (!process_has_profile() || !lock_within(&life_lock, PATIENCE_MS))
+    if (!process_has_profile() || !lock_within(&start_stop_lock, LOCK_TIMEOUT_MS))
         return;
     if (!handle && !failed && LOAD(watched_count)) {
         must_stop = false;
         thread_mute();
-        const char *obstacle = try_to_start();
+        const char *failure = try_to_start();
         thread_unmute();
-        failed = obstacle;
-        if (obstacle)
-            warn("can't sample blocked threads: ", obstacle, NULL);
+        failed = failure;
+        if (failure)
+            warn("can't sample blocked threads: ", failure, NULL);
     }
-    unlock(&life_lock);
+    unlock(&start_stop_lock);
 }
 
-/* After pthread_exit in main, the last thread to end calls exit. That must not be ours. */
+/* After pthread_exit in main, the last thread to end calls exit. That must not be the watcher. */
 static void stop_if_idle(void)
 {
-    if (!lock_within(&life_lock, PATIENCE_MS))
+    if (!lock_within(&start_stop_lock, LOCK_TIMEOUT_MS))
         return;
     if (handle && !LOAD(watched_count)) {
         PUBLISH(must_stop, true);
@@ -195,12 +204,12 @@ static void stop_if_idle(void)
         pthread_setcancelstate(cancel_state, NULL);
         handle = 0;
     }
-    unlock(&life_lock);
+    unlock(&start_stop_lock);
 }
 
 void watcher_forget_parent(void)
 {
-    life_lock = watched_count = watcher_tid = 0;
+    start_stop_lock = watched_count = watcher_tid = 0;
     handle = 0;
 }
 
@@ -223,7 +232,7 @@ void watch_end(struct sampler *sampler)
     struct thread *thread = watch->thread;
     if (!thread)
         return;
-    bool taken = lock_within(&watch->lock, PATIENCE_MS);
+    bool taken = lock_within(&watch->lock, LOCK_TIMEOUT_MS);
     PUBLISH(watch->thread, NULL);
     if (taken) {
         uint64_t now = clock_ns(CLOCK_MONOTONIC);

@@ -4,6 +4,7 @@
 #include "internal/trace_reader.h"
 #include "shim/features/reader.h"
 #include "shim/os/private.h"
+#include "shim/os/settings.h"
 #include "shim/os/text.h"
 
 #include <link.h>
@@ -171,7 +172,7 @@ bool trace_names_search_loaded(struct trace_names *names)
     if (!find)
         return false;
     /* If the loader was run as a command, the executable is the loader. */
-    const char *program = getauxval(AT_BASE) ? "/proc/self/exe" : "";
+    const char *program = loader_value(AT_BASE) ? "/proc/self/exe" : "";
     for (size_t i = 0; i < count; i++) {
         module.to_skip = i;
         if (!dl_iterate_phdr(copy_nth, &module))

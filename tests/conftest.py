@@ -10,3 +10,22 @@ pytest.register_assert_rewrite("support")
 def own_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     """Each test starts in an empty folder, where its programs leave their profiles."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Plans a run under `--dist loadgroup`, where one worker runs the whole of a group.
+
+    Tests that share compiled programs form a group, so that no worker waits for another's compiler.
+    Slow tests start first, and the many short tree cases come last, so the workers end together.
+    """
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            shared = _parameter(item, "case") or _parameter(item, "real") or item.path.stem
+            item.add_marker(pytest.mark.xdist_group(str(shared)))
+    items.sort(key=lambda item: (_parameter(item, "case") is not None,
+                                 item.get_closest_marker("slow") is None))
+
+
+def _parameter(item: pytest.Item, name: str) -> object:
+    return item.callspec.params.get(name) if hasattr(item, "callspec") else None

@@ -16,7 +16,8 @@ Each test starts in its own empty folder (pytest's tmp_path).
 
 Mark tests of the command with `pytestmark = pytest.mark.command`: scripts/test runs them again
 with TREEPROF (the command) built under ASan and UBSan. SANITIZED is then true, and limits on
-address space don't work. The shim is never sanitized. Mark long tests `pytest.mark.slow`.
+address space don't work. The shim is never sanitized. Mark long tests `pytest.mark.slow`:
+they start first, and are not repeated. statistical.py has the checks of sampled figures.
 """
 from .compiler import BUILDS, INSTRUMENT, Build, compile_program, compile_text
 from .expected import expect_tree

@@ -27,6 +27,7 @@ class Case:
         for name, value in re.findall(r"^([a-z]+(?: gcc| clang)?):(.*(?:\n  .*)*)", text, re.M):
             assert name in OPTIONS, f"{source}: '{name}' is none of {OPTIONS}"
             self.options[name] = f"{self.options.get(name, '')}\n{value}"
+        self._plain_runs: dict[Path, Result] = {}
 
     def __str__(self) -> str:
         return self.source.stem
@@ -44,7 +45,9 @@ class Case:
                                   flags=["-D_GNU_SOURCE", *self.words("flags")])
         status = int(self.words("status", "0")[0])
         settings = dict(word.split("=", 1) for word in self.words("settings"))
-        plain = run_plain(program, status=status)
+        if program not in self._plain_runs:
+            self._plain_runs[program] = run_plain(program, status=status)
+        plain = self._plain_runs[program]
         Path(NOTES).unlink(missing_ok=True)
         run = run_recorded(program, status=status, mode=mode, **settings)
         assert run.stdout == plain.stdout
@@ -73,7 +76,7 @@ class Case:
             "dropped": lambda key: sum(each.dropped.get(key, 0) for each in profile.processes),
             "noted": noted,
             "timed": mode != "count",
-            "retired": any(not node.calls_exact for node in profile.nodes),
+            "retired": any(thread.retired for thread in profile.threads),
         }
         for expression in filter(str.strip, self.options.get("check", "").splitlines()):
             assert eval(expression.strip(), names), f"{expression}\n{profile.outline()}"

@@ -118,8 +118,7 @@ def _recorded(nodes: list[Node], into: Shape | None = None) -> Shape:
 
 
 def _same_threads(expected: list[ExpectedThread], threads: list[Thread]) -> bool:
-    retired = {node.label for thread in threads for node in thread.nodes
-               if node.kind == "function" and not node.calls_exact}
+    retired = {label for thread in threads for label in thread.retired}
 
     def same(want: ExpectedThread, thread: Thread) -> bool:
         if want.kind != thread.kind or want.name not in (None, thread.name):

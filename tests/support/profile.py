@@ -86,7 +86,9 @@ class _Forest:
 
 
 class Thread(_Fields, _Forest):
-    def __init__(self, data: Json) -> None:
+    """`retired` has the labels of the functions that adaptive mode stopped counting."""
+
+    def __init__(self, data: Json, mode: str) -> None:
         super().__init__(data)
         by_id: dict[int, Node] = {}
         for fields in data["nodes"]:
@@ -98,12 +100,14 @@ class Thread(_Fields, _Forest):
         assert len(self.nodes) == len(data["nodes"]), "two nodes share an id"
         for node in self.nodes:
             _check_invariants(node)
+        self.retired = {node.label for node in self.nodes if mode == "adaptive"
+                        and node.kind == "function" and not node.calls_exact} - {"main"}
 
 
 class Process(_Fields, _Forest):
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.threads = [Thread(thread) for thread in data["threads"]]
+        self.threads = [Thread(thread, self.mode) for thread in data["threads"]]
         self.nodes = [node for thread in self.threads for node in thread.nodes]
 
     def thread(self, name: str) -> Thread:

@@ -1,8 +1,6 @@
 """What the tests of sampling share."""
-import contextlib
-import functools
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Iterator
 
 import pytest
 
@@ -31,20 +29,6 @@ def sample(kind: str, *command: Argument, options: tuple[Argument, ...] = (),
     return record_with_run(*command, options=("--quiet", *choice, *options), **how)
 
 
-def statistical(test: Callable[..., None]) -> Callable[..., None]:
-    """Samples are random, and a loaded machine can starve the sampler: a test gets three tries.
-
-    Only for tests of figures. One that looks for harm to the program must pass the first time.
-    """
-    @functools.wraps(test)
-    def tried(**arguments: Any) -> None:
-        for _ in range(2):
-            with contextlib.suppress(AssertionError):
-                return test(**arguments)
-        return test(**arguments)
-    return tried
-
-
 def subtree(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
@@ -56,5 +40,6 @@ def samples_under(node: Node) -> int:
     return sum(each.samples for each in subtree(node))
 
 
-def near(expected_ms: float, within_ms: float = 30) -> Any:
-    return pytest.approx(expected_ms * MS, abs=within_ms * MS)
+def near(expected_ms: float, within: float = 0.1) -> Any:
+    """In nanoseconds, give or take a share of it."""
+    return pytest.approx(expected_ms * MS, rel=within)

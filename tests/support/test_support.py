@@ -1,20 +1,24 @@
-"""The tree comparison rejects what it should: every test of the shim rests on it."""
+"""The helpers reject what they should: every other test rests on them."""
+import subprocess
+
 import pytest
 
-from support import Profile, expect_tree
+from support import Profile, execute, expect_tree
+from support.statistical import (Retried, ToleranceError, expect_between, expect_estimate,
+                                 statistical)
 
 TREE = "main\n  tiny x3\n    leaf x3\n  leaf"
 ROWS = [(None, "main", 1), (0, "tiny", 3), (1, "leaf", 3), (0, "leaf", 1)]
 
 
-def profile(rows, retired=None, **times):
+def profile(rows, retired=None, mode="adaptive", **times):
     untimed = dict.fromkeys(["wall_ns", "cpu_ns", "wait_ns", "self_wall_ns", "self_cpu_ns",
                              "self_wait_ns", "min_ns", "max_ns", "tag"])
     nodes = [{**untimed, **times, "id": index, "parent": parent, "kind": "function", "name": name,
               "calls": calls, "calls_exact": name != retired}
              for index, (parent, name, calls) in enumerate(rows)]
     return Profile({"format": "treeprof", "version": 1, "processes": [
-        {"threads": [{"kind": "thread", "name": "app", "nodes": nodes}]}]})
+        {"mode": mode, "threads": [{"kind": "thread", "name": "app", "nodes": nodes}]}]})
 
 
 @pytest.mark.parametrize("text", [
@@ -37,7 +41,9 @@ def test_only_a_retired_function_may_lose_calls():
     rows = [(None, "main", 1), (0, "tiny", 1), (1, "leaf", 1), (0, "leaf", 3)]
     expect_tree(profile(rows, retired="tiny"), TREE)
     for wrong in (profile(rows), profile(rows[:3], retired="tiny"),
-                  profile([*rows, (0, "tiny", 3)], retired="tiny")):
+                  profile([*rows, (0, "tiny", 3)], retired="tiny"),
+                  profile(rows, retired="tiny", mode="exact"),
+                  profile([(None, "main", 0), *ROWS[1:]], retired="main")):
         with pytest.raises(AssertionError, match="expected"):
             expect_tree(wrong, TREE)
 
@@ -49,3 +55,34 @@ def test_times_must_add_up():
         profile(ROWS, **times)
     with pytest.raises(AssertionError, match="cpu . wait"):
         profile(ROWS[:1], **{**times, "wait_ns": 2})
+
+
+def test_a_miss_is_retried_twice_and_reported():
+    @statistical
+    def guess(figures):
+        expect_estimate(figures.pop(0), pytest.approx(10, rel=0.1))
+
+    with pytest.warns(Retried) as retries:
+        guess(figures=[5, 20, 10])
+    assert len(retries) == 2
+    with pytest.warns(Retried), pytest.raises(ToleranceError):
+        guess(figures=[5, 5, 5, 10])
+    with pytest.raises(ToleranceError):
+        expect_between(5, least=6)
+
+
+@pytest.mark.parametrize("fail", [
+    lambda: execute("sh", "-c", "kill -KILL $$"), lambda: execute("sleep", 60, timeout=0.01),
+    lambda: profile(ROWS, wall_ns=-1, self_wall_ns=-1)], ids=["crash", "hang", "invariant"])
+def test_nothing_else_is_retried_even_after_a_miss(fail):
+    tries = []
+
+    @statistical
+    def broken():
+        tries.append(1)
+        expect_between(5, least=6)
+        fail()
+
+    with pytest.raises((AssertionError, subprocess.TimeoutExpired)):
+        broken()
+    assert tries == [1]

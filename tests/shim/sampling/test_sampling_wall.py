@@ -3,8 +3,9 @@ import pytest
 
 from support import Build, record
 from support.recording import noted
-from support.sampling import MS, each_frame_layout, near, sample, sampling_program, statistical
+from support.sampling import MS, each_frame_layout, near, sample, sampling_program
 from support.shim import warnings
+from support.statistical import expect_between, expect_estimate, statistical
 
 PATHS = ["main/mixed/spinning", "main/mixed/sleeping", "main/mixed/holding", "contender/contending",
          "main/mixed/competing", "rival/rivalling"]
@@ -19,8 +20,8 @@ def assert_each_amount(profile):
     for path in PATHS:
         node = profile.find(path)
         wall, cpu = noted(f"{node.name}_wall"), noted(f"{node.name}_cpu")
-        assert node.cpu_ns == pytest.approx(cpu, abs=tolerance), path
-        assert node.wait_ns == pytest.approx(wall - cpu, abs=tolerance), path
+        expect_estimate(node.cpu_ns, pytest.approx(cpu, abs=tolerance), path)
+        expect_estimate(node.wait_ns, pytest.approx(wall - cpu, abs=tolerance), path)
 
 
 @each_frame_layout
@@ -40,24 +41,24 @@ def test_the_same_below_instrumented_functions_under_a_plain_preload(level):
     assert_each_amount(run.profile)
     contending = run.profile.find("contender/contending")
     assert contending.calls == 1
-    assert any("mutex_lock" in child.name and child.wait_ns > 300 * MS
-               for child in contending.children)
+    expect_between(max(child.wait_ns for child in contending.children
+                       if "mutex_lock" in child.name), least=300 * MS)
 
 
 @statistical
 def test_a_thread_that_never_wakes_is_there_after_a_kill():
     profile = sample("wall", waits(), "killed", status=137).profile
-    assert profile.find("forever").wait_ns == near(noted("until_killed_wall") / MS, 60)
+    expect_estimate(profile.find("forever").wait_ns, near(noted("until_killed_wall") / MS))
 
 
 @statistical
 def test_reset_and_stop_apply_to_a_thread_that_stays_blocked():
     profile = sample("wall", waits(), "controlled").profile
     recorded_ms = (noted("first_wall") + noted("second_wall")) / MS
-    assert profile.find("forever").wait_ns == near(recorded_ms, 60)
-    assert profile.find("main/controlled/second").wait_ns == near(noted("second_wall") / MS, 50)
+    expect_estimate(profile.find("forever").wait_ns, near(recorded_ms))
+    expect_estimate(profile.find("main/controlled/second").wait_ns, near(noted("second_wall") / MS))
     left_out = profile.named("before") + profile.named("stopped")
-    assert sum(node.wall_ns for node in left_out) < 50 * MS
+    expect_between(sum(node.wall_ns for node in left_out), most=50 * MS)
 
 
 def test_the_process_ends_with_its_last_thread():
@@ -70,4 +71,4 @@ def test_the_process_ends_with_its_last_thread():
 @statistical
 def test_a_forked_child_is_watched_too():
     profile = sample("wall", waits(), "forks").profile
-    assert profile.find("main/forks/sleeping").wait_ns == near(noted("sleeping_wall") / MS, 50)
+    expect_estimate(profile.find("main/forks/sleeping").wait_ns, near(noted("sleeping_wall") / MS))

@@ -1,5 +1,4 @@
-/* A module's DWARF, indexed by address. Each unit and function is read when it is first asked for.
- */
+/* A module's DWARF, indexed by address. Each unit and function is read on first use. */
 #ifndef SYMBOLIZER_DEBUG_INFO_H
 #define SYMBOLIZER_DEBUG_INFO_H
 

@@ -15,7 +15,7 @@ void source_paths_free(struct source_paths *paths)
     index_free(&paths->index);
 }
 
-/* One spelling for each file. Only the file system knows where `..` leads. */
+/* Normalises a path. With symbolic links, only the file system knows where `..` leads. */
 static char *tidy_path(char *path)
 {
     char *real = path[0] == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
@@ -71,8 +71,7 @@ static const char *whole_path(struct source_paths *paths, Dwarf_Die *unit, const
     return whole;
 }
 
-/* Not dwarf_decl_file: before elfutils 0.189 it takes DWARF 5's file 0, which clang uses, for none.
- */
+/* Before elfutils 0.189, dwarf_decl_file ignores DWARF 5's file 0, which clang uses. */
 static const char *file_of(struct source_paths *paths, Dwarf_Die *unit, Dwarf_Attribute *attribute)
 {
     Dwarf_Word number;
@@ -144,7 +143,7 @@ static bool is_unnamed_type(Dwarf_Die *die)
            !debug_text(die, DW_AT_name);
 }
 
-/* Its place, from 1, among those of its function or namespace. Only ever moves forward. */
+/* Numbers the unnamed types of a function or namespace from 1, in the order of their DIEs. */
 static unsigned number_of_unnamed_type(Dwarf_Die *owner, const Dwarf_Die *type)
 {
     Dwarf_Die blocks[DEEPEST_SCOPE];

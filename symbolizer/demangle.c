@@ -1,124 +1,146 @@
+/*
+ * Names are demangled by libiberty, which is linked statically. Most of it is under the plain LGPL,
+ * but cp-demangle.c and rust-demangle.c may be linked without any restriction. Call nothing else of
+ * it: a test checks that only those two objects are linked.
+ */
 #include "symbolizer/demangle.h"
 
 #include "base/memory.h"
 
-#include <dlfcn.h>
-#include <stdatomic.h>
+#include <ctype.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/time.h>
 
-#define LONGEST_NAME 4096
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+
+#define LONGEST_CXX_NAME 4096
 #define LONGEST_TEXT (256 << 10)
-#define LARGEST_BOUND (16 << 20)
+#define MOST_CPU_MICROSECONDS 200000
 
-typedef char *cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+/*
+ * The character classes that rust-demangle.c reads. Defining them here keeps out libiberty's
+ * safe-ctype.c, which lacks the linking exception.
+ */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const unsigned short _sch_istable[256] = {
+    ['0' ... '9'] = 0x04, ['a' ... 'z'] = 0x08, ['A' ... 'Z'] = 0x80};
 
-/* A C++ runtime, loaded at the first C++ name so that C programs don't wait for it. */
-struct runtime {
-    const char *library;
-    cxa_demangle *_Atomic demangle;
-    atomic_bool tried;
-};
+typedef int demangler(const char *name, int options, demangle_callbackref append, void *context);
 
-static char *demangle_with(struct runtime *runtime, const char *name)
+static struct {
+    char text[LONGEST_TEXT + 1];
+    size_t length;
+    sigjmp_buf abandon;
+} output;
+
+static void append(const char *bytes, size_t length, void *context)
 {
-    if (!runtime->tried) {
-        void *library = dlopen(runtime->library, RTLD_LAZY | RTLD_LOCAL);
-        runtime->demangle = library ? (cxa_demangle *)dlsym(library, "__cxa_demangle") : NULL;
-        runtime->tried = true;
-    }
-    cxa_demangle *function = runtime->demangle;
-    int status;
-    return function ? function(name, NULL, NULL, &status) : NULL;
+    (void)context;
+    if (length > LONGEST_TEXT - output.length)
+        siglongjmp(output.abandon, 1);
+    memcpy(output.text + output.length, bytes, length);
+    output.length += length;
 }
 
-static char *demangle_unbounded(const char *name)
+static void on_timeout(int signal)
 {
-    static struct runtime gnu = {.library = "libstdc++.so.6"};
-    static struct runtime llvm = {.library = "libc++abi.so.1"};
-    /* GNU's refuses names of over 1,024 bytes. LLVM's has no limit, not even on its recursion. */
-    char *text = demangle_with(&gnu, name);
-    return text ? text : demangle_with(&llvm, name);
+    siglongjmp(output.abandon, signal);
 }
 
-/* Finds the next reference to an earlier part of the name: S, a number in base 36, and _. */
-static char *next_reference(const char *at, size_t *digits, unsigned long *number)
+static void limit_cpu_time(long microseconds)
 {
-    while ((at = strchr(at + 1, 'S'))) {
-        *digits = strspn(at + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-        *number = strtoul(at + 1, NULL, 36);
-        if (*digits > 0 && at[1 + *digits] == '_' && *number < LONGEST_NAME)
-            break;
-    }
-    return (char *)at;
-}
-
-/* The demangled length if references from `first` on stood for a small part; 0 on failure. */
-static size_t length_without_references(const char *name, unsigned long first)
-{
-    char *simpler = copy_text(name);
-    size_t digits;
-    unsigned long number;
-    for (char *at = simpler; (at = next_reference(at, &digits, &number));) {
-        if (number >= first)
-            memset(at + 1, '0', digits);
-    }
-    char *text = demangle_unbounded(simpler);
-    size_t length = text ? strlen(text) : 0;
-    free(text);
-    free(simpler);
-    return length;
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
 }
 
 /*
- * pair<T, T> nested 40 deep has a short name that stands for terabytes, and neither demangler can
- * be stopped. Allowing a part's N references multiplies the length by at most N + 1. So allow one
- * part after another, and measure whenever that bound grows too large.
+ * A short name can stand for terabytes, as with pair<T, T> nested 40 deep, or keep the demangler
+ * searching for years while it prints nothing. So both the text and the CPU time are limited.
  */
-static bool expands_modestly(const char *name)
+static char *demangle_within_limits(demangler *run, const char *name, int options)
 {
-    uint16_t uses[LONGEST_NAME] = {0};
-    unsigned long parts = 0;
-    size_t digits;
-    unsigned long number;
-    for (const char *at = name; (at = next_reference(at, &digits, &number));) {
-        uses[number]++;
-        parts = number >= parts ? number + 1 : parts;
-    }
-    uint64_t bound = strlen(name);
-    for (unsigned long part = 0; part < parts; part++) {
-        if (bound * (uses[part] + 1U) > LARGEST_BOUND)
-            bound = length_without_references(name, part);
-        bound *= uses[part] + 1U;
-        if (bound == 0 || bound > LARGEST_BOUND)
-            return false;
-    }
-    return true;
-}
-
-static char *demangle_cxx(const char *name)
-{
-    char *text =
-        strlen(name) <= LONGEST_NAME && expands_modestly(name) ? demangle_unbounded(name) : NULL;
-    if (text && strlen(text) > LONGEST_TEXT) {
-        free(text);
+    sigset_t timeout;
+    sigemptyset(&timeout);
+    sigaddset(&timeout, SIGVTALRM);
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = on_timeout}, NULL);
+    sigprocmask(SIG_UNBLOCK, &timeout, NULL);
+    if (sigsetjmp(output.abandon, false)) {
+        limit_cpu_time(0);
         return NULL;
     }
+    output.length = 0;
+    limit_cpu_time(MOST_CPU_MICROSECONDS);
+    bool succeeded = run(name, options, append, NULL);
+    limit_cpu_time(0);
+    output.text[output.length] = '\0';
+    return succeeded && output.length > 0 ? copy_text(output.text) : NULL;
+}
+
+/* libiberty takes up to 64 bytes of stack for each pair of a template (I) and a reference (R, O).
+ */
+static bool fits_on_stack(const char *name)
+{
+    size_t templates = 0;
+    size_t references = 0;
+    for (const char *at = name; *at; at++) {
+        templates += *at == 'I';
+        references += *at == 'R' || *at == 'O';
+    }
+    return strlen(name) <= LONGEST_CXX_NAME && templates * references * 64 <= 4 << 20;
+}
+
+static bool is_lifetime(const char *at)
+{
+    return at[0] == '\'' && islower((unsigned char)at[1]) && at[2] != '\'';
+}
+
+/* Turns `for<'a> fn(&'a T, U<'a>)` into `fn(&T, U<'_>)`. */
+static char *without_lifetimes(char *text)
+{
+    char *out = text;
+    for (const char *at = text; at && *at;) {
+        if (strncmp(at, "for<", 4) == 0 && is_lifetime(at + 4) && strstr(at, "> ")) {
+            at = strstr(at, "> ") + 2;
+        } else if (strncmp(at, " + ", 3) == 0 && is_lifetime(at + 3)) {
+            at += 5;
+        } else if (is_lifetime(at) && at[2] == ' ' && out > text && out[-1] == '&') {
+            at += 3;
+        } else if (is_lifetime(at)) {
+            out = mempcpy(out, "'_", 2);
+            at += 2;
+        } else {
+            *out++ = *at++;
+        }
+    }
+    if (text)
+        *out = '\0';
     return text;
 }
 
 char *demangle(const char *name)
 {
     if (strncmp(name, "_R", 2) == 0)
-        return demangle_rust_v0(name);
+        return without_lifetimes(demangle_within_limits(rust_demangle_callback, name, 0));
     if (strncmp(name, "_Z", 2) != 0)
         return NULL;
-    char *text = demangle_rust_legacy(name);
-    return text ? text : demangle_cxx(name);
+    /* Rust's first scheme is a C++ name that ends in a hash: 17h and 16 digits. */
+    char *text =
+        strstr(name, "17h") ? demangle_within_limits(rust_demangle_callback, name, 0) : NULL;
+    if (text || !fits_on_stack(name))
+        return text;
+    /* libiberty's own limit would refuse every name of over 1,024 bytes. */
+    return demangle_within_limits(cplus_demangle_v3_callback, name,
+                                  DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT);
 }
 
-/* It is the one digit after a C or D that can change without changing the demangled name. */
+/* The variant is the one digit after a C or D that can change without changing the demangled name.
+ */
 static bool is_variant_digit(const char *name, size_t position)
 {
     char *changed = copy_text(name);

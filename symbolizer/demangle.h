@@ -4,12 +4,14 @@
 
 #include <stddef.h>
 
-/* Each gives a text to free, or NULL if the name is not mangled in a way that it knows. */
+/*
+ * A text to free, or NULL if the name is not mangled or is past a limit. It uses SIGVTALRM, so it
+ * is for treeprof's own single-threaded processes.
+ */
 char *demangle(const char *name);
-char *demangle_rust_legacy(const char *name);
-char *demangle_rust_v0(const char *name);
 
-/* Where the digit stands that tells a constructor's or destructor's variants apart; 0 if none. */
+/* The index of the digit in C1, D2 and so on: a constructor's or destructor's variant. 0 if none.
+ */
 size_t structor_variant_position(const char *name);
 
 #endif

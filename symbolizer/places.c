@@ -18,7 +18,8 @@ static bool has_key(const void *context, uint32_t item)
     return search->module->places.items[item].key == search->key;
 }
 
-static bool recall(const struct symbol_module *module, const void *key, struct source_place *place)
+static bool cache_get(const struct symbol_module *module, const void *key,
+                      struct source_place *place)
 {
     struct place_search search = {module, key};
     uint32_t item = index_find(&module->place_index, hash_mix(0, (uintptr_t)key), has_key, &search);
@@ -27,8 +28,8 @@ static bool recall(const struct symbol_module *module, const void *key, struct s
     return item != INDEX_NONE;
 }
 
-static struct source_place remember(struct symbol_module *module, const void *key,
-                                    struct source_place place)
+static struct source_place cache_put(struct symbol_module *module, const void *key,
+                                     struct source_place place)
 {
     index_add(&module->place_index, hash_mix(0, (uintptr_t)key), module->places.count);
     *ARRAY_ADD(module->places) = (struct known_place){key, place};
@@ -56,7 +57,7 @@ static struct source_place describe_symbol(struct symbol_module *module,
                                            const struct table_symbol *symbol)
 {
     struct source_place place;
-    if (recall(module, symbol, &place))
+    if (cache_get(module, symbol, &place))
         return place;
     place = named_place(module, symbol->name, symbol->address);
     struct debug_unit *unit = debug_info_unit(module_debug_info(module), symbol->address);
@@ -69,7 +70,7 @@ static struct source_place describe_symbol(struct symbol_module *module,
         source = source_of_address(&module->paths, &unit->die, symbol->address);
     place.file = source.file;
     place.line = source.line;
-    return remember(module, symbol, place);
+    return cache_put(module, symbol, place);
 }
 
 static const struct table_symbol *symbol_starting_at(struct symbol_module *module, uint64_t address)
@@ -85,7 +86,7 @@ struct spellings {
 };
 
 /* gcc's DWARF may name a constructor or destructor by a variant, 4, that has no code of its own. */
-static struct spellings spell(struct symbol_module *module, const char *name)
+static struct spellings spellings_of(struct symbol_module *module, const char *name)
 {
     struct spellings spellings = {{name}, name != NULL};
     size_t digit = name ? structor_variant_position(name) : 0;
@@ -121,7 +122,7 @@ static const struct table_symbol *symbol_in_unit(struct symbol_module *module,
     return clone;
 }
 
-/* The linker may have kept another unit's copy. A static function of that name is no copy. */
+/* The linker may have kept another unit's copy. Static functions only share the name. */
 static const struct table_symbol *symbol_in_module(struct symbol_module *module, Dwarf_Die *die,
                                                    const char *name)
 {
@@ -187,13 +188,13 @@ static struct source_place describe_scope(struct symbol_module *module, struct d
 {
     const void *key = scope_key(scope);
     struct source_place place;
-    if (recall(module, key, &place))
+    if (cache_get(module, key, &place))
         return place;
-    struct spellings spellings = spell(module, linkage_name(&scope->die));
+    struct spellings spellings = spellings_of(module, linkage_name(&scope->die));
     const struct table_symbol *symbol = out_of_line_symbol(module, unit, scope, &spellings);
-    return remember(module, key,
-                    symbol ? describe_symbol(module, symbol)
-                           : describe_die(module, unit, scope, &spellings));
+    return cache_put(module, key,
+                     symbol ? describe_symbol(module, symbol)
+                            : describe_die(module, unit, scope, &spellings));
 }
 
 /* The out-of-line function around an address. A cold part or a clone counts as its original. */
@@ -220,14 +221,14 @@ static bool describe_stub(struct symbol_module *module, uint64_t address, bool i
     if (!stub)
         return false;
     const void *key = (const char *)stub + is_executing;
-    if (recall(module, key, place))
+    if (cache_get(module, key, place))
         return true;
     *place = named_place(module, stub->name, stub->address);
     if (is_executing) {
         place->name = texts_keep(&module->texts, format_text("%s@plt", place->name));
         place->mangled = NULL;
     }
-    remember(module, key, *place);
+    cache_put(module, key, *place);
     return true;
 }
 
@@ -298,8 +299,8 @@ const char *symbol_module_variable(struct symbol_module *module, uint64_t addres
     struct source_place place;
     if (!symbol)
         return NULL;
-    if (!recall(module, symbol, &place))
-        place = remember(module, symbol, named_place(module, symbol->name, symbol->address));
+    if (!cache_get(module, symbol, &place))
+        place = cache_put(module, symbol, named_place(module, symbol->name, symbol->address));
     *offset = address - symbol->address;
     return place.name;
 }

@@ -8,8 +8,8 @@ struct program_traits {
     bool is_static;
     bool is_foreign; /* For another processor or word size than this process. */
     bool calls_hooks, defines_hooks;
-    bool
-        is_self_contained; /* It needs only the C and C++ runtimes, and loads and starts nothing. */
+    /* It needs only the C and C++ runtimes, and loads and starts nothing. */
+    bool is_self_contained;
 };
 
 /* False if the file is not ELF, as with a script. */

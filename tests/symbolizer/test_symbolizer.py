@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import BUILDS, TESTS, Build, compile_program, execute, require_tool
+from support.paths import TREEPROF
 from support.symbols import build_id, extent_of, functions, line_of, look_up, lookup_program
 
 SAMPLE, OTHER = TESTS / "symbolizer/sample.c", TESTS / "symbolizer/other.c"
@@ -247,6 +248,9 @@ def test_damaged_elf_gives_names_or_a_warning():
     ("_RNCNvCs1a_3app5parses_0B3_", "app::parse::{closure#1}"),
     ("_RINvCs1a_3app4pickRShTjeEAmj4_EB2_", "app::pick::<&[u8], (usize, str), [u32; 4]>"),
     ("_RNvXCs1a_3appNtB2_4TreeNtCs2b_4core4Drop4drop", "<app::Tree as core::Drop>::drop"),
+    ("_RINvC1a1bFG_RL0_hINtC1a1UL0_EEuDG_INtC1a2FnTQL0_eEEp6OutputuEL_E",
+     "a::b::<fn(&u8, a::U<'_>), dyn a::Fn<(&mut str,), Output = ()>>"),
+    pytest.param("_Z2000" + "f" * 2000 + "i", "f" * 2000 + "(int)", id="long"),
     ("_RNvB_4loop", "_RNvB_4loop")])
 def test_demangling(mangled, expected):
     assert execute(lookup_program(), "demangle", stdin=mangled + "\n").stdout == expected + "\n"
@@ -260,3 +264,22 @@ def test_name_that_doubles_at_each_level(depth):
     mangled = re.findall(r"^(_Z\w+):", assembly, re.M)[0] + "\n"
     text = execute(lookup_program(), "demangle", stdin=mangled, timeout=60).stdout
     assert text.count("int") == 2**depth if depth == 10 else text == mangled
+
+
+@pytest.mark.parametrize("mangled", [
+    "_RNvMINvC1a1bFGZZZZZZZZZ_EuEu1c", "_RINvC1a1bFGZZZZZZZZZ_EuE",
+    "_Z1fIiEv" + "S_IiE" * 400 + "RT_" * 680, "_Z1f" + "P" * 4000 + "i",
+    "_RINvC1a1b" + "R" * 50000 + "uE"],
+    ids=["silent loop", "endless text", "large stack", "deep C++", "deep Rust"])
+def test_hostile_names_stay_mangled(mangled):
+    text = execute(lookup_program(), "demangle", stdin=f"{mangled}\n{mangled}\n_Z1fv\n", timeout=60)
+    assert text.stdout == f"{mangled}\n{mangled}\nf()\n"
+
+
+def test_only_the_parts_of_libiberty_with_a_linking_exception_are_linked():
+    archive = execute("gcc", "-print-file-name=libiberty.a").stdout.strip()
+    linked = set(execute("nm", "--defined-only", "--format=just-symbols", TREEPROF).stdout.split())
+    members = re.findall(r":([\w-]+\.o):\w+ [TRD] (\w+)$",
+                         execute("nm", "--print-file-name", archive).stdout, re.M)
+    assert {member for member, name in members if name in linked - {"_sch_istable"}} == {
+        "cp-demangle.o", "rust-demangle.o"}

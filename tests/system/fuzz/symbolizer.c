@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     char *name = strndup((const char *)data, size);
-    free(name[1] == 'R' ? demangle_rust_v0(name) : demangle_rust_legacy(name));
+    free(demangle(name));
     free(name);
     return 0;
 }

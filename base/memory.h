@@ -17,6 +17,14 @@ void *reallocate(void *memory, size_t count, size_t size);
 char *copy_text(const char *text);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Fills all of `into`: what is too long is cut, and what is too short is padded with zeros. */
+static inline void copy_padded(void *into, size_t size, const void *from, size_t from_size)
+{
+    memcpy(into, from, from_size < size ? from_size : size);
+    if (from_size < size)
+        memset((char *)into + from_size, 0, size - from_size);
+}
+
 /* All zeros is an empty array. Release it with free(array.items). */
 #define ARRAY(type)               \
     struct {                      \

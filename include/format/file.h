@@ -30,8 +30,9 @@ struct file_header {
 };
 
 /*
- * Readers skip types that they don't know. They ignore the end of a record that is longer than
- * they expect, and take the missing end of a shorter one as zeros.
+ * Readers skip types that they don't know, and take a missing section as empty. Records grow only
+ * at their end: readers ignore fields that they don't know, and take those that an older file lacks
+ * as zeros. A record shorter than it was in its first release is damage.
  */
 struct file_section {
     uint32_t type;

@@ -13,7 +13,8 @@
 
 /*
  * A frame of a stack in which a thread was seen blocked. Only its owner may write a tree, so the
- * thread that watches it keeps these apart, newest first from live_tree.sampling.
+ * thread that watches it keeps these apart, newest first from live_tree.sampling. The file does
+ * not store this record's size, so it cannot grow.
  */
 struct live_blocked {
     LIVE_LINK(live_blocked) next;

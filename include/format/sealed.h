@@ -26,6 +26,10 @@ enum sealed_section {
     SEALED_SECTION_END
 };
 
+/* Records are written as they are, so padding would put stray bytes in the file. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded"
+
 enum sealed_process_flag {
     SEALED_COMPLETE = 1,
     SEALED_HAS_TIMELINE = 2
@@ -108,8 +112,9 @@ struct sealed_symbol {
     uint64_t address;
 };
 
+#pragma GCC diagnostic pop
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are written as they are");
-_Static_assert(sizeof(struct sealed_node) == 96 && sizeof(struct sealed_event) == 36, "no padding");
 
 static inline uint32_t sealed_record_size(enum sealed_section section)
 {

@@ -1,22 +1,27 @@
 #include "report/read/live/file.h"
 
+#include "report/read/store/source.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-/* Records may grow, but a damaged size must not make a few bytes stand for many records. */
+/*
+ * Each record's size in format version 1. These stay when a record grows. A later section has no
+ * entry, since older files lack it.
+ */
 static const uint32_t smallest_sizes[LIVE_SECTION_END] = {
-    [LIVE_PROCESS] = 256, [LIVE_TREES] = 256,  [LIVE_NOTES] = 32,
-    [LIVE_NODES] = 96,    [LIVE_AMOUNTS] = 32, [LIVE_RECORDS] = 32,
-    [LIVE_MODULES] = 64,  [LIVE_SITES] = 32,   [LIVE_STRINGS] = 16};
+    [LIVE_PROCESS] = 480, [LIVE_TREES] = 376,  [LIVE_NOTES] = 32,
+    [LIVE_NODES] = 128,   [LIVE_AMOUNTS] = 48, [LIVE_RECORDS] = 32,
+    [LIVE_MODULES] = 80,  [LIVE_SITES] = 32,   [LIVE_STRINGS] = 16};
 
 static bool read_sections(struct live_file *file, struct error *error)
 {
     const struct file_header *header = &file->header;
     if (header->length < sizeof *header ||
         header->section_count > (header->length - sizeof *header) / sizeof(struct file_section))
-        return fail(error, "damaged: its section table is longer than the file");
+        return fail(error, "the file is damaged: its section table is longer than the file");
     for (uint32_t i = 0; i < header->section_count; i++) {
         struct file_section section;
         memcpy(&section, file->bytes + sizeof *header + i * sizeof section, sizeof section);
@@ -28,7 +33,9 @@ static bool read_sections(struct live_file *file, struct error *error)
     for (int type = LIVE_PROCESS; type < LIVE_SECTION_END; type++)
         if (file->record_sizes[type] < smallest_sizes[type] ||
             file->record_sizes[type] > header->length)
-            return fail(error, "damaged: section %d is missing or has a wrong record size", type);
+            return fail(error,
+                        "the file is damaged: section %d is missing or has a wrong record size",
+                        type);
     return true;
 }
 
@@ -37,7 +44,7 @@ static bool read_process(struct live_file *file, struct error *error)
     size_t stored = file->record_sizes[LIVE_PROCESS];
     file->process_offset = file->offsets[LIVE_PROCESS];
     if (file->process_offset > file->header.length - stored)
-        return fail(error, "damaged: its process record lies outside the file");
+        return fail(error, "the file is damaged: its process record lies outside the file");
     /* Again while a command is being written. One that was killed halfway stays as it is. */
     for (int tries = 0; tries == 0 || (file->process.control.sequence % 2 && tries < 1000);
          tries++) {
@@ -51,17 +58,12 @@ static bool read_process(struct live_file *file, struct error *error)
 bool live_file_parse(struct live_file *file, const void *bytes, size_t size, struct error *error)
 {
     *file = (struct live_file){.bytes = (unsigned char *)bytes, .size = size};
-    if (size < sizeof file->header)
-        return fail(error, "truncated: it ends inside its header");
-    memcpy(&file->header, bytes, sizeof file->header);
-    if (memcmp(file->header.magic, FILE_MAGIC, sizeof file->header.magic) != 0)
-        return fail(error, "not a treeprof profile");
-    if (file->header.version > FILE_VERSION)
-        return fail(error, "format version %u is newer than this treeprof", file->header.version);
+    if (!source_header(&(struct source){.bytes = bytes, .size = size}, &file->header, error))
+        return false;
     if (file->header.form != FILE_LIVE)
         return fail(error, "not the profile of a running program");
     if (file->header.length > size)
-        return fail(error, "truncated: it has %zu of %ju bytes", size,
+        return fail(error, "the file is truncated: it has %zu of %ju bytes", size,
                     (uintmax_t)file->header.length);
     return read_sections(file, error) && read_process(file, error);
 }
@@ -72,7 +74,7 @@ bool live_file_map(struct live_file *file, int fd, int protection, struct error 
     if (fstat(fd, &status) != 0)
         return fail(error, "%s", strerror(errno));
     if (status.st_size == 0)
-        return fail(error, "empty");
+        return fail(error, "the file is empty");
     size_t size = (size_t)status.st_size;
     void *bytes = mmap(NULL, size, protection, MAP_SHARED, fd, 0);
     if (bytes == MAP_FAILED)

@@ -44,10 +44,8 @@ bool reading_record(struct reading *reading, enum live_section type, uint64_t li
                     size_t size)
 {
     size_t stored = reading->record_sizes[type];
-    memset(record, 0, size);
     const void *bytes = reading->failed ? NULL : reading_bytes(reading, link, stored);
-    if (bytes)
-        memcpy(record, bytes, stored < size ? stored : size);
+    copy_padded(record, size, bytes ? bytes : "", bytes ? stored : 0);
     return bytes;
 }
 

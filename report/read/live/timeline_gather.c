@@ -4,22 +4,20 @@
 #include <stdlib.h>
 
 enum {
+    /* The sizes of format version 1. These stay when a record grows. */
+    SMALLEST_PROCESS = 80,
+    SMALLEST_TRACK = 160,
+    SMALLEST_CHUNK_HEAD = 32,
+    SMALLEST_ITEM = 32,
     LARGEST_RECORD = 4096
 };
-
-/* Cut or padded with zeros, like any record. */
-static void copy_sized(void *record, size_t size, const void *bytes, size_t stored_size)
-{
-    memset(record, 0, size);
-    memcpy(record, bytes, size < stored_size ? size : stored_size);
-}
 
 static bool read_sized(struct reading *reading, uint64_t link, uint32_t stored_size, void *record,
                        size_t size)
 {
     const void *bytes = reading_bytes(reading, link, stored_size);
     if (bytes)
-        copy_sized(record, size, bytes, stored_size);
+        copy_padded(record, size, bytes, stored_size);
     return bytes != NULL;
 }
 
@@ -38,9 +36,9 @@ static bool read_head(struct reading *reading, struct timeline_process *file)
     if (!link || !read_sized(reading, link, sizeof size, &size, sizeof size) || size == 0 ||
         !read_sized(reading, link, size, file, sizeof *file))
         return false;
-    if (file->item_size < sizeof(struct timeline_item) || file->item_size > LARGEST_RECORD ||
-        file->chunk_head_size < offsetof(struct timeline_chunk, items) ||
-        file->track_size < offsetof(struct timeline_track, name))
+    if (size < SMALLEST_PROCESS || file->item_size < SMALLEST_ITEM ||
+        file->item_size > LARGEST_RECORD || file->chunk_head_size < SMALLEST_CHUNK_HEAD ||
+        file->track_size < SMALLEST_TRACK)
         return reading_damaged(reading, "the timeline has a wrong record size");
     return true;
 }
@@ -57,7 +55,7 @@ static uint64_t track_end(struct reading *reading, const struct timeline_track *
 {
     struct live_tree tree;
     uint64_t end = recording_end(reading);
-    bool has_ended = is_there(reading, track->tree, sizeof tree) &&
+    bool has_ended = is_there(reading, track->tree, reading->record_sizes[LIVE_TREES]) &&
                      reading_record(reading, LIVE_TREES, track->tree, &tree, sizeof tree) &&
                      tree.state >= LIVE_TREE_ENDED;
     return has_ended && tree.last_ticks < end ? tree.last_ticks : end;
@@ -91,7 +89,7 @@ static void read_stack(struct reading *reading, struct timeline_reading *timelin
     uint32_t traced = 0;
     for (uint32_t i = 0; bytes && i < track->stacked; i++) {
         struct timeline_item item;
-        memcpy(&item, bytes + i * item_size, sizeof item);
+        copy_padded(&item, sizeof item, bytes + i * item_size, item_size);
         bool is_call = timeline_kind(&item) == TIMELINE_OPEN;
         if (item.head & TIMELINE_TRACE) {
             wanted = true;
@@ -131,7 +129,7 @@ static void read_chunk_items(struct reading *reading, struct timeline_reading *t
         reading_bytes(reading, link + timeline->file.chunk_head_size, head->count * item_size);
     for (uint32_t i = 0; bytes && i < head->count; i++) {
         struct entry entry = {.parent = NO_NODE, .flags = head->holds_trace ? ENTRY_CAPTURED : 0};
-        memcpy(&entry.item, bytes + i * item_size, sizeof entry.item);
+        copy_padded(&entry.item, sizeof entry.item, bytes + i * item_size, item_size);
         if (timeline_kind(&entry.item) != TIMELINE_NONE && entry.item.start <= reading->end_ticks)
             *ARRAY_ADD(timeline->entries) = entry;
     }

@@ -15,6 +15,13 @@ struct reader {
     const char *damage; /* The first fault found. Reading stops at the next record. */
 };
 
+/* Each record's size in the first release that had it. These stay when a record grows. */
+static const uint32_t smallest_sizes[SEALED_SECTION_END] = {
+    [SEALED_PROCESSES] = 88, [SEALED_ATTRIBUTES] = 24, [SEALED_THREADS] = 44,
+    [SEALED_NODES] = 96,     [SEALED_AMOUNTS] = 24,    [SEALED_RECORDS] = 24,
+    [SEALED_LINES] = 40,     [SEALED_LOCKS] = 40,      [SEALED_EVENTS] = 36,
+    [SEALED_SYMBOLS] = 32,   [SEALED_TEXTS] = 4,       [SEALED_TEXT_BYTES] = 1};
+
 #define NEXT(reader, section, record) next_record(reader, section, &(record), sizeof(record))
 
 /* Sizes an empty array for the records that a thread claims, if its section has as many. */
@@ -62,7 +69,8 @@ static void open_section(struct reader *reader, const struct file_section *secti
     uint64_t size = reader->source->size;
     struct cursor *cursor = &reader->cursors[section->type];
     if (check(reader,
-              !cursor->source && section->record_size >= sealed_record_size(section->type) &&
+              !cursor->source && section->record_size &&
+                  section->record_size >= smallest_sizes[section->type] &&
                   section->offset <= size &&
                   section->count <= (size - section->offset) / section->record_size,
               "bad section table"))

@@ -97,9 +97,10 @@ static bool refill(struct cursor *cursor)
 
 bool cursor_next(struct cursor *cursor, void *record, size_t size)
 {
-    if (!cursor->left || (cursor->offset + size > cursor->buffer_end && !refill(cursor)))
+    size_t stored = cursor->record_size < size ? cursor->record_size : size;
+    if (!cursor->left || (cursor->offset + stored > cursor->buffer_end && !refill(cursor)))
         return false;
-    memcpy(record, cursor->buffer + (cursor->offset - cursor->buffer_offset), size);
+    copy_padded(record, size, cursor->buffer + (cursor->offset - cursor->buffer_offset), stored);
     cursor->offset += cursor->record_size;
     cursor->left--;
     return true;

@@ -1,6 +1,7 @@
 /*
- * Checked access to a profile file's bytes. Files are read piece by piece and never mapped: so they
- * add nothing to the reader's memory, and one that shrinks meanwhile is an error, not SIGBUS.
+ * Checked access to a profile file's bytes. Sealed files are read piece by piece, so they add
+ * nothing to the reader's memory, and one that shrinks meanwhile is an error, not SIGBUS. Live
+ * files are mapped, since their links lead anywhere: only their header is read through this.
  */
 #ifndef REPORT_READ_STORE_SOURCE_H
 #define REPORT_READ_STORE_SOURCE_H
@@ -33,7 +34,7 @@ struct cursor {
     uint64_t buffer_offset, buffer_end;
 };
 
-/* Copies the first `size` bytes of the next record. False after the last. */
+/* Copies the next record, cut or padded with zeros to `size`. False after the last. */
 bool cursor_next(struct cursor *cursor, void *record, size_t size);
 
 #endif

@@ -2,9 +2,9 @@
  * libFuzzer target: any bytes are either refused or read, in either form. What is read must print,
  * and must survive being sealed and read again.
  */
+#include "report/output/text/report.h"
 #include "report/read/store/sealed.h"
 #include "report/read/store/store.h"
-#include "report/output/text/report.h"
 
 #include <stdlib.h>
 #include <zlib.h>
@@ -66,7 +66,7 @@ static void print_one_view(struct profile *profile, uint32_t choice)
     size_t length;
     FILE *out = open_memstream(&text, &length);
     struct error error;
-    store_settle(profile);
+    profile_sort_and_dedup(profile);
     if (filter_apply(&filter, profile, &error))
         report_print(out, profile, &options, &error);
     fclose(out);

@@ -28,7 +28,7 @@ class RealProgram:
     def compile(self, build: Build = Build(), instrument: bool | str = True,
                 flags: Iterable[Argument] = ()) -> Path:
         library = require_file(self.library)
-        sources = [Path("real", self.driver), *([library] if library.suffix == ".c" else [])]
+        sources = [Path("system/real", self.driver), *([library] if library.suffix == ".c" else [])]
         return compile_program(*sources, build=build, instrument=instrument,
                                flags=[*flags, *self.flags], name=str(self))
 

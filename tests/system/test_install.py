@@ -21,13 +21,26 @@ def fresh_copy(target):
             shutil.copy(ROOT / name, target / name)
 
 
-def test_installed_under_another_prefix_and_then_moved(tmp_path):
-    fresh_copy(tmp_path / "clone")
-    execute("meson", "setup", "--prefix", tmp_path / "first", "-Dtests=disabled", "clone/build",
-            "clone", timeout=600)
-    execute("meson", "install", "-C", "clone/build", timeout=1800)
-    shutil.rmtree("clone")
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    """A fresh copy, built by scripts/quickstart, and what that printed."""
+    clone = tmp_path_factory.mktemp("first-run") / "a clone"
+    fresh_copy(clone)
+    return clone, execute(clone / "scripts/quickstart", timeout=1800, cwd=clone.parent).stdout
 
+
+@pytest.fixture
+def installed(first_run, tmp_path):
+    """Into first/. The sources and the build are out of reach during the test."""
+    clone, _ = first_run
+    execute("meson", "configure", "--prefix", tmp_path / "first", clone / "build")
+    execute("meson", "install", "-C", clone / "build", timeout=1800)
+    hidden = clone.rename(clone.with_name("hidden"))
+    yield
+    hidden.rename(clone)
+
+
+def test_installed_under_another_prefix_and_then_moved(installed, tmp_path):
     search = {"PKG_CONFIG_PATH": next(tmp_path.glob("first/**/treeprof.pc")).parent}
     include = execute("pkg-config", "--cflags", "treeprof", env=search).stdout.split()
     shim = execute("pkg-config", "--variable=shim", "treeprof", env=search).stdout.strip()
@@ -48,10 +61,9 @@ def test_installed_under_another_prefix_and_then_moved(tmp_path):
     assert "branch" in execute(command, "export", "--format", "html", "run.treeprof").stdout
 
 
-def test_quickstart(tmp_path):
-    fresh_copy(tmp_path / "a clone")
-    script = tmp_path / "a clone/scripts/quickstart"
-    report = execute(script, timeout=1800).stdout
+def test_quickstart(first_run):
+    clone, report = first_run
+    script = clone / "scripts/quickstart"
     assert "wait_for_server" in report and "count_primes" in report
 
     Path("part.c").write_text("#include <unistd.h>\nvoid in_c(void) { usleep(PAUSE); }\n")

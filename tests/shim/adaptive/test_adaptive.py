@@ -16,7 +16,9 @@ FORMS = [*BUILDS, *(Build("gcc", "-O2", flags) for flags in (
 
 
 def is_retired(profile, name):
-    return not any(node.calls_exact for node in profile.named(name) if node.kind == "function")
+    nodes = [node for node in profile.named(name) if node.kind == "function"]
+    assert nodes, profile.outline()
+    return not any(node.calls_exact for node in nodes)
 
 
 @x86_only

@@ -1,5 +1,5 @@
 """Where the shim's parts meet: limits with threads, snapshots with resets, spans with dlclose."""
-from support import compile_program, load, noted, record, treeprof
+from support import compile_program, load, noted, record
 from support.shim import each_mode
 
 
@@ -33,9 +33,11 @@ def test_a_child_inherits_a_span_of_an_unloaded_library():
             for child in span.children] == ["in_child"]
 
 
-def test_snapshots_open_while_records_are_replaced():
+def test_snapshots_hold_whole_values_while_records_are_replaced():
     record(compile_program("shim/core/snapshots_race.c"))
-    treeprof("report", *(f"snapshot-{number}.treeprof" for number in range(20)))
+    values = {(each["key"], each["type"], each["value"]) for number in range(20)
+              for node in load(f"snapshot-{number}.treeprof").nodes for each in node.records}
+    assert values and values <= {("value", "string", "text"), ("value", "integer", 8)}
 
 
 def test_takes_count_each_call_once_while_threads_and_fibers_are_recycled():

@@ -77,7 +77,8 @@ def test_each_cause_of_time_is_on_its_path() -> None:
         expected[cause or "other"] = kernel["wall"] - kernel["cpu"] - kernel["queue"]
         # The function also runs, and may be preempted, outside what it accounts for.
         wall = sum(node.wall_ns for node in nodes)
-        slack = 0.05 * kernel["wall"] + max(0, wall - kernel["wall"])
+        outside = min(max(0, wall - kernel["wall"]), 0.25 * kernel["wall"])
+        slack = 0.05 * kernel["wall"] + outside
         found = {name: sum(node.metrics[name] for node in nodes) for name in expected
                  if name.endswith("_ns")}
         found["cpu"] = sum(node.cpu_ns for node in nodes)

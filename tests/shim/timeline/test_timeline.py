@@ -243,7 +243,7 @@ def test_a_damaged_timeline_is_refused_or_read() -> None:
         file.seek(0)
         whole = file.read(length)
     words = [at for at in range(64, length, 8) if any(whole[at:at + 8])]
-    chance = random.Random(1)
+    chance, opened = random.Random(1), 0
     for _ in range(120):
         damaged = bytearray(whole)
         for at in chance.sample(words, 3):
@@ -251,4 +251,7 @@ def test_a_damaged_timeline_is_refused_or_read() -> None:
             damaged[at:at + 8] = chance.choice([whole[other:other + 8], chance.randbytes(8)])
         Path("damaged.treeprof").write_bytes(damaged)
         command = chance.choice([["export", "--format", "chrome"], ["report", "--show-trace", "1"]])
-        assert treeprof(*command, "damaged.treeprof", status=None, timeout=30).status in (0, 2)
+        status = treeprof(*command, "damaged.treeprof", status=None, timeout=30).status
+        assert status in (0, 2)
+        opened += status == 0
+    assert opened > 15

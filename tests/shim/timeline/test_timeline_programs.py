@@ -57,8 +57,10 @@ def test_perfetto_shows_what_the_program_did(clock: str) -> None:
     assert (rows, gauges, arrows) == ([[-1], [-2]], [[3], [1.5]], [["produce", "consume"]])
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("duktape")
 def test_duktape_throwing_errors_in_perfetto() -> None:
-    run = record(DUKTAPE.compile(Build("gcc", "-O0")), 2, "errors", timeline=1)
+    run = record(DUKTAPE.compile(), 2, "errors", timeline=1)
     assert "timeline_calls" not in run.profile.process.dropped
     counts, main = trace_processor(
         export("perfetto", run.file),

@@ -70,6 +70,7 @@ def test_duktape_counts_equal_those_of_gcov(arguments, tmp_path):
     assert {name: ours[name] for name in theirs} == dict(theirs)
 
 
+@pytest.mark.xdist_group("duktape")
 @each_mode
 @pytest.mark.parametrize("build", [Build("gcc", "-O2"), Build("clang", "-O0")], ids=str)
 def test_duktape_throws_and_catches(build, mode):

@@ -148,7 +148,10 @@ struct live_node {
     uint64_t key;
     LIVE_LINK(live_node) parent;
     uint64_t calls;
-    uint64_t self_ticks;
+    union {
+        uint64_t self_ticks;
+        uint64_t alloc_bytes; /* Of a sampled node, where allocations are sampled. */
+    };
     uint64_t min_ticks, max_ticks; /* UINT64_MAX and 0 until a whole call has ended. */
     uint64_t tag;                  /* For a string, a link to a live_string. */
     LIVE_LINK(live_amount) amounts;
@@ -159,10 +162,16 @@ struct live_node {
         LIVE_LINK(live_site) site;
     };
     LIVE_LINK(live_record) records;
-    uint64_t wait_ticks; /* The part of self_ticks off the CPU. */
+    union {
+        uint64_t wait_ticks;  /* The part of self_ticks off the CPU. */
+        uint64_t alloc_count; /* Goes with alloc_bytes. */
+    };
     uint64_t slow_ticks; /* The part of self_ticks in the hooks' slow paths. */
     uint64_t samples;
-    uint64_t spare;
+    union {                    /* The shim's own: readers ignore these. */
+        uint64_t window_ticks; /* Adaptive mode: the total time of its latest calls. */
+        LIVE_LINK(live_node) merged_into; /* Only while its ended thread is being merged. */
+    };
     uint32_t depth;
     uint16_t flags, record_count;
 };

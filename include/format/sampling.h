@@ -3,8 +3,7 @@
  *
  * A LIVE_NODE_SAMPLED node's address is that of the sampled instruction, or one byte before a
  * return address. Its tag is how far into the function that is, or 0 if unknown. Where allocations
- * are sampled, its self_ticks hold the bytes that its samples stand for, and its wait_ticks the
- * count.
+ * are sampled, it has no times: alloc_bytes and alloc_count are what its samples stand for.
  */
 #ifndef FORMAT_SAMPLING_H
 #define FORMAT_SAMPLING_H

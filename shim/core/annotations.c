@@ -138,7 +138,7 @@ static struct live_amount *find_counter(struct track *track, const char *key)
     return amount;
 }
 
-static NEVER_INLINE void count_generally(const char *key, uint64_t delta, uintptr_t sp)
+static NEVER_INLINE void count_slow(const char *key, uint64_t delta, uintptr_t sp)
 {
     struct thread *thread = enter_to_annotate(sp);
     if (!thread)
@@ -157,7 +157,7 @@ static NEVER_INLINE void count_generally(const char *key, uint64_t delta, uintpt
     thread_leave(thread);
 }
 
-ALWAYS_INLINE bool count_quickly(const struct frame *top, const char *key, uint64_t delta)
+ALWAYS_INLINE bool count_fast(const struct frame *top, const char *key, uint64_t delta)
 {
     for (struct live_amount *amount = top->node->amounts; amount; amount = amount->next) {
         if (amount->detail == (uintptr_t)key && amount->kind == LIVE_AMOUNT_COUNTER) {
@@ -174,14 +174,14 @@ void annotate_count(const char *key, uint64_t delta)
 {
     struct thread *thread = this_thread;
     if (likely(thread && annotations_enabled())) {
-        uint64_t gate = gate_close(thread, CALLER_SP());
-        uint64_t lane = gate_lane(thread, gate);
-        bool done = lane_records(lane) && count_quickly(thread->track->top, key, delta);
-        gate_reopen(thread, gate);
+        uint64_t state = hook_begin(thread, CALLER_SP());
+        uint64_t path = hook_path(thread, state);
+        bool done = path_records(path) && count_fast(thread->track->top, key, delta);
+        hook_end(thread, state);
         if (likely(done))
             return;
     }
-    count_generally(key, delta, CALLER_SP());
+    count_slow(key, delta, CALLER_SP());
 }
 
 void annotate_metadata(const char *key, const char *value)

@@ -1,4 +1,4 @@
-/* Work that needs libc, and so waits until the hook has left the gate. */
+/* Work that needs libc, and so waits until the hook has left the state. */
 #ifndef SHIM_CORE_DEFERRED_H
 #define SHIM_CORE_DEFERRED_H
 

@@ -62,7 +62,7 @@ extern const struct feature *features[FEATURE_ROOM], *call_followers[FEATURE_ROO
     (*each)->member(__VA_ARGS__)
 #define FEATURES(member, ...) FEATURES_IN(features, member, __VA_ARGS__)
 
-/* Set by a feature, with the thread entered. Runs once, after the hook has left the gate. */
+/* Set by a feature, with the thread entered. Runs once, after the hook has left the state. */
 extern THREAD_LOCAL void (*after_hook)(void);
 
 /* Members of struct treeprof_table that belong to features, and work also when those are off. */

@@ -18,7 +18,7 @@ enum fiber_state {
 /* Never freed, so a handle that is used too late still leads to one of these. */
 struct treeprof_fiber {
     struct track track;
-    struct stack stack;
+    struct fiber_stack stack;
     uint32_t state;
     uint32_t started; /* The generation in which it got its tree. */
     struct treeprof_fiber *next_spare;
@@ -47,7 +47,7 @@ static treeprof_fiber *running_fiber(struct thread *thread)
     return thread->track == &thread->own ? NULL : (treeprof_fiber *)thread->track;
 }
 
-static treeprof_fiber *fiber_of_stack(struct stack *stack)
+static treeprof_fiber *fiber_of_stack(struct fiber_stack *stack)
 {
     return stack ? (treeprof_fiber *)((char *)stack - offsetof(treeprof_fiber, stack)) : NULL;
 }

@@ -82,7 +82,7 @@ static void set_identity(struct track *track, struct frame *frame, struct live_n
     if (identity.bytes && !frame->tag)
         identity.key = live_key(live_key_kind(identity.key), live_key_address(identity.key), 0);
     frame->key = identity.key | (frame->key & FRAME_SPECIAL);
-    track->has_bare_frames |= !node && !track->suppressed;
+    track->lacks_nodes |= !node && !track->suppressed;
 }
 
 struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin)
@@ -189,7 +189,7 @@ void frames_give_nodes(struct track *track)
             set_identity(track, frame, tree_callee(track, frame[-1].node, identity), identity);
         }
     }
-    track->has_bare_frames = false;
+    track->lacks_nodes = false;
 }
 
 void frames_reopen(struct thread *thread, uint64_t now)

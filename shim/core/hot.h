@@ -97,15 +97,15 @@ ALWAYS_INLINE void hot_pop(struct track *track, struct frame *top)
     track->tree->current = top[-1].node;
 }
 
-ALWAYS_INLINE bool hot_close(struct thread *thread, struct frame *top, enum lane lane)
+ALWAYS_INLINE bool hot_close(struct thread *thread, struct frame *top, enum fast_path path)
 {
     struct track *track = thread->track;
-    if (lane != LANE_COUNT) {
+    if (path != PATH_COUNT) {
         uint64_t now = read_counter();
         if (!hot_charge(track->tree, top->node, now))
             return false;
         node_note_duration(top->node, now - top->start);
-        if (lane == LANE_DETAILED)
+        if (path == PATH_FOLLOWED)
             FEATURES_IN(call_followers, closed, thread, top, now);
     }
     hot_pop(track, top);

@@ -99,7 +99,7 @@ static struct live_node *counterpart(struct track *track, const struct live_node
 {
     if (!node->parent)
         return track->tree->root;
-    struct live_node *parent = (struct live_node *)node->parent->spare;
+    struct live_node *parent = node->parent->merged_into;
     bool parent_overflowed =
         parent->flags & LIVE_NODE_FLAT && !(node->parent->flags & LIVE_NODE_FLAT);
     struct live_node *found = parent_overflowed ? NULL : tree_child_like(track, parent, node);
@@ -130,9 +130,11 @@ static void merge(struct track *into, struct live_tree *from)
     apply_reset(into->tree);
     apply_reset(from);
     for (struct live_node *node = from->root; node; node = node->next) {
-        node->spare = (uintptr_t)counterpart(into, node);
-        move_figures(into, (struct live_node *)node->spare, node);
+        node->merged_into = counterpart(into, node);
+        move_figures(into, node->merged_into, node);
     }
+    for (struct live_node *node = from->root; node; node = node->next)
+        node->window_ticks = 0; /* It shares its place with the link, and the tree is reused. */
     for (int what = 0; what < LIVE_DROPPED_ROOM; what++)
         into->tree->dropped[what] += __atomic_exchange_n(&from->dropped[what], 0, __ATOMIC_RELAXED);
     into->tree->merged += from->merged;

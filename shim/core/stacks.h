@@ -5,18 +5,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct stack {
+struct fiber_stack {
     uintptr_t low, high; /* Both 0 if it is not registered. */
     uint64_t age;
-    struct stack *same_bucket;
+    struct fiber_stack *same_bucket;
 };
 
-bool stacks_add(struct stack *stack, uintptr_t low, uintptr_t high);
-void stacks_remove(struct stack *stack);
+bool stacks_add(struct fiber_stack *stack, uintptr_t low, uintptr_t high);
+void stacks_remove(struct fiber_stack *stack);
 /* The newest: memory may have been reused, and one stack may be an array on another. */
-struct stack *stacks_find(uintptr_t address);
+struct fiber_stack *stacks_find(uintptr_t address);
 
-static inline bool stack_holds(const struct stack *stack, uintptr_t address)
+static inline bool stack_holds(const struct fiber_stack *stack, uintptr_t address)
 {
     return address > stack->low && address <= stack->high;
 }

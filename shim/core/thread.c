@@ -17,17 +17,17 @@ THREAD_LOCAL struct thread *this_thread;
 static THREAD_LOCAL uint32_t muted;
 static THREAD_LOCAL long vfork_parent; /* Its pid. */
 
-static void make_gate_stale(void)
+static void make_hook_state_stale(void)
 {
-    if (this_thread && !gate_is_busy(this_thread->gate))
-        this_thread->gate = GATE_STALE;
+    if (this_thread && !hook_is_running(this_thread->hook_state))
+        this_thread->hook_state = HOOK_STATE_STALE;
 }
 
 void thread_mute(void)
 {
     muted++;
     IN_ORDER();
-    make_gate_stale();
+    make_hook_state_stale();
 }
 
 void thread_unmute(void)
@@ -42,7 +42,7 @@ void thread_expect_vfork(void)
         return;
     wiped->has_vforked = true;
     vfork_parent = SYS(SYS_getpid);
-    make_gate_stale();
+    make_hook_state_stale();
 }
 
 static bool in_vfork_child(void)
@@ -58,21 +58,21 @@ bool thread_times_calls(void)
            settings.options.sample == OPTION_SAMPLE_NONE;
 }
 
-enum lane thread_plain_lane(void)
+enum fast_path thread_plain_path(void)
 {
     if (!thread_times_calls())
-        return LANE_COUNT;
-    return tick_clock.kind == LIVE_CLOCK_COUNTER ? LANE_EXACT : LANE_GENERAL;
+        return PATH_COUNT;
+    return tick_clock.kind == LIVE_CLOCK_COUNTER ? PATH_EXACT : PATH_NONE;
 }
 
-static enum lane choose_lane(void)
+static enum fast_path choose_fast_path(void)
 {
-    enum lane lane = modules_unloading() ? LANE_GENERAL : thread_plain_lane();
-    if (lane != LANE_EXACT)
-        return lane;
+    enum fast_path path = modules_unloading() ? PATH_NONE : thread_plain_path();
+    if (path != PATH_EXACT)
+        return path;
     if (adaptive_is_on())
-        return call_followers[0] ? LANE_GENERAL : LANE_ADAPTIVE;
-    return call_followers[0] ? LANE_DETAILED : LANE_EXACT;
+        return call_followers[0] ? PATH_NONE : PATH_ADAPTIVE;
+    return call_followers[0] ? PATH_FOLLOWED : PATH_EXACT;
 }
 
 static void add_suspended(struct track *track, uint64_t ticks)
@@ -119,7 +119,7 @@ void track_catch_up(struct thread *thread, uint64_t now)
     const struct live_control *control = &thread->control;
     bool was_reset = tree->resets_seen != control->resets;
     bool was_stopped = tree->stopped_ticks_seen != now - control_recording_time(control, now);
-    bool reopens = was_reset || was_stopped || track->has_bare_frames;
+    bool reopens = was_reset || was_stopped || track->lacks_nodes;
     if (was_reset)
         apply_reset(track);
     if (track->modules_seen != modules_version())
@@ -152,15 +152,15 @@ static void catch_up(struct thread *thread)
         thread->control = control;
     thread->stopped = thread->control.stopped;
     thread->timed = thread_times_calls();
-    thread->lane = choose_lane();
-    thread->switched_while_busy = false;
+    thread->fast_path = choose_fast_path();
+    thread->switched_in_hook = false;
     track_catch_up(thread, clock_ticks());
 }
 
 /* A signal handler that interrupts a hook runs below it on the stack, or on a stack of its own. */
 static bool hook_was_abandoned(const struct thread *thread, uintptr_t sp)
 {
-    return sp >= thread->gate && !thread->switched_while_busy && !on_signal_stack();
+    return sp >= thread->hook_state && !thread->switched_in_hook && !on_signal_stack();
 }
 
 static struct thread *refuse(enum live_dropped what, bool is_call)
@@ -175,14 +175,14 @@ static struct thread *refuse(enum live_dropped what, bool is_call)
     return NULL;
 }
 
-struct thread *thread_enter_slowly(uintptr_t sp, bool is_call)
+struct thread *thread_enter_slow(uintptr_t sp, bool is_call)
 {
     struct thread *thread = this_thread;
     if (muted)
         return NULL;
     if (in_vfork_child())
         return refuse(LIVE_DROPPED_VFORK_CALLS, is_call);
-    if (thread && gate_is_busy(thread->gate) && !hook_was_abandoned(thread, sp))
+    if (thread && hook_is_running(thread->hook_state) && !hook_was_abandoned(thread, sp))
         return refuse(LIVE_DROPPED_SIGNAL_CALLS, is_call);
     if (!process_start())
         return NULL;
@@ -192,7 +192,7 @@ struct thread *thread_enter_slowly(uintptr_t sp, bool is_call)
     if (!thread || thread->generation != process_generation)
         thread = thread_registry_join(sp);
     if (thread) {
-        gate_close(thread, sp);
+        hook_begin(thread, sp);
         catch_up(thread);
     }
     signals_restore(mask);

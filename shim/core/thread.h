@@ -1,4 +1,4 @@
-/* Per-thread state, and the gate that everything passes before it touches that state. */
+/* Per-thread state, and the state that everything passes before it touches that state. */
 #ifndef SHIM_CORE_THREAD_H
 #define SHIM_CORE_THREAD_H
 
@@ -6,39 +6,39 @@
 
 #include <pthread.h>
 
-/* Which code records an event. The gate holds the epoch XOR the lane, so one XOR chooses. */
-enum lane {
-    LANE_EXACT = 0,
-    LANE_COUNT = 2,
-    LANE_ADAPTIVE = 4,
-    LANE_DETAILED = 6, /* Exact, and features see every call. */
-    LANE_IDLE = 8,     /* Stopped or suppressed: keeps only the frames. */
-    LANE_GENERAL = 10, /* Has no fast path. */
-    LANE_LIMIT = 16
+/* Which code records an event. The state holds the epoch XOR the path, so one XOR chooses. */
+enum fast_path {
+    PATH_EXACT = 0,
+    PATH_COUNT = 2,
+    PATH_ADAPTIVE = 4,
+    PATH_FOLLOWED = 6, /* Exact, and features see every call. */
+    PATH_IDLE = 8,     /* Stopped or suppressed: keeps only the frames. */
+    PATH_NONE = 10, /* Has no fast path. */
+    PATH_LIMIT = 16
 };
 
 /* Matches no epoch, and is what a fork leaves. Any other even value is a busy hook's stack pointer.
  */
-#define GATE_STALE 0U
+#define HOOK_STATE_STALE 0U
 
 struct thread {
     /* Alone at the end of a page that fork wipes, so that even a raw fork fails the compare. */
-    uint64_t gate;
+    uint64_t hook_state;
     uint64_t wiped[7];
 
     const uint64_t *epoch;
     struct track *track; /* `own`, or the fiber that runs now. */
     uint64_t epoch_seen;
-    enum lane lane; /* While recording and not suppressed. */
+    enum fast_path fast_path; /* While recording and not suppressed. */
     bool stopped, timed;
-    bool switched_while_busy;
+    bool switched_in_hook;
     bool ended;
     uint32_t tid, generation;
     struct live_control control;
     struct live_cpu_reading anchor;
     uint64_t anchor_monotonic_ns;
     uint64_t early_wait_ticks; /* Charged ahead of the CPU clock, and owed back. */
-    uint64_t gate_at_fork;
+    uint64_t hook_state_at_fork;
     pthread_t handle;
     struct thread *next, *next_ended;
     void *timeline, *metrics, *sampling; /* The features' own. A later thread reuses them. */
@@ -47,35 +47,35 @@ struct thread {
 
 extern THREAD_LOCAL struct thread *this_thread;
 
-/* Whether the result of gate_lane is one of the four lanes that record by a fast path. */
-static inline bool lane_records(uint64_t lane)
+/* Whether the result of hook_path is one of the four lanes that record by a fast path. */
+static inline bool path_records(uint64_t path)
 {
-    return !(lane & ~(uint64_t)LANE_DETAILED);
+    return !(path & ~(uint64_t)PATH_FOLLOWED);
 }
 
-static inline bool gate_is_busy(uint64_t gate)
+static inline bool hook_is_running(uint64_t state)
 {
-    return gate != GATE_STALE && gate % 2 == 0;
+    return state != HOOK_STATE_STALE && state % 2 == 0;
 }
 
 /* Marks the thread busy before it reads the epoch: treeprof_take relies on that order. */
-ALWAYS_INLINE uint64_t gate_close(struct thread *thread, uintptr_t sp)
+ALWAYS_INLINE uint64_t hook_begin(struct thread *thread, uintptr_t sp)
 {
-    uint64_t gate = thread->gate;
-    thread->gate = sp;
+    uint64_t state = thread->hook_state;
+    thread->hook_state = sp;
     IN_ORDER();
-    return gate;
+    return state;
 }
 
-ALWAYS_INLINE uint64_t gate_lane(const struct thread *thread, uint64_t gate)
+ALWAYS_INLINE uint64_t hook_path(const struct thread *thread, uint64_t state)
 {
-    return gate ^ __atomic_load_n(thread->epoch, __ATOMIC_RELAXED);
+    return state ^ __atomic_load_n(thread->epoch, __ATOMIC_RELAXED);
 }
 
-ALWAYS_INLINE void gate_reopen(struct thread *thread, uint64_t gate)
+ALWAYS_INLINE void hook_end(struct thread *thread, uint64_t state)
 {
     IN_ORDER();
-    thread->gate = gate;
+    thread->hook_state = state;
 }
 
 static inline bool thread_is_recording(const struct thread *thread)
@@ -83,7 +83,7 @@ static inline bool thread_is_recording(const struct thread *thread)
     return !thread->stopped && !thread->track->suppressed;
 }
 
-struct thread *thread_enter_slowly(uintptr_t sp, bool is_call);
+struct thread *thread_enter_slow(uintptr_t sp, bool is_call);
 
 /*
  * Takes the calling thread's state, brought up to date, until thread_leave. Sets up the profile and
@@ -94,13 +94,13 @@ ALWAYS_INLINE struct thread *thread_enter_for(uintptr_t sp, bool is_call)
 {
     struct thread *thread = this_thread;
     if (likely(thread)) {
-        uint64_t gate = gate_close(thread, sp);
-        uint64_t lane = gate_lane(thread, gate);
-        if (likely(lane < LANE_LIMIT && lane % 2 == 0))
+        uint64_t state = hook_begin(thread, sp);
+        uint64_t path = hook_path(thread, state);
+        if (likely(path < PATH_LIMIT && path % 2 == 0))
             return thread;
-        gate_reopen(thread, gate);
+        hook_end(thread, state);
     }
-    return thread_enter_slowly(sp, is_call);
+    return thread_enter_slow(sp, is_call);
 }
 
 /* The same for anything but a call, which would be counted as dropped. */
@@ -111,8 +111,8 @@ ALWAYS_INLINE struct thread *thread_enter(uintptr_t sp)
 
 ALWAYS_INLINE void thread_leave(struct thread *thread)
 {
-    bool idle = !thread_is_recording(thread) && thread->lane != LANE_GENERAL;
-    gate_reopen(thread, thread->epoch_seen ^ (idle ? LANE_IDLE : thread->lane));
+    bool idle = !thread_is_recording(thread) && thread->fast_path != PATH_NONE;
+    hook_end(thread, thread->epoch_seen ^ (idle ? PATH_IDLE : thread->fast_path));
 }
 
 /*
@@ -131,8 +131,8 @@ void thread_expect_vfork(void);
 void thread_flush_time(void);
 
 bool thread_times_calls(void);
-/* The lane when no feature is on. */
-enum lane thread_plain_lane(void);
+/* The path when no feature is on. */
+enum fast_path thread_plain_path(void);
 
 /* Applies the commands that the track's tree has yet to see, up to `now`. */
 void track_catch_up(struct thread *thread, uint64_t now);

@@ -22,14 +22,14 @@ enum {
 
 static pthread_key_t end_key;
 static bool has_end_key;
-static struct thread *everyone, *newly_ended;
+static struct thread *all_threads, *newly_ended;
 static struct thread *dying, *spare; /* Under the recycling lock. */
 /* A thread that finds no memory for a tree keeps its state here, for its next try. */
 static THREAD_LOCAL struct thread *thread_without_tree;
 
 void thread_registry_start(void)
 {
-    everyone = newly_ended = dying = spare = NULL;
+    all_threads = newly_ended = dying = spare = NULL;
 }
 
 static void note_own_name(struct thread *thread)
@@ -55,7 +55,7 @@ void thread_registry_read_name(uint32_t tid, struct live_tree *tree)
 
 void thread_registry_rename(pthread_t handle, const char *name)
 {
-    for (struct thread *thread = process_has_profile() ? LOAD(everyone) : NULL; thread;
+    for (struct thread *thread = process_has_profile() ? LOAD(all_threads) : NULL; thread;
          thread = thread->next)
         if (thread->handle == handle && !thread->ended)
             tree_set_name(thread->own.tree, name);
@@ -66,8 +66,8 @@ static void on_thread_end(void *unused)
 {
     (void)unused;
     uint64_t mask = signals_block();
-    if (this_thread && gate_is_busy(this_thread->gate))
-        this_thread->gate = GATE_STALE; /* Cancelled inside a hook. */
+    if (this_thread && hook_is_running(this_thread->hook_state))
+        this_thread->hook_state = HOOK_STATE_STALE; /* Cancelled inside a hook. */
     if (!this_thread && thread_without_tree) {
         PUSH_SHARED(newly_ended, thread_without_tree, next_ended);
         thread_without_tree = NULL;
@@ -132,12 +132,12 @@ void thread_registry_reap(void)
 
 void thread_registry_wait_for_hooks(void)
 {
-    /* Long enough for every core's closing of its gate to be seen. */
+    /* Long enough for every core's closing of its state to be seen. */
     system_sleep(100000);
     uint64_t epoch = LOAD(arena->process.control.epoch);
     int naps = 0;
-    for (struct thread *thread = LOAD(everyone); thread; thread = thread->next)
-        while (thread != this_thread && gate_is_busy(LOAD(thread->gate)) &&
+    for (struct thread *thread = LOAD(all_threads); thread; thread = thread->next)
+        while (thread != this_thread && hook_is_running(LOAD(thread->hook_state)) &&
                LOAD(thread->epoch_seen) < epoch && naps++ < 10000)
             system_sleep(50000);
 }
@@ -180,7 +180,7 @@ struct thread *thread_registry_join(uintptr_t sp)
         return NULL;
 
     struct track *inherited = forked ? thread->track : NULL;
-    thread->gate = sp;
+    thread->hook_state = sp;
     thread->epoch = &arena->process.control.epoch;
     thread->control = arena->process.control;
     thread->stopped = thread->control.stopped;
@@ -190,7 +190,7 @@ struct thread *thread_registry_join(uintptr_t sp)
     thread->ended = false;
     note_own_name(thread);
     if (thread->generation != process_generation)
-        PUSH_SHARED(everyone, thread, next);
+        PUSH_SHARED(all_threads, thread, next);
     thread->generation = process_generation;
     this_thread = thread;
     FEATURES(thread_started, thread);

@@ -161,7 +161,7 @@ bool track_create_tree(struct track *track, bool is_fiber)
     for (struct frame *frame = track->frames + 1; frame <= track->top; frame++) {
         frame->node = NULL;
         frame_add_flags(frame, FRAME_UNCOUNTED | FRAME_PARTIAL);
-        track->has_bare_frames = true;
+        track->lacks_nodes = true;
     }
     arena_push(LIVE_TREES, tree, &tree->next);
     return true;

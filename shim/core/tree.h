@@ -58,7 +58,7 @@ struct track {
         uint64_t span_id;
         uint32_t span, function;         /* Places on the frame stack. */
     } shortcut;                          /* Past a long run of open spans. */
-    bool has_bare_frames;                /* Some may lack their node. */
+    bool lacks_nodes;                /* Some may lack their node. */
     void *timeline, *metrics, *sampling; /* The features' own. They outlive the tree. */
 };
 

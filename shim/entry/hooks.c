@@ -6,7 +6,7 @@
 #include "shim/core/repair.h"
 #include "shim/features/timeline/calls.h"
 
-static NEVER_INLINE void enter_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+static NEVER_INLINE void enter_slow(uintptr_t function, uintptr_t call_site, uintptr_t sp,
                                          uintptr_t pc)
 {
     struct thread *thread = thread_enter_for(sp, true);
@@ -33,13 +33,13 @@ static void close_call(struct thread *thread, uintptr_t function, uintptr_t sp)
     }
     frames_close_above(thread, frame - 1);
     if (adaptive_is_on() && frame->node && !(frame_flags(frame) & FRAME_PARTIAL)) {
-        frame->node->spare += thread->track->tree->last_ticks - frame->start;
+        frame->node->window_ticks += thread->track->tree->last_ticks - frame->start;
         if (adaptive_is_due(frame->node))
             adaptive_consider(thread, frame->node);
     }
 }
 
-static NEVER_INLINE void exit_generally(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+static NEVER_INLINE void exit_slow(uintptr_t function, uintptr_t call_site, uintptr_t sp,
                                         uintptr_t pc)
 {
     struct thread *thread = thread_enter(sp);
@@ -95,62 +95,62 @@ ALWAYS_INLINE bool enter_plainly(struct track *track, uintptr_t function, struct
            hot_open(track, untagged(function), origin, timed);
 }
 
-ALWAYS_INLINE enum verdict verdict_in(uint64_t lane, uintptr_t function, uintptr_t site)
+ALWAYS_INLINE enum verdict verdict_in(uint64_t path, uintptr_t function, uintptr_t site)
 {
-    if (lane == LANE_DETAILED || lane == LANE_EXACT || lane == LANE_COUNT)
+    if (path == PATH_FOLLOWED || path == PATH_EXACT || path == PATH_COUNT)
         return VERDICT_RECORD;
-    if (lane != LANE_ADAPTIVE && lane != LANE_IDLE)
+    if (path != PATH_ADAPTIVE && path != PATH_IDLE)
         return VERDICT_ASK;
     return adaptive_is_on() ? adaptive_verdict(function, site) : VERDICT_RECORD;
 }
 
 /* The lanes that need more registers, kept apart so that the others save none. */
 static NEVER_INLINE void enter_other_lane(uintptr_t function, uintptr_t call_site, uintptr_t sp,
-                                          uintptr_t pc, struct thread *thread, uint64_t gate)
+                                          uintptr_t pc, struct thread *thread, uint64_t state)
 {
-    uint64_t lane = gate_lane(thread, gate);
+    uint64_t path = hook_path(thread, state);
     struct origin origin = {sp, {call_site}, pc};
     struct track *track = thread->track;
-    enum verdict verdict = verdict_in(lane, function, pc);
+    enum verdict verdict = verdict_in(path, function, pc);
     bool done = verdict == VERDICT_SKIP;
-    if (verdict == VERDICT_RECORD && lane == LANE_IDLE)
+    if (verdict == VERDICT_RECORD && path == PATH_IDLE)
         done = sp <= track->top->sp && enter_idly(thread, function, origin);
     else if (verdict == VERDICT_RECORD)
-        done = enter_plainly(track, function, origin, lane != LANE_COUNT);
-    if (done && lane == LANE_DETAILED)
+        done = enter_plainly(track, function, origin, path != PATH_COUNT);
+    if (done && path == PATH_FOLLOWED)
         FEATURES_IN(call_followers, opened, thread, track->top, track->top->start);
-    gate_reopen(thread, gate);
+    hook_end(thread, state);
     if (done)
         run_after_hook();
     else
-        enter_generally(function, call_site, sp, pc);
+        enter_slow(function, call_site, sp, pc);
 }
 
 ALWAYS_INLINE bool exit_adaptively(struct thread *thread, struct frame *top)
 {
-    if (adaptive_is_due(top->node) || !hot_close(thread, top, LANE_EXACT))
+    if (adaptive_is_due(top->node) || !hot_close(thread, top, PATH_EXACT))
         return false;
-    top->node->spare += thread->track->tree->last_ticks - top->start;
+    top->node->window_ticks += thread->track->tree->last_ticks - top->start;
     return true;
 }
 
 static NEVER_INLINE void exit_other_lane(uintptr_t function, uintptr_t call_site, uintptr_t sp,
-                                         uintptr_t pc, struct thread *thread, uint64_t gate)
+                                         uintptr_t pc, struct thread *thread, uint64_t state)
 {
-    uint64_t lane = gate_lane(thread, gate);
+    uint64_t path = hook_path(thread, state);
     struct frame *top = thread->track->top;
-    enum verdict verdict = verdict_in(lane, function, adaptive_exit_site(function, call_site, pc));
+    enum verdict verdict = verdict_in(path, function, adaptive_exit_site(function, call_site, pc));
     bool done = verdict == VERDICT_SKIP;
-    if (verdict == VERDICT_RECORD && lane == LANE_IDLE)
+    if (verdict == VERDICT_RECORD && path == PATH_IDLE)
         done = exit_idly(thread->track, function);
-    else if (verdict == VERDICT_RECORD && top->key == function && lane >= LANE_ADAPTIVE)
-        done = lane == LANE_ADAPTIVE ? exit_adaptively(thread, top)
-                                     : hot_close(thread, top, LANE_DETAILED);
-    gate_reopen(thread, gate);
+    else if (verdict == VERDICT_RECORD && top->key == function && path >= PATH_ADAPTIVE)
+        done = path == PATH_ADAPTIVE ? exit_adaptively(thread, top)
+                                     : hot_close(thread, top, PATH_FOLLOWED);
+    hook_end(thread, state);
     if (done)
         run_after_hook();
     else
-        exit_generally(function, call_site, sp, pc);
+        exit_slow(function, call_site, sp, pc);
 }
 
 /* Only the index's first slot: with a loop, the hook would have to save registers. */
@@ -165,54 +165,54 @@ ALWAYS_INLINE bool enter_at_once(struct track *track, uintptr_t function, struct
            hot_call(track, top, node, timed);
 }
 
-static NEVER_INLINE void show_entry(struct thread *thread, uint64_t gate)
+static NEVER_INLINE void show_entry(struct thread *thread, uint64_t state)
 {
     struct frame *top = thread->track->top;
     FEATURES_IN(call_followers, opened, thread, top, top->start);
-    gate_reopen(thread, gate);
+    hook_end(thread, state);
     run_after_hook();
 }
 
-static NEVER_INLINE void show_exit(struct thread *thread, uint64_t gate, uint64_t now)
+static NEVER_INLINE void show_exit(struct thread *thread, uint64_t state, uint64_t now)
 {
     FEATURES_IN(call_followers, closed, thread, thread->track->top, now);
     hot_pop(thread->track, thread->track->top);
-    gate_reopen(thread, gate);
+    hook_end(thread, state);
     run_after_hook();
 }
 
 /* These two inline the timeline's common case, if no other feature follows calls. */
 static NEVER_INLINE void enter_detailed(uintptr_t function, uintptr_t call_site, uintptr_t sp,
-                                        uintptr_t pc, struct thread *thread, uint64_t gate)
+                                        uintptr_t pc, struct thread *thread, uint64_t state)
 {
     struct track *track = thread->track;
     if (unlikely(!enter_at_once(track, function, (struct origin){sp, {call_site}, pc}, true)))
-        enter_other_lane(function, call_site, sp, pc, thread, gate);
+        enter_other_lane(function, call_site, sp, pc, thread, state);
     else if (likely(!call_followers[1] &&
-                    calls_open_quickly(thread, track->top, track->top->start)))
-        gate_reopen(thread, gate);
+                    calls_open_fast(thread, track->top, track->top->start)))
+        hook_end(thread, state);
     else
-        show_entry(thread, gate);
+        show_entry(thread, state);
 }
 
 static NEVER_INLINE void exit_detailed(uintptr_t function, uintptr_t call_site, uintptr_t sp,
-                                       uintptr_t pc, struct thread *thread, uint64_t gate)
+                                       uintptr_t pc, struct thread *thread, uint64_t state)
 {
     struct track *track = thread->track;
     struct frame *top = track->top;
     uint64_t now = read_counter();
     if (unlikely(top->key != function || !hot_charge(track->tree, top->node, now))) {
-        gate_reopen(thread, gate);
-        exit_generally(function, call_site, sp, pc);
+        hook_end(thread, state);
+        exit_slow(function, call_site, sp, pc);
         return;
     }
     node_note_duration(top->node, now - top->start);
-    if (unlikely(call_followers[1] || !calls_close_quickly(thread, top, now))) {
-        show_exit(thread, gate, now);
+    if (unlikely(call_followers[1] || !calls_close_fast(thread, top, now))) {
+        show_exit(thread, state, now);
         return;
     }
     hot_pop(track, top);
-    gate_reopen(thread, gate);
+    hook_end(thread, state);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the compiler's names. */
@@ -222,20 +222,20 @@ __attribute__((aligned(64))) void __cyg_profile_func_enter(void *function, void 
     uintptr_t key = (uintptr_t)function, site = (uintptr_t)call_site;
     struct thread *thread = this_thread;
     if (unlikely(!thread)) {
-        enter_generally(key, site, CALLER_SP(), CALLER_PC());
+        enter_slow(key, site, CALLER_SP(), CALLER_PC());
         return;
     }
-    uint64_t gate = gate_close(thread, CALLER_SP());
-    uint64_t lane = gate_lane(thread, gate);
+    uint64_t state = hook_begin(thread, CALLER_SP());
+    uint64_t path = hook_path(thread, state);
     struct origin origin = {CALLER_SP(), {site}, CALLER_PC()};
-    if (likely(lane == LANE_COUNT)
+    if (likely(path == PATH_COUNT)
             ? enter_at_once(thread->track, key, origin, false)
-            : likely(lane == LANE_EXACT) && enter_at_once(thread->track, key, origin, true))
-        gate_reopen(thread, gate);
-    else if (lane == LANE_DETAILED)
-        enter_detailed(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
+            : likely(path == PATH_EXACT) && enter_at_once(thread->track, key, origin, true))
+        hook_end(thread, state);
+    else if (path == PATH_FOLLOWED)
+        enter_detailed(key, site, CALLER_SP(), CALLER_PC(), thread, state);
     else
-        enter_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
+        enter_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, state);
 }
 
 __attribute__((aligned(64))) void __cyg_profile_func_exit(void *function, void *call_site)
@@ -243,21 +243,21 @@ __attribute__((aligned(64))) void __cyg_profile_func_exit(void *function, void *
     uintptr_t key = (uintptr_t)function, site = (uintptr_t)call_site;
     struct thread *thread = this_thread;
     if (unlikely(!thread)) {
-        exit_generally(key, site, CALLER_SP(), CALLER_PC());
+        exit_slow(key, site, CALLER_SP(), CALLER_PC());
         return;
     }
-    uint64_t gate = gate_close(thread, CALLER_SP());
-    uint64_t lane = gate_lane(thread, gate);
+    uint64_t state = hook_begin(thread, CALLER_SP());
+    uint64_t path = hook_path(thread, state);
     struct frame *top = thread->track->top;
     if (likely(top->key == key) &&
-        (likely(lane == LANE_COUNT)
-             ? hot_close(thread, top, LANE_COUNT)
-             : likely(lane == LANE_EXACT) && hot_close(thread, top, LANE_EXACT)))
-        gate_reopen(thread, gate);
-    else if (lane == LANE_DETAILED)
-        exit_detailed(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
+        (likely(path == PATH_COUNT)
+             ? hot_close(thread, top, PATH_COUNT)
+             : likely(path == PATH_EXACT) && hot_close(thread, top, PATH_EXACT)))
+        hook_end(thread, state);
+    else if (path == PATH_FOLLOWED)
+        exit_detailed(key, site, CALLER_SP(), CALLER_PC(), thread, state);
     else
-        exit_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, gate);
+        exit_other_lane(key, site, CALLER_SP(), CALLER_PC(), thread, state);
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -82,16 +82,16 @@ static void leave(struct thread *thread)
 static void note_jump_from_handler(uintptr_t sp, uintptr_t target)
 {
     struct thread *thread = this_thread;
-    if (!thread || !gate_is_busy(thread->gate))
+    if (!thread || !hook_is_running(thread->hook_state))
         return;
     stack_t stack = {0};
     SYS(SYS_sigaltstack, NULL, &stack);
     bool stays =
-        stack.ss_flags & SS_ONSTACK && thread->gate - (uintptr_t)stack.ss_sp >= stack.ss_size
+        stack.ss_flags & SS_ONSTACK && thread->hook_state - (uintptr_t)stack.ss_sp >= stack.ss_size
             ? target - (uintptr_t)stack.ss_sp < stack.ss_size
-            : target >= sp && target < thread->gate;
-    if (!stays && !thread->switched_while_busy)
-        thread->gate = GATE_STALE;
+            : target >= sp && target < thread->hook_state;
+    if (!stays && !thread->switched_in_hook)
+        thread->hook_state = HOOK_STATE_STALE;
 }
 
 static void note_jump(uintptr_t sp, uintptr_t target)
@@ -154,8 +154,8 @@ static void note_context_switch(uintptr_t sp, const ucontext_t *context, bool co
 {
     uintptr_t target = context_sp(context);
     fibers_expect_jump();
-    if (comes_back && this_thread && gate_is_busy(this_thread->gate))
-        this_thread->switched_while_busy = true;
+    if (comes_back && this_thread && hook_is_running(this_thread->hook_state))
+        this_thread->switched_in_hook = true;
     note_jump_from_handler(sp, target);
     struct thread *thread = enter_if_known(sp);
     if (!thread)
@@ -207,9 +207,9 @@ BEFORE(__cxa_begin_catch)
 /* Made for signal handlers, and runs no pthread_atfork handler. */
 EXPORT pid_t _Fork(void) /* NOLINT(bugprone-reserved-identifier) */
 {
-    uint64_t gate = process_interrupted_gate();
+    uint64_t state = process_interrupted_hook();
     pid_t child = ((__typeof__(&_Fork))NEXT(_Fork))();
-    if (child == 0 && gate)
-        finish_hook_in_private_copy(gate);
+    if (child == 0 && state)
+        finish_hook_in_private_copy(state);
     return child;
 }

@@ -28,7 +28,7 @@ static NEVER_INLINE void empty_function(void)
     IN_ORDER();
 }
 
-static void set_up(enum lane lane)
+static void set_up(enum fast_path path)
 {
     struct thread *thread = &bench.thread;
     bench.epoch = 1;
@@ -46,7 +46,7 @@ static void set_up(enum lane lane)
     thread->track = &thread->own;
     thread->epoch = &bench.epoch;
     thread->epoch_seen = bench.epoch;
-    thread->lane = lane;
+    thread->fast_path = path;
     thread->timed = thread_times_calls();
     thread_leave(thread);
 }
@@ -74,7 +74,7 @@ void overhead_measure(struct live_process *process)
     if (!outside_ps) { /* A forked child inherits the figures. */
         struct thread *own = this_thread;
         uint64_t gap_ticks = tick_clock.gap_ticks;
-        set_up(thread_plain_lane());
+        set_up(thread_plain_path());
         this_thread = &bench.thread;
         tick_clock.gap_ticks = UINT64_MAX;
         time_rounds();

@@ -7,7 +7,7 @@
 
 static const struct treeprof_value no_tag;
 
-static NEVER_INLINE uint64_t begin_generally(uint64_t key, struct treeprof_value tag, uintptr_t sp,
+static NEVER_INLINE uint64_t begin_slow(uint64_t key, struct treeprof_value tag, uintptr_t sp,
                                              uintptr_t pc)
 {
     struct thread *thread = thread_enter_for(sp, true);
@@ -50,20 +50,20 @@ ALWAYS_INLINE bool quick_identity(struct identity *identity, struct treeprof_val
     return true;
 }
 
-ALWAYS_INLINE uint64_t begin_quickly(struct thread *thread, uint64_t lane, uint64_t key,
+ALWAYS_INLINE uint64_t begin_fast(struct thread *thread, uint64_t path, uint64_t key,
                                      struct treeprof_value tag, uintptr_t sp, uintptr_t pc)
 {
     struct track *track = thread->track;
     struct identity identity = untagged(key);
     struct origin origin = {track->top->sp, {sp}, pc};
-    bool timed = lane != LANE_COUNT && live_key_kind(key) == LIVE_NODE_SPAN;
-    if (!lane_records(lane) || !origin.sp || !quick_identity(&identity, tag) ||
+    bool timed = path != PATH_COUNT && live_key_kind(key) == LIVE_NODE_SPAN;
+    if (!path_records(path) || !origin.sp || !quick_identity(&identity, tag) ||
         !hot_open(track, identity, origin, timed))
         return 0;
     struct frame *frame = track->top;
     frame->tag = frame->node->tag;
     frame->span_id = ++track->last_span_id;
-    if (lane == LANE_DETAILED && timed)
+    if (path == PATH_FOLLOWED && timed)
         FEATURES_IN(call_followers, opened, thread, frame, frame->start);
     return frame->span_id;
 }
@@ -73,12 +73,12 @@ ALWAYS_INLINE uint64_t begin(uint64_t key, struct treeprof_value tag, uintptr_t 
     struct thread *thread = this_thread;
     uint64_t id = 0;
     if (likely(thread)) {
-        uint64_t gate = gate_close(thread, sp);
-        id = begin_quickly(thread, gate_lane(thread, gate), key, tag, sp, pc);
-        gate_reopen(thread, gate);
+        uint64_t state = hook_begin(thread, sp);
+        id = begin_fast(thread, hook_path(thread, state), key, tag, sp, pc);
+        hook_end(thread, state);
         run_after_hook();
     }
-    return likely(id) ? id : begin_generally(key, tag, sp, pc);
+    return likely(id) ? id : begin_slow(key, tag, sp, pc);
 }
 
 uint64_t span_begin(const struct treeprof_site *site)
@@ -104,23 +104,23 @@ uint64_t span_begin_untimed(const struct treeprof_site *site, struct treeprof_va
     struct thread *thread = this_thread;
     if (tag.type != TREEPROF_TYPE_NONE || unlikely(!thread))
         return begin_untimed_tagged(key, tag, CALLER_SP(), CALLER_PC());
-    uint64_t gate = gate_close(thread, CALLER_SP());
-    uint64_t lane = gate_lane(thread, gate);
+    uint64_t state = hook_begin(thread, CALLER_SP());
+    uint64_t path = hook_path(thread, state);
     struct track *track = thread->track;
     struct frame *top = track->top;
     struct origin origin = {top->sp, {CALLER_SP()}, CALLER_PC()};
-    if (unlikely(!lane_records(lane) || !origin.sp ||
+    if (unlikely(!path_records(path) || !origin.sp ||
                  !hot_open(track, untagged(key), origin, false))) {
-        gate_reopen(thread, gate);
-        return begin_generally(key, no_tag, CALLER_SP(), CALLER_PC());
+        hook_end(thread, state);
+        return begin_slow(key, no_tag, CALLER_SP(), CALLER_PC());
     }
     uint64_t id = top[1].span_id = ++track->last_span_id;
     top[1].tag = 0;
-    gate_reopen(thread, gate);
+    hook_end(thread, state);
     return id;
 }
 
-static NEVER_INLINE uint64_t suppress_generally(uintptr_t sp, uintptr_t pc)
+static NEVER_INLINE uint64_t suppress_slow(uintptr_t sp, uintptr_t pc)
 {
     struct thread *thread = thread_enter(sp);
     if (!thread)
@@ -135,16 +135,16 @@ uint64_t span_begin_suppressed(void)
 {
     struct thread *thread = this_thread;
     if (unlikely(!thread))
-        return suppress_generally(CALLER_SP(), CALLER_PC());
-    uint64_t gate = gate_close(thread, CALLER_SP());
+        return suppress_slow(CALLER_SP(), CALLER_PC());
+    uint64_t state = hook_begin(thread, CALLER_SP());
     struct track *track = thread->track;
-    if (unlikely(!lane_records(gate_lane(thread, gate)) || !track->top->sp ||
+    if (unlikely(!path_records(hook_path(thread, state)) || !track->top->sp ||
                  track->top == track->last)) {
-        gate_reopen(thread, gate);
-        return suppress_generally(CALLER_SP(), CALLER_PC());
+        hook_end(thread, state);
+        return suppress_slow(CALLER_SP(), CALLER_PC());
     }
     uint64_t id = hot_suppress(track, CALLER_SP(), CALLER_PC());
-    gate_reopen(thread, thread->epoch_seen ^ LANE_IDLE);
+    hook_end(thread, thread->epoch_seen ^ PATH_IDLE);
     return id;
 }
 
@@ -167,7 +167,7 @@ static void end_found(struct thread *thread, struct frame *span)
         frame_add_flags(frame, frame_is_function(frame) ? FRAME_WATCHED : FRAME_ENDED);
 }
 
-static NEVER_INLINE void end_generally(uint64_t id, uintptr_t sp)
+static NEVER_INLINE void end_slow(uint64_t id, uintptr_t sp)
 {
     struct thread *thread = id ? thread_enter(sp) : NULL;
     if (!thread)
@@ -187,24 +187,24 @@ static NEVER_INLINE void end_generally(uint64_t id, uintptr_t sp)
     run_after_hook();
 }
 
-ALWAYS_INLINE bool end_quickly(struct thread *thread, uint64_t *gate, uint64_t id)
+ALWAYS_INLINE bool end_fast(struct thread *thread, uint64_t *state, uint64_t id)
 {
-    uint64_t lane = gate_lane(thread, *gate);
+    uint64_t path = hook_path(thread, *state);
     struct track *track = thread->track;
     struct frame *top = track->top;
     if (top->span_id != id)
         return false;
     uint64_t kind = top->key >> LIVE_KEY_KIND_SHIFT; /* With FRAME_SPECIAL. */
-    if (kind == LIVE_NODE_SPAN && (lane == LANE_EXACT || lane == LANE_ADAPTIVE))
-        return hot_close(thread, top, LANE_EXACT);
-    if ((kind == LIVE_NODE_UNTIMED && lane_records(lane)) ||
-        (kind == LIVE_NODE_SPAN && lane == LANE_COUNT))
-        return hot_close(thread, top, LANE_COUNT);
-    if (lane != LANE_IDLE || frame_flags(top) != FRAME_SUPPRESSING)
+    if (kind == LIVE_NODE_SPAN && (path == PATH_EXACT || path == PATH_ADAPTIVE))
+        return hot_close(thread, top, PATH_EXACT);
+    if ((kind == LIVE_NODE_UNTIMED && path_records(path)) ||
+        (kind == LIVE_NODE_SPAN && path == PATH_COUNT))
+        return hot_close(thread, top, PATH_COUNT);
+    if (path != PATH_IDLE || frame_flags(top) != FRAME_SUPPRESSING)
         return false;
     track->top--;
     if (!--track->suppressed && !thread->stopped)
-        *gate = thread->epoch_seen ^ thread->lane;
+        *state = thread->epoch_seen ^ thread->fast_path;
     return true;
 }
 
@@ -212,11 +212,11 @@ void span_end(uint64_t id)
 {
     struct thread *thread = this_thread;
     if (likely(thread)) {
-        uint64_t gate = gate_close(thread, CALLER_SP());
-        bool done = end_quickly(thread, &gate, id);
-        gate_reopen(thread, gate);
+        uint64_t state = hook_begin(thread, CALLER_SP());
+        bool done = end_fast(thread, &state, id);
+        hook_end(thread, state);
         if (likely(done))
             return;
     }
-    end_generally(id, CALLER_SP());
+    end_slow(id, CALLER_SP());
 }

@@ -1,4 +1,4 @@
-/* --itt: mirrors the thread's open spans as ITT tasks. The collector is called outside the gate. */
+/* --itt: mirrors the thread's open spans as ITT tasks. The collector is called after the hook. */
 #include "internal/itt_bridge.h"
 #include "internal/trace_reader.h"
 #include "shim/core/deferred.h"

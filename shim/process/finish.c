@@ -91,7 +91,7 @@ void finish_profile(void)
     uint64_t mask = signals_block();
     other_threads_suspend();
     bool sealed = seal_file(output_path());
-    bystanders_release();
+    other_threads_resume();
     signals_restore(mask);
     if (!settings.options.quiet && stderr_is_terminal())
         say("wrote ", output_path(),

@@ -10,25 +10,25 @@ enum {
     GRACE_NS = 500 * 1000 * 1000
 };
 
-static bool is_holding;
-static struct kernel_action displaced;
+static bool are_suspended;
+static struct kernel_action old_action;
 
-static void stand_still(int signal, siginfo_t *info, void *context)
+static void wait_until_resumed(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info, (void)context;
-    while (LOAD(is_holding))
+    while (LOAD(are_suspended))
         system_sleep(GRACE_NS);
     system_sleep(GRACE_NS);
 }
 
-static void hold(long tid)
+static void suspend(long tid)
 {
-    if (!is_holding) {
+    if (!are_suspended) {
         interrupt_choose_stack();
-        struct kernel_action ours = interrupt_action(stand_still);
-        PUBLISH(is_holding, interrupt_exchange(&ours, &displaced));
+        struct kernel_action ours = interrupt_action(wait_until_resumed);
+        PUBLISH(are_suspended, interrupt_exchange(&ours, &old_action));
     }
-    if (is_holding)
+    if (are_suspended)
         SYS(SYS_tgkill, SYS(SYS_getpid), tid, SAMPLING_SIGNAL);
 }
 
@@ -45,20 +45,20 @@ void other_threads_suspend(void)
             const char *name = entry->d_name;
             long tid = (long)text_read_number(&name, 10);
             if (tid && tid != self)
-                hold(tid);
+                suspend(tid);
             at += entry->d_reclen;
         }
     }
     SYS(SYS_close, folder);
 }
 
-void bystanders_release(void)
+void other_threads_resume(void)
 {
-    if (!is_holding)
+    if (!are_suspended)
         return;
     /* Ignoring a signal discards it where it is still pending: by default it would kill. */
     struct kernel_action ignored = {.handler = (signal_handler *)(void (*)(void))SIG_IGN}, found;
     if (interrupt_exchange(&ignored, &found))
-        interrupt_exchange(found.handler == stand_still ? &displaced : &found, NULL);
-    PUBLISH(is_holding, false);
+        interrupt_exchange(found.handler == wait_until_resumed ? &old_action : &found, NULL);
+    PUBLISH(are_suspended, false);
 }

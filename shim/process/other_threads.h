@@ -8,6 +8,6 @@
 /* The caller keeps all signals blocked from the first of these to the second. */
 void other_threads_suspend(void);
 /* They go on a little later, in case the rest of the exit needs one of them, or its lock. */
-void bystanders_release(void);
+void other_threads_resume(void);
 
 #endif

@@ -189,17 +189,17 @@ bool process_is_running(void)
     return process_start() && !LOAD(arena->process.control.stopped);
 }
 
-uint64_t process_interrupted_gate(void)
+uint64_t process_interrupted_hook(void)
 {
-    uint64_t gate = this_thread ? this_thread->gate : GATE_STALE;
-    return gate_is_busy(gate) ? gate : GATE_STALE;
+    uint64_t state = this_thread ? this_thread->hook_state : HOOK_STATE_STALE;
+    return hook_is_running(state) ? state : HOOK_STATE_STALE;
 }
 
 /* The hook finishes in a copy of the parent's profile, and the next one finds a new epoch. */
-void finish_hook_in_private_copy(uint64_t gate)
+void finish_hook_in_private_copy(uint64_t state)
 {
     uint64_t mask = signals_block();
-    this_thread->gate = gate;
+    this_thread->hook_state = state;
     arena_make_private();
     control_announce(&arena->process.control);
     signals_restore(mask);
@@ -212,10 +212,10 @@ static void in_forked_child(void)
     *wiped = (struct wiped_state){0};
     fork_ticks = arena ? clock_ticks() : 0;
     fibers_start();
-    if (thread && thread->gate_at_fork) {
-        finish_hook_in_private_copy(thread->gate_at_fork);
+    if (thread && thread->hook_state_at_fork) {
+        finish_hook_in_private_copy(thread->hook_state_at_fork);
     } else if (thread) {
-        thread->gate = GATE_STALE;
+        thread->hook_state = HOOK_STATE_STALE;
         arena_abandon();
     }
     FEATURES(forked);
@@ -226,7 +226,7 @@ static void before_fork(void)
     if (process_has_profile())
         stopped_at_fork = LOAD(arena->process.control.stopped);
     if (this_thread)
-        this_thread->gate_at_fork = process_interrupted_gate();
+        this_thread->hook_state_at_fork = process_interrupted_hook();
 }
 
 static void at_exit(void *unused)

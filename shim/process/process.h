@@ -8,9 +8,9 @@ void process_command(int control_order);
 /* For control_apply, with signals blocked. The time now. */
 uint64_t process_lock_control(void);
 bool process_is_running(void);
-/* Before a fork: the gate of the hook that a signal handler has interrupted, or 0. */
-uint64_t process_interrupted_gate(void);
+/* Before a fork: the state of the hook that a signal handler has interrupted, or 0. */
+uint64_t process_interrupted_hook(void);
 /* In the child, if there is such a hook. */
-void finish_hook_in_private_copy(uint64_t gate);
+void finish_hook_in_private_copy(uint64_t state);
 
 #endif

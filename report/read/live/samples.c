@@ -54,8 +54,8 @@ uint32_t samples_place(struct reading *reading, const struct placed_node *parent
         site.wait_ns = at_most(reading_ns(reading, node->wait_ticks), site.wall_ns);
         site.overhead_ns = at_most(reading_ns(reading, node->slow_ticks), site.wall_ns);
     } else if (!has_metric(reading, "alloc_count")) { /* Else --with alloc has counted them all. */
-        add_metric(reading, site.node, "alloc_count", node->wait_ticks);
-        add_metric(reading, site.node, "alloc_bytes", node->self_ticks);
+        add_metric(reading, site.node, "alloc_count", node->alloc_count);
+        add_metric(reading, site.node, "alloc_bytes", node->alloc_bytes);
     }
     *ARRAY_ADD(samples_of(reading)->sites) = site;
     return site.node;

@@ -78,8 +78,8 @@ static bool set_state(uintptr_t function, enum function_state state)
 
 void adaptive_consider(struct thread *thread, struct live_node *node)
 {
-    uint64_t mean_ticks = node->spare / ADAPTIVE_WINDOW_CALLS;
-    node->spare = 0;
+    uint64_t mean_ticks = node->window_ticks / ADAPTIVE_WINDOW_CALLS;
+    node->window_ticks = 0;
     if (!thread_is_recording(thread) || !node->calls || !mean_ticks ||
         ticks_to_ns(mean_ticks) >= TINY_NS || node->flags & LIVE_NODE_ANNOTATED ||
         live_key_kind(node->key) != LIVE_NODE_FUNCTION ||

@@ -32,7 +32,7 @@ enum verdict {
     VERDICT_ASK
 };
 
-/* Called with the gate closed, so that a thread sees either the retirement or, later, its epoch. */
+/* Called with the state closed, so that a thread sees either the retirement or, later, its epoch. */
 ALWAYS_INLINE enum verdict adaptive_verdict(uintptr_t function, uintptr_t site)
 {
     uint64_t seen = table_get(adaptive_sites, site);
@@ -57,7 +57,7 @@ static inline bool adaptive_is_due(const struct live_node *node)
 void adaptive_start(void); /* With each new profile. */
 /* The slow side of adaptive_verdict. True if the function is retired. */
 bool adaptive_skips(struct thread *thread, uintptr_t function, uintptr_t site, bool is_exit);
-/* When a call has ended and adaptive_is_due. node->spare holds the window's total time. */
+/* When a call has ended and adaptive_is_due. node->window_ticks holds the window's total time. */
 void adaptive_consider(struct thread *thread, struct live_node *node);
 /* Keeps the function that runs now from being retired. */
 void adaptive_protect(const struct track *track);

@@ -30,7 +30,7 @@ static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame,
 
 void calls_opened(struct thread *thread, struct frame *frame, uint64_t now)
 {
-    if (unlikely(frame_is_reopened(frame, now) || !calls_open_quickly(thread, frame, now)))
+    if (unlikely(frame_is_reopened(frame, now) || !calls_open_fast(thread, frame, now)))
         open_slowly(thread, frame, now);
 }
 
@@ -111,10 +111,10 @@ static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame 
     if (!recorder || !call_is_stacked(recorder->shared, frame))
         return;
     struct store_writer *store = &((struct writer *)thread->timeline)->store;
-    if (recorder->quick_room &&
+    if (recorder->fast_room &&
         (!store->unsorted || store->unsorted->count == TIMELINE_CHUNK_ITEMS)) {
         store_renew_unsorted(store);
-        if (calls_close_quickly(thread, frame, now))
+        if (calls_close_fast(thread, frame, now))
             return;
     }
     uint32_t slot = (uint32_t)frame->feature_words[WORD_SLOT];
@@ -126,7 +126,7 @@ static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame 
 
 void calls_closed(struct thread *thread, struct frame *frame, uint64_t now)
 {
-    if (unlikely(!calls_close_quickly(thread, frame, now)))
+    if (unlikely(!calls_close_fast(thread, frame, now)))
         close_slowly(thread, frame, now);
 }
 

@@ -36,23 +36,23 @@ ALWAYS_INLINE void calls_push(struct recorder *recorder, struct frame *frame, ui
 }
 
 /* For a new call, while calls go to the store alone. Else it changes nothing. */
-ALWAYS_INLINE bool calls_open_quickly(struct thread *thread, struct frame *frame, uint64_t now)
+ALWAYS_INLINE bool calls_open_fast(struct thread *thread, struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
-    if (unlikely(!recorder || recorder->shared->stacked >= recorder->quick_room))
+    if (unlikely(!recorder || recorder->shared->stacked >= recorder->fast_room))
         return false;
     calls_push(recorder, frame, now, recorder_waited(thread->track));
     return true;
 }
 
 /* For a call with no wait, tag or record, while its chunk has room. Else it changes nothing. */
-ALWAYS_INLINE bool calls_close_quickly(struct thread *thread, const struct frame *frame,
+ALWAYS_INLINE bool calls_close_fast(struct thread *thread, const struct frame *frame,
                                        uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
     const struct writer *writer = thread->timeline;
     uint64_t slot = frame->feature_words[WORD_SLOT];
-    if (unlikely(!recorder || !writer || slot >= recorder->quick_room ||
+    if (unlikely(!recorder || !writer || slot >= recorder->fast_room ||
                  frame->key & FRAME_SPECIAL))
         return false;
     struct timeline_track *shared = recorder->shared;

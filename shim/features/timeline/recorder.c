@@ -149,7 +149,7 @@ void recorder_route(struct recorder *recorder)
     recorder->stores = timeline.every_call || (recorder->trace_slot && !timeline.slowest_only);
     bool is_plain =
         timeline.every_call && !timeline.traced && !LOAD(timeline.handed) && !recorder->handed_slot;
-    recorder->quick_room = is_plain ? recorder->stack_room : 0;
+    recorder->fast_room = is_plain ? recorder->stack_room : 0;
 }
 
 void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned rank,

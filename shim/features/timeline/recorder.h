@@ -20,7 +20,7 @@ extern struct timeline_settings timeline;
 struct recorder {
     struct timeline_track *shared; /* NULL without memory. */
     uint32_t stack_room;
-    uint32_t quick_room; /* The same while calls go to the store and nowhere else; or 0. */
+    uint32_t fast_room; /* The same while calls go to the store and nowhere else; or 0. */
     uint64_t place;      /* Of the next item. Kept whole: loading it after a narrow store stalls. */
     bool stores;         /* What ends now goes to the store: by --timeline, or by --trace. */
     uint32_t trace_slot; /* Where the root of the open trace is on the stack, plus one; or 0. */
@@ -95,7 +95,7 @@ static inline void recorder_set_depth(struct recorder *recorder, uint16_t depth)
 /* Gives the item to the store and the captures that want it. */
 void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned rank,
                    struct timeline_item item);
-/* Sets `stores` and `quick_room` after a change to what they depend on. */
+/* Sets `stores` and `fast_room` after a change to what they depend on. */
 void recorder_route(struct recorder *recorder);
 void recorder_note_owner(const struct track *track);
 

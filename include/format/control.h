@@ -1,5 +1,4 @@
-/* Start, stop and reset, as the shim and `treeprof ctl` both give them and as readers honour them.
- */
+/* How the shim and `treeprof ctl` give start, stop and reset, and how readers learn of them. */
 #ifndef FORMAT_CONTROL_H
 #define FORMAT_CONTROL_H
 
@@ -13,7 +12,7 @@ enum control_order {
     CONTROL_RESET
 };
 
-/* The low bits of an epoch never change: the shim keeps its lane there. */
+/* The low bits of an epoch never change: the shim keeps its fast path there. */
 enum {
     CONTROL_EPOCH_STEP = 256
 };
@@ -36,12 +35,13 @@ static inline uint64_t control_recorded_since(const struct live_control *control
     return until > from ? until - from : 0;
 }
 
+/* Sends every thread through its slow path once. */
 static inline void control_announce(struct live_control *control)
 {
     __atomic_fetch_add(&control->epoch, CONTROL_EPOCH_STEP, __ATOMIC_SEQ_CST);
 }
 
-/* False if a writer is at work: its announcement is still to come. */
+/* False if a writer is at work. It will change the epoch when it is done. */
 static inline bool control_try_read(const struct live_control *control, struct live_control *copy)
 {
     uint64_t sequence = __atomic_load_n(&control->sequence, __ATOMIC_ACQUIRE);
@@ -50,9 +50,28 @@ static inline bool control_try_read(const struct live_control *control, struct l
     return sequence % 2 == 0 && sequence == __atomic_load_n(&control->sequence, __ATOMIC_RELAXED);
 }
 
-static inline bool control_try_lock(struct live_control *control)
+typedef void control_sleep(uint64_t ns);
+
+/* Waits briefly for a writer. If that was killed halfway, the copy is what it left. */
+static inline void control_read(const struct live_control *control, struct live_control *copy,
+                                control_sleep *sleep_ns)
 {
-    return __atomic_fetch_or(&control->sequence, 1, __ATOMIC_ACQ_REL) % 2 == 0;
+    for (int tries = 0; !control_try_read(control, copy) && tries < 100; tries++)
+        sleep_ns(10000);
+}
+
+/* Needs signals blocked. After about a second, the holder is taken to have been killed. */
+static inline void control_lock(struct live_control *control, control_sleep *sleep_ns)
+{
+    for (int tries = 0;
+         __atomic_fetch_or(&control->sequence, 1, __ATOMIC_ACQ_REL) % 2 && tries < 10000; tries++)
+        sleep_ns(50000);
+}
+
+static inline void control_unlock(struct live_control *control)
+{
+    __atomic_store_n(&control->sequence, (control->sequence | 1) + 1, __ATOMIC_RELEASE);
+    control_announce(control);
 }
 
 /* Needs the lock, and releases it. */
@@ -69,8 +88,16 @@ static inline void control_apply(struct live_control *control, enum control_orde
         control->reset_at = control_recording_time(control, now);
         control->resets++;
     }
-    __atomic_store_n(&control->sequence, (control->sequence | 1) + 1, __ATOMIC_RELEASE);
-    control_announce(control);
+    control_unlock(control);
+}
+
+/* As control_apply. A reset also clears the counts that belong to no thread. */
+static inline void control_command(struct live_process *process, enum control_order order,
+                                   uint64_t now)
+{
+    for (int what = 0; order == CONTROL_RESET && what < LIVE_DROPPED_ROOM; what++)
+        __atomic_store_n(&process->dropped[what], 0, __ATOMIC_RELAXED);
+    control_apply(&process->control, order, now);
 }
 
 #endif

@@ -168,8 +168,8 @@ struct live_node {
     };
     uint64_t slow_ticks; /* The part of self_ticks in the hooks' slow paths. */
     uint64_t samples;
-    union {                    /* The shim's own: readers ignore these. */
-        uint64_t window_ticks; /* Adaptive mode: the total time of its latest calls. */
+    union {                               /* The shim's own: readers ignore these. */
+        uint64_t window_ticks;            /* Adaptive mode: the total time of its latest calls. */
         LIVE_LINK(live_node) merged_into; /* Only while its ended thread is being merged. */
     };
     uint32_t depth;

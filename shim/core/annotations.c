@@ -1,8 +1,9 @@
 #include "shim/core/annotations.h"
 
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/feature.h"
 #include "shim/core/fibers.h"
-#include "shim/core/hot.h"
+#include "shim/core/frames.h"
 #include "shim/file/notes.h"
 
 static bool records_off;
@@ -111,7 +112,7 @@ void annotate_record(const char *key, struct treeprof_value value)
         return;
     if (thread_is_recording(thread) && annotations_enabled()) {
         key = key ? key : "(null)";
-        /* A hot loop's surplus records cost no more than being counted. */
+        /* A record that nothing will keep need not be measured. */
         if (features[0] || thread->track->top->node->record_count < LIVE_RECORDS_PER_NODE)
             value = value_measured(thread->track, value, VALUE_LENGTH_LIMIT);
         if (!keep_record(thread->track, key, value))
@@ -131,7 +132,7 @@ static struct live_amount *find_counter(struct track *track, const char *key)
         if (amount->kind == like.kind && amount->name == like.name &&
             amount->detail == (uintptr_t)key)
             return amount;
-    /* One that has no address yet, or has lost it to dlclose. */
+    /* `detail` caches the literal's address. A new counter lacks that, and dlclose clears it. */
     struct live_amount *amount = node_amount(track, node, &like);
     if (amount)
         amount->detail = (uintptr_t)key;

@@ -1,15 +1,10 @@
 #include "shim/core/deferred.h"
 
-#include "shim/core/feature.h"
+#include "shim/core/thread.h"
 
 #include <errno.h>
 
-enum {
-    ACTION_ROOM = 3 /* A trace callback, a search for names, and ITT. */
-};
-
-static THREAD_LOCAL void (*actions[ACTION_ROOM])(void);
-static THREAD_LOCAL void (*displaced)(void); /* Another feature's after_hook. */
+THREAD_LOCAL void (*deferred[DEFERRED_ROOM])(void);
 
 void run_unrecorded(void (*action)(void))
 {
@@ -20,28 +15,21 @@ void run_unrecorded(void (*action)(void))
     errno = saved_errno;
 }
 
-static void run_actions(void)
+void run_deferred_slow(void)
 {
-    for (unsigned i = 0; i < ACTION_ROOM; i++) {
-        void (*action)(void) = actions[i];
-        actions[i] = NULL;
+    for (unsigned i = 0; i < DEFERRED_ROOM; i++) {
+        void (*action)(void) = deferred[i];
+        deferred[i] = NULL;
         if (action)
             run_unrecorded(action);
     }
-    void (*other)(void) = displaced;
-    displaced = NULL;
-    if (other)
-        other();
 }
 
 void defer(void (*action)(void))
 {
-    if (after_hook && after_hook != run_actions)
-        displaced = after_hook;
-    after_hook = run_actions;
-    for (unsigned i = 0; i < ACTION_ROOM; i++) {
-        if (!actions[i] || actions[i] == action) {
-            actions[i] = action;
+    for (unsigned i = 0; i < DEFERRED_ROOM; i++) {
+        if (!deferred[i] || deferred[i] == action) {
+            deferred[i] = action;
             return;
         }
     }

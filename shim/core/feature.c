@@ -5,7 +5,6 @@
 #include "shim/os/settings.h"
 
 const struct feature *features[FEATURE_ROOM], *call_followers[FEATURE_ROOM];
-THREAD_LOCAL void (*after_hook)(void);
 
 static void add_once(const struct feature **list, const struct feature *feature)
 {

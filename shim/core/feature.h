@@ -7,20 +7,17 @@
 
 /*
  * Any member but `wanted` may be NULL. Unless said otherwise, a member runs with the thread
- * entered, perhaps inside a signal handler or the program's malloc, so it keeps to the rules of a
- * hook.
+ * entered, perhaps in a signal handler or the program's malloc, so it must not use libc or block.
  */
 struct feature {
     bool (*wanted)(const struct options *options);
     /* Room in the file for ARENA_TIMELINE. */
     uint64_t (*file_bytes)(const struct options *options);
-    /* In the shim's constructor, with no thread entered: may use libc. Hooks may have run already.
-     */
+    /* In the constructor, with no thread entered: may use libc. Hooks may have run already. */
     void (*loaded)(void);
     /* In a child of fork(), with no thread entered. A raw fork skips this. */
     void (*forked)(void);
-    /* The file is new: at the first event, and at the first after any fork. No thread exists yet.
-     */
+    /* At the first event, and the first after any fork: the file is new, and has no thread. */
     void (*process_started)(void);
     /* At exit, after the program's destructors, with no thread entered: may use libc. */
     void (*process_finishing)(void);
@@ -61,9 +58,6 @@ extern const struct feature *features[FEATURE_ROOM], *call_followers[FEATURE_ROO
         if ((*each)->member)                                      \
     (*each)->member(__VA_ARGS__)
 #define FEATURES(member, ...) FEATURES_IN(features, member, __VA_ARGS__)
-
-/* Set by a feature, with the thread entered. Runs once, after the hook has left the state. */
-extern THREAD_LOCAL void (*after_hook)(void);
 
 /* Members of struct treeprof_table that belong to features, and work also when those are off. */
 void sampling_take_custom(void);

@@ -28,7 +28,7 @@ struct treeprof_fiber {
 static uint32_t lock;
 static treeprof_fiber *spare;
 static bool has_stacks;
-static bool switched_by_hand; /* Then the program's word counts, and contexts are not followed. */
+static bool switched_by_hand; /* If the program reports switches, contexts are not followed. */
 static THREAD_LOCAL uintptr_t left_own_stack_at;
 static THREAD_LOCAL bool has_jumped;
 
@@ -61,7 +61,7 @@ static treeprof_fiber *fiber_at(uintptr_t address)
     return fiber;
 }
 
-/* The rest of this group needs signals blocked. */
+/* allocate, release and give_tree need signals blocked. */
 
 static treeprof_fiber *allocate(const char *name)
 {
@@ -228,7 +228,7 @@ void fibers_after_return(struct thread *thread, uintptr_t sp)
     uint64_t mask = signals_block();
     treeprof_fiber *next = fiber_at(sp);
     if (next && stack_holds(&next->stack, left_own_stack_at))
-        next = NULL; /* A forgotten one. */
+        next = NULL; /* An abandoned coroutine, whose stack is now the thread's. */
     /* It returned soon after its last event. What came after that is its successor's. */
     bool follows_last_event = thread->timed && !thread->stopped;
     switch_at(thread, next, follows_last_event ? ended->track.tree->last_ticks : clock_ticks());

@@ -11,7 +11,7 @@ void fiber_switch(treeprof_fiber *fiber);
 void fiber_destroy(treeprof_fiber *fiber);
 
 void fibers_add_stack(uintptr_t low, size_t size);
-/* A thread that has never jumped is on its own stack, even where a coroutine's once was. */
+/* Call before any jump. Until then, the thread is known to be on its own stack. */
 void fibers_expect_jump(void);
 /* The thread is about to go on at `target`, perhaps on another stack. */
 void fibers_jump(struct thread *thread, uintptr_t from, uintptr_t target);
@@ -24,7 +24,7 @@ bool fibers_exist(void);
 /* A coroutine that returns to its uc_link passes through no wrapper: only the stack tells. */
 static inline void fibers_follow_return(struct thread *thread, uintptr_t sp)
 {
-    /* The root of such a coroutine has no stack pointer, so no fast path gets past it. */
+    /* Its root frame has a stack pointer of 0, which sends the next event to the slow path. */
     if (unlikely(!thread->track->top->sp))
         fibers_after_return(thread, sp);
 }

@@ -1,7 +1,6 @@
 #include "shim/core/frames.h"
 
 #include "shim/core/feature.h"
-#include "shim/core/hot.h"
 #include "shim/core/modules.h"
 #include "shim/core/timing.h"
 #include "shim/os/private.h"
@@ -12,7 +11,7 @@ enum {
     MOST_FRAMES = 1 << 20
 };
 
-/* How much of the memory may go to what is not recorded now, but may be needed later. */
+/* The share of --max-memory that may be spent while nothing is recorded. */
 enum {
     EIGHTHS_FOR_STOPPED_NODES = 1,
     EIGHTHS_FOR_TAGS_WITHOUT_NODE = 2
@@ -52,7 +51,7 @@ static void count_call(struct track *track, struct live_node *node)
     tree_drop(track->tree, overflowed ? LIVE_DROPPED_OVERFLOW_CALLS : LIVE_DROPPED_DEEPER_CALLS, 1);
 }
 
-/* While recording is stopped, nodes only let readers place a thread that blocks across a start. */
+/* Nodes are added while stopped too, to show where a thread is if it blocks across a start. */
 static struct live_node *node_for(struct thread *thread, struct live_node *parent,
                                   struct identity identity)
 {
@@ -69,7 +68,7 @@ static struct live_node *node_for(struct thread *thread, struct live_node *paren
     return tree_callee(track, parent, identity);
 }
 
-/* The frame keeps its tag for the day that it needs a node in another tree. */
+/* The frame stores its tag too: after a fork or a start it may need a new node. */
 static void set_identity(struct track *track, struct frame *frame, struct live_node *node,
                          struct identity identity)
 {
@@ -101,7 +100,7 @@ struct frame *frames_open(struct thread *thread, struct identity identity, struc
         return NULL;
 
     struct frame *frame = track->top + 1;
-    hot_prepare(track, track->top, 0, origin);
+    frame_prepare(track, track->top, 0, origin);
     frame->span_id = ++track->last_span_id;
     set_identity(track, frame, node, identity);
     frame->start = now;

@@ -1,4 +1,4 @@
-/* Opening and closing frames in any state: what the fast paths of hot.h leave out. */
+/* Opening and closing frames in any state: the slow path behind record.h. */
 #ifndef SHIM_CORE_FRAMES_H
 #define SHIM_CORE_FRAMES_H
 
@@ -13,6 +13,20 @@ struct origin {
     uintptr_t pc;
 };
 
+/* Fills the next frame early, which frees the registers that hold `origin`. False without room. */
+ALWAYS_INLINE bool frame_prepare(struct track *track, struct frame *top, uint64_t key,
+                                 struct origin origin)
+{
+    if (unlikely(top == track->last))
+        return false;
+    top[1].key = key;
+    top[1].sp = origin.sp;
+    top[1].call_site = origin.call_site;
+    top[1].pc = origin.pc;
+    IN_ORDER();
+    return true;
+}
+
 /* NULL if the stack can't grow: the call is then only counted. */
 struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin);
 bool frames_make_room(struct track *track); /* For one more. */
@@ -21,6 +35,7 @@ void frames_close_above(struct thread *thread, const struct frame *kept);
 /* Moves the top frame to the node for this tag. */
 void frames_retag(struct thread *thread, struct identity identity);
 
+/* For catching up with a start or reset: flag, give nodes to, and announce the open frames. */
 void frames_interrupt(struct track *track, uint64_t flags);
 void frames_give_nodes(struct track *track);
 void frames_publish_current(struct track *track);

@@ -10,6 +10,7 @@ shim_sources += files(
   'modules.c',
   'recycle.c',
   'repair.c',
+  'spans.c',
   'stacks.c',
   'thread.c',
   'thread_registry.c',

@@ -11,7 +11,7 @@ void modules_start(void);
 struct live_module *module_of(uintptr_t address);
 /* Changes when a recorded module is unloaded or comes back. */
 uint64_t modules_version(void);
-/* While true, an address may change hands at any moment. */
+/* While true, an address may pass to another module at any moment. */
 bool modules_unloading(void);
 void modules_before_unload(void);
 void modules_after_unload(void);

@@ -75,7 +75,7 @@ static void add_lists(struct track *track, struct live_node *into, const struct 
         tree_drop(track->tree, LIVE_DROPPED_RECORDS, !node_add_record(track, into, record));
 }
 
-/* The journal lets a reader count the calls once, even if the process is killed halfway. */
+/* The moving_ fields let a reader count the calls once, even if the process is killed halfway. */
 static void move_figures(struct track *track, struct live_node *into, struct live_node *from)
 {
     struct live_process *process = &arena->process;
@@ -141,7 +141,7 @@ static void merge(struct track *into, struct live_tree *from)
     PUBLISH(from->state, LIVE_TREE_UNUSED);
 }
 
-/* Born at the memory limit. Kept apart, such trees would use up what is left for counting calls. */
+/* A tree made at the memory limit is merged at once, to leave the reserve for counting calls. */
 static bool has_no_paths(const struct track *track)
 {
     for (const struct live_node *node = track->tree->root->next; node; node = node->next)
@@ -175,10 +175,8 @@ bool recycle_start_tree(struct track *track, const char *fiber_name, uint64_t no
     if (track->generation != process_generation && !track_create_tree(track, fiber_name))
         return false;
     struct live_tree *tree = track->tree;
-    struct live_control control = arena->process.control;
-    for (int tries = 0; !control_try_read(&arena->process.control, &control) && tries < 100;
-         tries++)
-        system_sleep(10000);
+    struct live_control control;
+    control_read(&arena->process.control, &control, system_sleep);
     tree_set_name(tree, fiber_name);
     tree->current = tree->root;
     tree->last_ticks = now;

@@ -11,8 +11,7 @@ void recycle_unlock(void);
 
 /* Under the lock: keeps or merges the tree of a track that nothing runs on any more. */
 void recycle_track(struct track *track);
-/* Gives a new, recycled or inherited track an empty tree whose time starts at `now`. A thread has
- * no `fiber_name`. */
+/* Gives the track an empty tree whose time starts at `now`. A thread has no `fiber_name`. */
 bool recycle_start_tree(struct track *track, const char *fiber_name, uint64_t now);
 
 #endif

@@ -24,7 +24,7 @@ static const struct frame *function_at_or_below(struct track *track, const struc
                      frame->span_id == track->shortcut.span_id;
         frame = known ? track->frames + track->shortcut.function : frame - 1;
     }
-    /* A little below the top, where a span that ends soon doesn't take it along. */
+    /* Cached a little below the top, as the topmost spans are the first to end. */
     if (start - frame > SHORT_RUN_OF_SPANS) {
         const struct frame *span = start - SHORT_RUN_OF_SPANS / 2;
         track->shortcut.span_id = span->span_id;
@@ -155,7 +155,7 @@ void repair_before_call(struct thread *thread, uintptr_t function, struct origin
     const struct frame *top = track->top;
     if (top == track->frames)
         return;
-    /* A path that was seen before is believed, unless the stack pointer speaks against it. */
+    /* A call path that exists already is trusted, if the stack pointer agrees. */
     if (origin.sp <= top->sp && top->node && tree_find(track, top->node, untagged(function)))
         return;
     bool scans =

@@ -53,7 +53,8 @@ struct fiber_stack *stacks_find(uintptr_t address)
     for (uint64_t sizes = sizes_in_use; sizes; sizes &= sizes - 1) {
         unsigned bits = (unsigned)__builtin_ctzll(sizes);
         for (uintptr_t step = address >> bits; step <= (address >> bits) + 1; step++)
-            for (struct fiber_stack *stack = *bucket_of(step, bits); stack; stack = stack->same_bucket)
+            for (struct fiber_stack *stack = *bucket_of(step, bits); stack;
+                 stack = stack->same_bucket)
                 if (stack_holds(stack, address) && (!newest || stack->age > newest->age))
                     newest = stack;
     }

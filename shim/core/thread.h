@@ -1,4 +1,4 @@
-/* Per-thread state, and the state that everything passes before it touches that state. */
+/* Per-thread state, and the check that every hook makes before it touches that state. */
 #ifndef SHIM_CORE_THREAD_H
 #define SHIM_CORE_THREAD_H
 
@@ -6,23 +6,26 @@
 
 #include <pthread.h>
 
-/* Which code records an event. The state holds the epoch XOR the path, so one XOR chooses. */
+/* Which code records an event. All are even and less than CONTROL_EPOCH_STEP. */
 enum fast_path {
     PATH_EXACT = 0,
     PATH_COUNT = 2,
     PATH_ADAPTIVE = 4,
     PATH_FOLLOWED = 6, /* Exact, and features see every call. */
     PATH_IDLE = 8,     /* Stopped or suppressed: keeps only the frames. */
-    PATH_NONE = 10, /* Has no fast path. */
+    PATH_NONE = 10,    /* Every event takes the slow path. */
     PATH_LIMIT = 16
 };
 
-/* Matches no epoch, and is what a fork leaves. Any other even value is a busy hook's stack pointer.
- */
 #define HOOK_STATE_STALE 0U
 
 struct thread {
-    /* Alone at the end of a page that fork wipes, so that even a raw fork fails the compare. */
+    /*
+     * 0: the rest must be checked before use. Fork wipes this page, so even a raw one leaves 0.
+     * Odd: the epoch last seen, XOR the fast path. One XOR with the file's epoch thus gives the
+     * path, or a large number if a command is waiting.
+     * Even: a hook is running, and this is its stack pointer.
+     */
     uint64_t hook_state;
     uint64_t wiped[7];
 
@@ -31,13 +34,13 @@ struct thread {
     uint64_t epoch_seen;
     enum fast_path fast_path; /* While recording and not suppressed. */
     bool stopped, timed;
-    bool switched_in_hook;
+    bool switched_in_hook; /* A signal handler swapped contexts, so its hook may yet resume. */
     bool ended;
     uint32_t tid, generation;
     struct live_control control;
     struct live_cpu_reading anchor;
     uint64_t anchor_monotonic_ns;
-    uint64_t early_wait_ticks; /* Charged ahead of the CPU clock, and owed back. */
+    uint64_t early_wait_ticks; /* Wait that was charged in excess, to take off the next wait. */
     uint64_t hook_state_at_fork;
     pthread_t handle;
     struct thread *next, *next_ended;
@@ -47,7 +50,7 @@ struct thread {
 
 extern THREAD_LOCAL struct thread *this_thread;
 
-/* Whether the result of hook_path is one of the four lanes that record by a fast path. */
+/* Whether the result of hook_path is one of the first four paths. */
 static inline bool path_records(uint64_t path)
 {
     return !(path & ~(uint64_t)PATH_FOLLOWED);
@@ -58,7 +61,7 @@ static inline bool hook_is_running(uint64_t state)
     return state != HOOK_STATE_STALE && state % 2 == 0;
 }
 
-/* Marks the thread busy before it reads the epoch: treeprof_take relies on that order. */
+/* Returns the state for hook_end. Must precede hook_path: treeprof_take relies on that order. */
 ALWAYS_INLINE uint64_t hook_begin(struct thread *thread, uintptr_t sp)
 {
     uint64_t state = thread->hook_state;
@@ -125,8 +128,8 @@ void thread_unmute(void);
 void thread_expect_vfork(void);
 
 /*
- * Ends the calling thread's gap between events here. CPU and wait are measured by gap, so one that
- * spans a start, stop or reset can only be shared out evenly.
+ * Charges the calling thread's time up to now. CPU time and wait are known only for a whole gap
+ * between events, so a gap that spans a start, stop or reset could only be shared out evenly.
  */
 void thread_flush_time(void);
 

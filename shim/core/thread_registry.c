@@ -1,8 +1,9 @@
 #include "shim/core/thread_registry.h"
 
+#include "shim/core/deferred.h"
 #include "shim/core/feature.h"
 #include "shim/core/fibers.h"
-#include "shim/core/hot.h"
+#include "shim/core/frames.h"
 #include "shim/core/recycle.h"
 #include "shim/core/timing.h"
 #include "shim/core/upcalls.h"
@@ -86,7 +87,7 @@ static void on_thread_end(void *unused)
     if (thread)
         thread_leave(thread);
     signals_restore(mask);
-    run_after_hook();
+    run_deferred();
 }
 
 void thread_registry_prepare(void)
@@ -132,7 +133,7 @@ void thread_registry_reap(void)
 
 void thread_registry_wait_for_hooks(void)
 {
-    /* Long enough for every core's closing of its state to be seen. */
+    /* Long enough for a hook_begin on any other core to become visible here. */
     system_sleep(100000);
     uint64_t epoch = LOAD(arena->process.control.epoch);
     int naps = 0;

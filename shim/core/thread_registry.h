@@ -6,7 +6,7 @@
 
 void thread_registry_prepare(void); /* In the constructor. */
 void thread_registry_start(void);   /* With each new profile. */
-/* Gives the calling thread its state and a tree, with its state closed. Needs signals blocked. */
+/* Gives the calling thread its state and a tree, as if by thread_enter. Needs signals blocked. */
 struct thread *thread_registry_join(uintptr_t sp);
 /* Recycles the ended threads that are really gone. */
 void thread_registry_reap(void);

@@ -81,16 +81,16 @@ static NEVER_INLINE uint64_t charge_long_gap(struct thread *thread, uint64_t see
     if (features[0]) {
         FEATURES(gap, thread, node, wait);
         uint64_t later = clock_ticks();
-        /* Left out, their own time would make the next gap a long one too. */
+        /* The features' own time joins this gap, or it would make the next one long too. */
         now = later - now < tick_clock.gap_ticks * 50 ? later : now;
     }
     uint64_t gap = now - tree->last_ticks, ours = is_overhead ? gap : now - seen;
-    /* Any wait may have been during the read. */
-    uint64_t usual = ours < tick_clock.gap_ticks * 2 ? ours : ours > wait ? ours - wait : 0;
+    /* The wait may have fallen in our part, and is no overhead. */
+    uint64_t overhead = ours < tick_clock.gap_ticks * 2 ? ours : ours > wait ? ours - wait : 0;
     tree->last_ticks = now;
     IN_ORDER();
     timing_add(thread, node, gap, wait);
-    node->slow_ticks += usual < gap - wait ? usual : gap - wait;
+    node->slow_ticks += overhead < gap - wait ? overhead : gap - wait;
     return now;
 }
 

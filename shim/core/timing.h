@@ -4,8 +4,7 @@
 
 #include "shim/core/thread.h"
 
-/* Charges the time since the last event to the current node. The time now; 0 if nothing is timed.
- */
+/* Charges the time since the last event to the current node. Returns now, or 0 if untimed. */
 uint64_t timing_charge(struct thread *thread);
 /* The same straight after slow work of the shim's own, which is noted as overhead. */
 uint64_t timing_charge_overhead(struct thread *thread);

@@ -5,20 +5,21 @@
 #include "shim/file/intern.h"
 #include "treeprof.h"
 
-/* In frame.key: `flags` is valid, and the fast exit must not match. */
+/* Set in frame.key when `flags` is valid. The key then matches no function, so exits go slow. */
 #define FRAME_SPECIAL (1ULL << 63)
 
 enum frame_flag {
-    FRAME_UNCOUNTED = 1,   /* Its entry is not in its node's calls. */
-    FRAME_PARTIAL = 2,     /* Not timed from its entry, so no part of the minimum or maximum. */
-    FRAME_TAGGED = 4,      /* A function that was given a tag. */
-    FRAME_ENDED = 8,       /* A span that closes once the functions above it have. */
-    FRAME_WATCHED = 32,    /* Its exit has more to do than close it. */
-    FRAME_AT_SETJMP = 64,  /* A span that was open when its function called setjmp. */
-    FRAME_SUPPRESSING = 16 /* Nothing above it is recorded. */
+    FRAME_UNCOUNTED = 1,    /* Its entry is not in its node's calls. */
+    FRAME_PARTIAL = 2,      /* Not timed from its entry, so no part of the minimum or maximum. */
+    FRAME_TAGGED = 4,       /* A function that was given a tag. */
+    FRAME_ENDED = 8,        /* A span that closes once the functions above it have. */
+    FRAME_SUPPRESSING = 16, /* Nothing above it is recorded. */
+    FRAME_WATCHED = 32,     /* Its exit has more to do than close it. */
+    FRAME_AT_SETJMP = 64,   /* A span that was open when its function called setjmp. */
+    FRAME_IDLE = FRAME_UNCOUNTED | FRAME_PARTIAL /* Opened while nothing was recorded. */
 };
 
-/* An open call or span. The hooks leave alone what a plain function doesn't need. */
+/* An open call or span. For a plain function, the hooks set only the fields up to `start`. */
 struct frame {
     uint64_t key;
     struct live_node *node; /* NULL if it was opened while nothing was recorded. */
@@ -51,14 +52,14 @@ struct track {
     uint64_t indexed, modules_seen;
     struct live_node *newest;
     struct slab slab;
-    bool is_full;        /* A node could not be had, so none is asked for again. */
+    bool is_full;        /* Allocating a node has failed, and is not tried again. */
     bool keeps_unloaded; /* Its index also has the nodes of unloaded modules. */
     uint64_t retirements_seen;
     struct {
         uint64_t span_id;
-        uint32_t span, function;         /* Places on the frame stack. */
-    } shortcut;                          /* Past a long run of open spans. */
-    bool lacks_nodes;                /* Some may lack their node. */
+        uint32_t span, function; /* Places on the frame stack. */
+    } shortcut;       /* From a span to the function below it, to skip a long run of open spans. */
+    bool lacks_nodes; /* Some frames were opened without a node. */
     void *timeline, *metrics, *sampling; /* The features' own. They outlive the tree. */
 };
 
@@ -82,8 +83,8 @@ ALWAYS_INLINE uint64_t tree_hash(const struct live_node *parent, uint64_t key, u
 }
 
 /*
- * Always through the index. A predicted child saves nothing when it hits, as the probe overlaps
- * with the clock read, and it costs a mispredicted branch when it doesn't.
+ * Looks a child up in the index. Caching each node's last child measured no faster: the probe
+ * overlaps with the clock read, and a cache miss costs a mispredicted branch.
  */
 ALWAYS_INLINE struct live_node *tree_find(const struct track *track, const struct live_node *parent,
                                           struct identity wanted)
@@ -101,12 +102,27 @@ ALWAYS_INLINE struct live_node *tree_find(const struct track *track, const struc
     }
 }
 
+enum search {
+    SEARCH_ALL_SLOTS,
+    SEARCH_FIRST_SLOT /* For an untagged function. It may miss, but needs few registers. */
+};
+
+ALWAYS_INLINE struct live_node *tree_search(const struct track *track,
+                                            const struct live_node *parent, struct identity wanted,
+                                            enum search search)
+{
+    if (search == SEARCH_ALL_SLOTS)
+        return tree_find(track, parent, wanted);
+    struct live_node *node = track->index[salted_hash(parent, wanted.key, 0) & track->index_mask];
+    return likely(node && node->key == wanted.key && node->parent == parent) ? node : NULL;
+}
+
 ALWAYS_INLINE struct identity untagged(uint64_t key)
 {
     return (struct identity){.key = key};
 }
 
-/* `tag` as a node or frame stores it. */
+/* The identity of a node or frame, from its key and its `tag` field. */
 struct identity stored_identity(uint64_t key, uint64_t tag);
 
 /* Gives the track a new, empty tree, and keeps its frames, which lose their nodes. */
@@ -125,8 +141,7 @@ void tree_clear(struct live_tree *tree);
 void node_clear(struct live_node *node);
 void tree_set_name(struct live_tree *tree, const char *name);
 
-/* Finds or adds the amount with the kind, name, detail and module of `like`. NULL without memory.
- */
+/* Finds or adds the amount that equals `like` in all but its value. NULL without memory. */
 struct live_amount *node_amount(struct track *track, struct live_node *node,
                                 const struct live_amount *like);
 /* Before a lock amount is added to a node: if that lists too many locks, makes it LOCK_OTHERS. */
@@ -135,6 +150,14 @@ void locks_fit_amount(const struct live_node *node, struct live_amount *like);
 void node_add_metric(struct track *track, struct live_node *node, struct live_string *name,
                      uint64_t value);
 bool node_add_record(struct track *track, struct live_node *node, const struct live_record *record);
+
+ALWAYS_INLINE void node_note_duration(struct live_node *node, uint64_t ticks)
+{
+    if (unlikely(ticks < node->min_ticks))
+        node->min_ticks = ticks;
+    if (unlikely(ticks > node->max_ticks))
+        node->max_ticks = ticks;
+}
 
 static inline void tree_drop(struct live_tree *tree, enum live_dropped what, uint64_t count)
 {

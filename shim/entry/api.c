@@ -3,7 +3,7 @@
 #include "shim/core/annotations.h"
 #include "shim/core/feature.h"
 #include "shim/core/fibers.h"
-#include "shim/entry/spans.h"
+#include "shim/core/spans.h"
 #include "shim/entry/visit.h"
 #include "shim/process/process.h"
 #include "shim/process/snapshot.h"

@@ -1,7 +1,7 @@
 #include "shim/entry/jumps.h"
 
+#include "shim/core/deferred.h"
 #include "shim/core/fibers.h"
-#include "shim/core/hot.h"
 #include "shim/core/repair.h"
 #include "shim/file/state.h"
 #include "shim/os/extent.h"
@@ -49,7 +49,7 @@ static uintptr_t context_sp(const ucontext_t *context)
     return context->uc_mcontext.sp;
 }
 
-/* glibc hides the stack pointer behind a guard value, which a buffer of our own gives away. */
+/* glibc hides the stack pointer behind a guard value, which we recover from a setjmp of our own. */
 static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
 {
     jmp_buf known;
@@ -75,7 +75,7 @@ static struct thread *enter_if_known(uintptr_t sp)
 static void leave(struct thread *thread)
 {
     thread_leave(thread);
-    run_after_hook();
+    run_deferred();
 }
 
 /* A handler that jumps out of a hook abandons it. One that jumps within itself does not. */

@@ -5,6 +5,5 @@ shim_sources += files(
   'jumps.c',
   'overhead.c',
   'process_wrappers.c',
-  'spans.c',
   'visit.c',
 )

@@ -244,8 +244,7 @@ void *slab_allocate(struct slab *slab, size_t size, enum arena_use use)
         *slab = (struct slab){memory, memory + wanted, slab->grown + wanted};
         signals_restore(mask);
     }
-    /* Aligned records come from one end and the others from the other, so that none needs padding.
-     */
+    /* Aligned records come from the front and the others from the back, to avoid padding. */
     if (size % 64) {
         slab->end -= size;
         return slab->end;

@@ -20,7 +20,7 @@ enum arena_use {
     ARENA_TIMELINE /* Has a cap of its own: see feature.file_bytes. */
 };
 
-/* One owner's run of the file, so that threads don't share cache lines. */
+/* A piece of the file for one thread to allocate from, so that threads don't share cache lines. */
 struct slab {
     char *next, *end;
     size_t grown;
@@ -44,7 +44,7 @@ void *slab_allocate(struct slab *slab, size_t size, enum arena_use use);
 bool arena_charge(ptrdiff_t size, enum arena_use use);
 /* For a file that will grow fast: switches read-ahead on, and takes the first page faults now. */
 void arena_expect_growth(uint64_t bytes);
-/* Of the limit. */
+/* True if under this many eighths of --max-memory are used. */
 bool arena_used_less_than(unsigned eighths);
 /* Links a record, whose link to the next is at `next`, into the list of trees or notes. */
 void arena_push(enum live_section section, void *record, void *next);

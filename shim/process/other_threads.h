@@ -1,6 +1,6 @@
 /*
- * The threads that are still there at exit. The destructors have run, so a program only survives
- * them because the process ends at once. They must not run on while the profile is sealed.
+ * At exit the destructors have run, so other threads may touch freed objects. They are suspended
+ * while sealing delays the exit.
  */
 #ifndef SHIM_PROCESS_OTHER_THREADS_H
 #define SHIM_PROCESS_OTHER_THREADS_H

@@ -97,7 +97,7 @@ static uint64_t feature_file_bytes(void)
     return bytes;
 }
 
-/* Not from the parent's file, which shows what it did after the fork, such as stopping at exit. */
+/* A child can't ask the parent's file: the parent may have stopped since the fork. */
 static bool starts_stopped(void)
 {
     if (!arena)
@@ -161,24 +161,14 @@ bool process_start(void)
     return process_has_profile();
 }
 
-uint64_t process_lock_control(void)
-{
-    /* After a second, the holder is taken to have been killed. */
-    for (int tries = 0; !control_try_lock(&arena->process.control) && tries < 10000; tries++)
-        system_sleep(50000);
-    return clock_ticks();
-}
-
 void process_command(int control_order)
 {
     if (!process_start())
         return;
     thread_flush_time();
     uint64_t mask = signals_block();
-    uint64_t now = process_lock_control();
-    if (control_order == CONTROL_RESET)
-        memset(arena->process.dropped, 0, sizeof arena->process.dropped);
-    control_apply(&arena->process.control, (enum control_order)control_order, now);
+    control_lock(&arena->process.control, system_sleep);
+    control_command(&arena->process, (enum control_order)control_order, clock_ticks());
     signals_restore(mask);
     if (control_order == CONTROL_START)
         thread_flush_time();

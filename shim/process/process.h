@@ -5,12 +5,10 @@
 #include "shim/core/upcalls.h"
 
 void process_command(int control_order);
-/* For control_apply, with signals blocked. The time now. */
-uint64_t process_lock_control(void);
 bool process_is_running(void);
-/* Before a fork: the state of the hook that a signal handler has interrupted, or 0. */
+/* Before a fork: the stack pointer of the hook that a signal handler has interrupted, or 0. */
 uint64_t process_interrupted_hook(void);
-/* In the child, if there is such a hook. */
+/* In the child: lets that hook run to its end without writing to the parent's file. */
 void finish_hook_in_private_copy(uint64_t state);
 
 #endif

@@ -8,7 +8,6 @@
 #include "shim/file/output.h"
 #include "shim/os/clock.h"
 #include "shim/process/finish.h"
-#include "shim/process/process.h"
 #include "shim/process/seal.h"
 
 #include <errno.h>
@@ -16,7 +15,7 @@
 #include <limits.h>
 #include <sys/resource.h>
 
-/* For what threads add between the first copy and their own. */
+/* Room for what threads add to the file while the image is being filled. */
 enum {
     IMAGE_SLACK = 64 << 20
 };
@@ -25,7 +24,7 @@ enum {
 static struct {
     struct image image;
     uint64_t resets; /* The reset that belongs to the take in progress, or 0. */
-    uint32_t users;
+    uint32_t users;  /* Threads in snapshot_hand_over. */
 } taking;
 
 static void *in_image(struct image image, const void *record)
@@ -119,7 +118,7 @@ static void copy_nodes(struct image image, const struct live_node *original)
     }
 }
 
-/* Again if a thread that was blocked wakes meanwhile: its wait must count once. */
+/* Copies again if a blocked thread wakes during the copy, or its wait would count twice. */
 static void copy_tree(struct image image, const struct live_tree *tree)
 {
     if (!fits(image, tree))
@@ -219,10 +218,10 @@ static struct live_tree *first_tree_that_fits(struct image image)
 
 static void fill(struct image image)
 {
-    uint64_t now = process_lock_control();
+    control_lock(&arena->process.control, system_sleep);
+    uint64_t now = clock_ticks();
     image.head->process.control = arena->process.control;
-    PUBLISH(arena->process.control.sequence, arena->process.control.sequence + 1);
-    control_announce(&arena->process.control);
+    control_unlock(&arena->process.control);
     for (struct live_tree *tree = first_tree_that_fits(image); tree; tree = tree->next)
         copy_tree(image, tree);
     end_image(image, now);
@@ -231,7 +230,8 @@ static void fill(struct image image)
 static void fill_and_reset(struct image image)
 {
     struct live_control *control = &arena->process.control;
-    uint64_t now = process_lock_control(), resets = control->resets + 1;
+    control_lock(control, system_sleep);
+    uint64_t now = clock_ticks(), resets = control->resets + 1;
     image.head->process.control = *control;
     for (int what = 0; what < LIVE_DROPPED_ROOM; what++)
         image.head->process.dropped[what] =
@@ -299,7 +299,9 @@ static long capture(int fd, bool resets)
     uint64_t length = image.head->header.length;
     result =
         length > system_limit(RLIMIT_FSIZE) ? -EFBIG : system_write_all(fd, image.head, length);
-    system_unmap(image.head, image.size);
+    /* A thread that was starved in mid-copy may still write to the image, so that one is leaked. */
+    if (!resets || !LOAD(taking.users))
+        system_unmap(image.head, image.size);
     return result;
 }
 

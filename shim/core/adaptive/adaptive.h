@@ -32,7 +32,7 @@ enum verdict {
     VERDICT_ASK
 };
 
-/* Called with the state closed, so that a thread sees either the retirement or, later, its epoch. */
+/* Called inside a hook, so that a thread sees either the retirement or, later, its epoch. */
 ALWAYS_INLINE enum verdict adaptive_verdict(uintptr_t function, uintptr_t site)
 {
     uint64_t seen = table_get(adaptive_sites, site);

@@ -263,8 +263,7 @@ long patch_exit_jumps(uintptr_t function, uintptr_t inside)
     for (uintptr_t at = code.start; result > 0 && at + 5 <= code.end; at++) {
         if (!transfer_length(&code, at, (uintptr_t)__cyg_profile_func_exit, true))
             continue;
-        /* In a clone, or where the function is inlined, only the argument tells whose exit it is.
-         */
+        /* In a clone, or where it is inlined, only the argument tells whose exit this is. */
         bool ours = (extent.start == function || is_given(&code, at, function)) &&
                     !is_shared(&code, at, function);
         long failure = ours ? poke(&code, at, RETURN) : 0;

@@ -46,14 +46,12 @@ ALWAYS_INLINE bool calls_open_fast(struct thread *thread, struct frame *frame, u
 }
 
 /* For a call with no wait, tag or record, while its chunk has room. Else it changes nothing. */
-ALWAYS_INLINE bool calls_close_fast(struct thread *thread, const struct frame *frame,
-                                       uint64_t now)
+ALWAYS_INLINE bool calls_close_fast(struct thread *thread, const struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
     const struct writer *writer = thread->timeline;
     uint64_t slot = frame->feature_words[WORD_SLOT];
-    if (unlikely(!recorder || !writer || slot >= recorder->fast_room ||
-                 frame->key & FRAME_SPECIAL))
+    if (unlikely(!recorder || !writer || slot >= recorder->fast_room || frame->key & FRAME_SPECIAL))
         return false;
     struct timeline_track *shared = recorder->shared;
     const struct timeline_item *open = &shared->stack[slot];

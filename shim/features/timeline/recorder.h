@@ -20,7 +20,7 @@ extern struct timeline_settings timeline;
 struct recorder {
     struct timeline_track *shared; /* NULL without memory. */
     uint32_t stack_room;
-    uint32_t fast_room; /* The same while calls go to the store and nowhere else; or 0. */
+    uint32_t fast_room;  /* The same while calls go to the store and nowhere else; or 0. */
     uint64_t place;      /* Of the next item. Kept whole: loading it after a narrow store stalls. */
     bool stores;         /* What ends now goes to the store: by --timeline, or by --trace. */
     uint32_t trace_slot; /* Where the root of the open trace is on the stack, plus one; or 0. */

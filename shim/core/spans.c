@@ -1,14 +1,14 @@
-#include "shim/entry/spans.h"
+#include "shim/core/spans.h"
 
 #include "shim/core/annotations.h"
 #include "shim/core/fibers.h"
-#include "shim/core/hot.h"
+#include "shim/core/record.h"
 #include "shim/core/repair.h"
 
 static const struct treeprof_value no_tag;
 
 static NEVER_INLINE uint64_t begin_slow(uint64_t key, struct treeprof_value tag, uintptr_t sp,
-                                             uintptr_t pc)
+                                        uintptr_t pc)
 {
     struct thread *thread = thread_enter_for(sp, true);
     if (!thread)
@@ -19,12 +19,12 @@ static NEVER_INLINE uint64_t begin_slow(uint64_t key, struct treeprof_value tag,
     struct frame *frame = frames_open(thread, tagged_identity(thread->track, key, tag), origin);
     uint64_t id = frame ? frame->span_id : 0;
     thread_leave(thread);
-    run_after_hook();
+    run_deferred();
     return id;
 }
 
-/* False for what needs the general path: NULL, and what is too long. */
-ALWAYS_INLINE bool quick_identity(struct identity *identity, struct treeprof_value tag)
+/* False for a string that is NULL or too long, which takes the slow path. */
+ALWAYS_INLINE bool add_tag_fast(struct identity *identity, struct treeprof_value tag)
 {
     if (tag.type != TREEPROF_TYPE_STRING) {
         /* As in tagged_identity: a number is one tag, whatever its C type. */
@@ -50,74 +50,78 @@ ALWAYS_INLINE bool quick_identity(struct identity *identity, struct treeprof_val
     return true;
 }
 
-ALWAYS_INLINE uint64_t begin_fast(struct thread *thread, uint64_t path, uint64_t key,
-                                     struct treeprof_value tag, uintptr_t sp, uintptr_t pc)
+ALWAYS_INLINE uint64_t begin_fast(struct thread *thread, uint64_t path, enum live_node_kind kind,
+                                  const struct treeprof_site *site, struct treeprof_value tag,
+                                  uintptr_t sp, uintptr_t pc)
 {
     struct track *track = thread->track;
-    struct identity identity = untagged(key);
+    struct identity identity = untagged(live_key(kind, (uintptr_t)site, 0));
     struct origin origin = {track->top->sp, {sp}, pc};
-    bool timed = path != PATH_COUNT && live_key_kind(key) == LIVE_NODE_SPAN;
-    if (!path_records(path) || !origin.sp || !quick_identity(&identity, tag) ||
-        !hot_open(track, identity, origin, timed))
+    if (!path_records(path) || !origin.sp || !add_tag_fast(&identity, tag) ||
+        !record_enter(thread, kind == LIVE_NODE_SPAN ? path : PATH_COUNT, identity, origin,
+                      SEARCH_ALL_SLOTS))
         return 0;
     struct frame *frame = track->top;
-    frame->tag = frame->node->tag;
+    frame->tag = tag.type == TREEPROF_TYPE_NONE ? 0 : frame->node->tag;
     frame->span_id = ++track->last_span_id;
-    if (path == PATH_FOLLOWED && timed)
+    if (path == PATH_FOLLOWED && kind == LIVE_NODE_SPAN)
         FEATURES_IN(call_followers, opened, thread, frame, frame->start);
     return frame->span_id;
 }
 
-ALWAYS_INLINE uint64_t begin(uint64_t key, struct treeprof_value tag, uintptr_t sp, uintptr_t pc)
+ALWAYS_INLINE uint64_t begin(enum live_node_kind kind, const struct treeprof_site *site,
+                             struct treeprof_value tag, uintptr_t sp, uintptr_t pc)
 {
     struct thread *thread = this_thread;
     uint64_t id = 0;
     if (likely(thread)) {
         uint64_t state = hook_begin(thread, sp);
-        id = begin_fast(thread, hook_path(thread, state), key, tag, sp, pc);
+        id = begin_fast(thread, hook_path(thread, state), kind, site, tag, sp, pc);
         hook_end(thread, state);
-        run_after_hook();
+        if (kind == LIVE_NODE_SPAN)
+            run_deferred();
     }
-    return likely(id) ? id : begin_slow(key, tag, sp, pc);
+    return likely(id) ? id : begin_slow(live_key(kind, (uintptr_t)site, 0), tag, sp, pc);
 }
 
 uint64_t span_begin(const struct treeprof_site *site)
 {
-    return begin(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0), no_tag, CALLER_SP(), CALLER_PC());
+    return begin(LIVE_NODE_SPAN, site, no_tag, CALLER_SP(), CALLER_PC());
 }
 
 uint64_t span_begin_tagged(const struct treeprof_site *site, struct treeprof_value tag)
 {
-    return begin(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0), tag, CALLER_SP(), CALLER_PC());
+    return begin(LIVE_NODE_SPAN, site, tag, CALLER_SP(), CALLER_PC());
 }
 
-static NEVER_INLINE uint64_t begin_untimed_tagged(uint64_t key, struct treeprof_value tag,
-                                                  uintptr_t sp, uintptr_t pc)
+static NEVER_INLINE uint64_t begin_untimed_tagged(const struct treeprof_site *site,
+                                                  struct treeprof_value tag, uintptr_t sp,
+                                                  uintptr_t pc)
 {
-    return begin(key, tag, sp, pc);
+    return begin(LIVE_NODE_UNTIMED, site, tag, sp, pc);
 }
 
-/* Apart from the string code, the untagged path has few registers to save. */
+/* The code for tags is kept out of line, so that the untagged case saves few registers. */
 uint64_t span_begin_untimed(const struct treeprof_site *site, struct treeprof_value tag)
 {
-    uint64_t key = live_key(LIVE_NODE_UNTIMED, (uintptr_t)site, 0);
-    struct thread *thread = this_thread;
-    if (tag.type != TREEPROF_TYPE_NONE || unlikely(!thread))
-        return begin_untimed_tagged(key, tag, CALLER_SP(), CALLER_PC());
-    uint64_t state = hook_begin(thread, CALLER_SP());
-    uint64_t path = hook_path(thread, state);
-    struct track *track = thread->track;
+    if (tag.type != TREEPROF_TYPE_NONE)
+        return begin_untimed_tagged(site, tag, CALLER_SP(), CALLER_PC());
+    return begin(LIVE_NODE_UNTIMED, site, no_tag, CALLER_SP(), CALLER_PC());
+}
+
+/* Opens a frame above which nothing is recorded, and returns its id. Needs room for it. */
+ALWAYS_INLINE uint64_t suppress(struct track *track, uintptr_t sp, uintptr_t pc)
+{
     struct frame *top = track->top;
-    struct origin origin = {top->sp, {CALLER_SP()}, CALLER_PC()};
-    if (unlikely(!path_records(path) || !origin.sp ||
-                 !hot_open(track, untagged(key), origin, false))) {
-        hook_end(thread, state);
-        return begin_slow(key, no_tag, CALLER_SP(), CALLER_PC());
-    }
-    uint64_t id = top[1].span_id = ++track->last_span_id;
-    top[1].tag = 0;
-    hook_end(thread, state);
-    return id;
+    frame_prepare(track, top, live_key(LIVE_NODE_MARKER, 0, 0) | FRAME_SPECIAL,
+                  (struct origin){top->sp, {sp}, pc});
+    top[1].node = top->node;
+    top[1].flags = FRAME_SUPPRESSING;
+    top[1].span_id = ++track->last_span_id;
+    IN_ORDER();
+    track->top = top + 1;
+    track->suppressed++;
+    return top[1].span_id;
 }
 
 static NEVER_INLINE uint64_t suppress_slow(uintptr_t sp, uintptr_t pc)
@@ -126,7 +130,7 @@ static NEVER_INLINE uint64_t suppress_slow(uintptr_t sp, uintptr_t pc)
     if (!thread)
         return 0;
     fibers_follow_return(thread, sp);
-    uint64_t id = frames_make_room(thread->track) ? hot_suppress(thread->track, sp, pc) : 0;
+    uint64_t id = frames_make_room(thread->track) ? suppress(thread->track, sp, pc) : 0;
     thread_leave(thread);
     return id;
 }
@@ -143,7 +147,7 @@ uint64_t span_begin_suppressed(void)
         hook_end(thread, state);
         return suppress_slow(CALLER_SP(), CALLER_PC());
     }
-    uint64_t id = hot_suppress(track, CALLER_SP(), CALLER_PC());
+    uint64_t id = suppress(track, CALLER_SP(), CALLER_PC());
     hook_end(thread, thread->epoch_seen ^ PATH_IDLE);
     return id;
 }
@@ -184,7 +188,7 @@ static NEVER_INLINE void end_slow(uint64_t id, uintptr_t sp)
     else
         tree_drop(thread->track->tree, LIVE_DROPPED_UNMATCHED_SPAN_ENDS, !thread->stopped);
     thread_leave(thread);
-    run_after_hook();
+    run_deferred();
 }
 
 ALWAYS_INLINE bool end_fast(struct thread *thread, uint64_t *state, uint64_t id)
@@ -196,10 +200,10 @@ ALWAYS_INLINE bool end_fast(struct thread *thread, uint64_t *state, uint64_t id)
         return false;
     uint64_t kind = top->key >> LIVE_KEY_KIND_SHIFT; /* With FRAME_SPECIAL. */
     if (kind == LIVE_NODE_SPAN && (path == PATH_EXACT || path == PATH_ADAPTIVE))
-        return hot_close(thread, top, PATH_EXACT);
+        return record_exit(thread, PATH_EXACT, top);
     if ((kind == LIVE_NODE_UNTIMED && path_records(path)) ||
         (kind == LIVE_NODE_SPAN && path == PATH_COUNT))
-        return hot_close(thread, top, PATH_COUNT);
+        return record_exit(thread, PATH_COUNT, top);
     if (path != PATH_IDLE || frame_flags(top) != FRAME_SUPPRESSING)
         return false;
     track->top--;

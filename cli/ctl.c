@@ -35,15 +35,15 @@ static bool snapshot(const char *live_path, const char *path, struct error *erro
 }
 
 enum {
-    ACTION_SNAPSHOT = LIVE_RESET + 1,
+    ACTION_SNAPSHOT = CONTROL_RESET + 1,
     ACTIONS
 };
 
 static int find_action(const char *word)
 {
-    static const char *const names[ACTIONS] = {[LIVE_START] = "start",
-                                               [LIVE_STOP] = "stop",
-                                               [LIVE_RESET] = "reset",
+    static const char *const names[ACTIONS] = {[CONTROL_START] = "start",
+                                               [CONTROL_STOP] = "stop",
+                                               [CONTROL_RESET] = "reset",
                                                [ACTION_SNAPSHOT] = "snapshot"};
     int action = 0;
     while (action < ACTIONS && !cli_is_keyword(word, names[action]))

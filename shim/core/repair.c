@@ -11,7 +11,6 @@ enum {
     LONGEST_PROLOGUE = 512,
     LONGEST_SCAN = 16 << 20,
     HOOK_STACK_USE = 4096,
-    SMALLEST_PAGE = 4096,
     SHORT_RUN_OF_SPANS = 16
 };
 
@@ -90,7 +89,7 @@ static uintptr_t frame_end(struct track *track, struct origin origin)
     /* The return address ends the frame, unless the program called the hook with something else. */
     const uintptr_t *word = (const uintptr_t *)origin.sp;
     for (;; word++) {
-        bool new_page = (uintptr_t)word % SMALLEST_PAGE == 0;
+        bool new_page = (uintptr_t)word % MIN_PAGE_SIZE == 0;
         if (new_page && ((uintptr_t)word - origin.sp > LONGEST_SCAN || !system_can_read(word)))
             return origin.sp;
         if (*word == origin.call_site)
@@ -103,7 +102,8 @@ static uintptr_t frame_end(struct track *track, struct origin origin)
             break;
         /* A dead frame may have been on a neighbouring stack that is gone. */
         const uintptr_t *slot = (const uintptr_t *)frame->sp - 1;
-        if (slot >= word && (((uintptr_t)slot ^ (uintptr_t)word) < 4096 || system_can_read(slot)) &&
+        if (slot >= word &&
+            (((uintptr_t)slot ^ (uintptr_t)word) < MIN_PAGE_SIZE || system_can_read(slot)) &&
             *slot == origin.call_site)
             return frame->sp;
         if (!frame_is_function(frame)) /* The spans of one function have one stack pointer. */

@@ -10,7 +10,7 @@
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
 #include "shim/os/settings.h"
-#include "shim/os/text.h"
+#include "shim/os/task.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -42,12 +42,8 @@ static void note_own_name(struct thread *thread)
 
 void thread_registry_read_name(uint32_t tid, struct live_tree *tree)
 {
-    char buffer[48], name[20];
-    struct builder path = builder_on(buffer, sizeof buffer);
-    builder_add(&path, "/proc/self/task/");
-    builder_add_number(&path, tid);
-    builder_add(&path, "/comm");
-    size_t length = system_read_file(path.text, name, sizeof name);
+    char name[20];
+    size_t length = task_read(tid, "comm", name, sizeof name);
     if (length) {
         name[length - 1] = '\0';
         tree_set_name(tree, name);

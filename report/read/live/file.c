@@ -1,11 +1,13 @@
 #include "report/read/live/file.h"
 
+#include "format/control.h"
 #include "report/read/store/source.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /*
  * Each record's size in format version 1. These stay when a record grows. A later section has no
@@ -39,19 +41,22 @@ static bool read_sections(struct live_file *file, struct error *error)
     return true;
 }
 
+void live_sleep(uint64_t ns)
+{
+    usleep((useconds_t)(ns / 1000));
+}
+
 static bool read_process(struct live_file *file, struct error *error)
 {
     size_t stored = file->record_sizes[LIVE_PROCESS];
     file->process_offset = file->offsets[LIVE_PROCESS];
     if (file->process_offset > file->header.length - stored)
         return fail(error, "the file is damaged: its process record lies outside the file");
-    /* Again while a command is being written. One that was killed halfway stays as it is. */
-    for (int tries = 0; tries == 0 || (file->process.control.sequence % 2 && tries < 1000);
-         tries++) {
-        __atomic_thread_fence(__ATOMIC_ACQUIRE);
-        memcpy(&file->process, file->bytes + file->process_offset,
-               stored < sizeof file->process ? stored : sizeof file->process);
-    }
+    const void *process = file->bytes + file->process_offset;
+    memcpy(&file->process, process, stored < sizeof file->process ? stored : sizeof file->process);
+    if ((uintptr_t)process % _Alignof(struct live_process) == 0)
+        control_read(&((const struct live_process *)process)->control, &file->process.control,
+                     live_sleep);
     return true;
 }
 

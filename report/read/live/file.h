@@ -19,5 +19,7 @@ struct live_file {
 bool live_file_parse(struct live_file *file, const void *bytes, size_t size, struct error *error);
 bool live_file_map(struct live_file *file, int fd, int protection, struct error *error);
 void live_file_unmap(struct live_file *file);
+/* For format/control.h to wait with. */
+void live_sleep(uint64_t ns);
 
 #endif

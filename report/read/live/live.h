@@ -3,6 +3,7 @@
 #define REPORT_READ_LIVE_LIVE_H
 
 #include "base/error.h"
+#include "format/control.h"
 #include "report/model/model.h"
 #include "symbolizer/symbolizer.h"
 
@@ -36,12 +37,6 @@ bool live_status(int fd, uint32_t *pid, enum live_status *status, struct error *
 /* The path of the file that this process writes, for the caller to free. */
 char *live_find(uint32_t pid, struct error *error);
 
-enum live_order {
-    LIVE_START,
-    LIVE_STOP,
-    LIVE_RESET
-};
-
-bool live_command(const char *path, enum live_order order, struct error *error);
+bool live_command(const char *path, enum control_order order, struct error *error);
 
 #endif

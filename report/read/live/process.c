@@ -194,24 +194,18 @@ char *live_find(uint32_t pid, struct error *error)
     return path;
 }
 
-static void give_order(struct live_file *file, enum live_order order)
+static void give_order(struct live_file *file, enum control_order order)
 {
-    static const enum control_order orders[] = {
-        [LIVE_START] = CONTROL_START, [LIVE_STOP] = CONTROL_STOP, [LIVE_RESET] = CONTROL_RESET};
     struct live_process *process = (struct live_process *)(file->bytes + file->process_offset);
     sigset_t all, old;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &old);
-    /* After a second, the holder is taken to have been killed. */
-    for (int tries = 0; !control_try_lock(&process->control) && tries < 1000; tries++)
-        usleep(1000);
-    if (order == LIVE_RESET)
-        memset(process->dropped, 0, sizeof process->dropped);
-    control_apply(&process->control, orders[order], process_clock_now(process).ticks);
+    control_lock(&process->control, live_sleep);
+    control_command(process, order, process_clock_now(process).ticks);
     sigprocmask(SIG_SETMASK, &old, NULL);
 }
 
-bool live_command(const char *path, enum live_order order, struct error *error)
+bool live_command(const char *path, enum control_order order, struct error *error)
 {
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)

@@ -25,7 +25,7 @@ enum {
     ARGUMENT_REACH = 24, /* How far before its call an argument is loaded. */
     EPILOGUE_REACH = 96,
     NEARBY = 16384,
-    PAGE = 4096,
+    PAGE = MIN_PAGE_SIZE,
 };
 
 /* A copy of some code. All memory is read through the descriptor, so a wrong guess can't fault. */

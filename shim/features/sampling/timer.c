@@ -74,7 +74,7 @@ static void take_sample(void *signal_context)
     struct sampler *sampler = this_sampler;
     uint64_t missed = 0;
     struct sample_weight weight = take_weight(sampler, &missed);
-    if (this_thread && gate_is_busy(this_thread->gate)) {
+    if (this_thread && hook_is_running(this_thread->hook_state)) {
         record_overhead(this_thread, weight);
         return;
     }

@@ -36,7 +36,7 @@ static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t
     const struct track *track = sampler->watch.thread->track;
     struct stack_origin origin = {.peeker.copy = scratch->page};
     if (!task_blocked_at(sampler->tid, &origin.registers) ||
-        gate_is_busy(LOAD(sampler->watch.thread->gate)))
+        hook_is_running(LOAD(sampler->watch.thread->hook_state)))
         return NULL;
     struct live_tree *tree = track->tree;
     stack_walk(&scratch->stack, track, &origin);

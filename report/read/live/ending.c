@@ -2,7 +2,6 @@
 
 #include "format/control.h"
 #include "report/read/live/link_cache.h"
-#include "report/read/live/process.h"
 
 static uint64_t latest_event(struct reading *reading)
 {
@@ -35,12 +34,12 @@ static void share_out_cpu(struct reading *reading, struct ending *ending)
 
 struct ending ending_find(struct reading *reading, bool running)
 {
-    struct ending ending = {.running = running};
+    struct ending ending = {0};
     if (reading->live.state != LIVE_PROCESS_RUNNING) {
         reading->end_ticks = reading->live.ended_ticks;
     } else if (running) {
         /* The program measures its tick rate only at events, and may have slept since. */
-        struct live_clock_point now = process_clock_now(&reading->live);
+        struct live_clock_point now = reading->frozen_at;
         if (now.ticks > reading->latest.ticks && now.monotonic_ns > reading->latest.monotonic_ns) {
             uint64_t expected = reading_monotonic_ns(reading, now.ticks),
                      age = now.monotonic_ns - reading->live.first.monotonic_ns;
@@ -86,9 +85,6 @@ struct remainder ending_remainder(struct reading *reading, const struct ending *
     remainder.ticks = remainder.ticks < gap ? remainder.ticks : gap;
 
     struct live_cpu_reading final = tree->final;
-    if (ending->running && tree->state == LIVE_TREE_ACTIVE &&
-        process_thread_cpu(reading->live.pid, tree->tid, &final.cpu_ns))
-        final.ticks = reading->end_ticks;
     double cpu_share = 0;
     if (final.ticks > tree->last_ticks) {
         cpu_share = measured_cpu_share(reading, final);

@@ -5,7 +5,6 @@
 #include "report/read/live/tree.h"
 
 struct ending {
-    bool running;
     /* Of a process that died: the CPU time that no thread has accounted for, and who may have. */
     bool knows_cpu;
     uint64_t spare_cpu_ns, open_ns;

@@ -1,6 +1,7 @@
 report_sources += files(
   'ending.c',
   'file.c',
+  'frozen.c',
   'locks.c',
   'printed_warnings.c',
   'process.c',

@@ -3,6 +3,7 @@
 
 #include "report/read/live/ending.h"
 #include "report/read/live/file.h"
+#include "report/read/live/frozen.h"
 #include "report/read/live/link_cache.h"
 #include "report/read/live/process.h"
 
@@ -116,7 +117,7 @@ static void read_thread(struct reading *reading, uint64_t link, const struct end
         profile_intern_bytes(reading->profile, tree->name, strnlen(tree->name, sizeof tree->name));
     if (!reading->tree_was_reset)
         add_dropped(reading, tree->dropped);
-    tree_read(reading, link, ending_remainder(reading, ending));
+    tree_read(reading, ending_remainder(reading, ending));
 }
 
 static void read_threads(struct reading *reading, const struct ending *ending)
@@ -182,6 +183,8 @@ static bool check_process(struct reading *reading)
 
 static void read_process(struct reading *reading, const struct file_header *header, bool running)
 {
+    if (running)
+        frozen_make(reading);
     struct ending ending = ending_find(reading, running);
     describe_process(reading, header, running);
     read_threads(reading, &ending);
@@ -199,7 +202,7 @@ static bool open_file(struct reading *reading, const struct live_file *file)
     reading->bytes = file->bytes;
     reading->size = file->header.length;
     reading->mapped = file->size;
-    reading->budget = reading->size * READS_PER_BYTE;
+    reading_renew_budget(reading);
     reading->live = file->process;
     memcpy(reading->record_sizes, file->record_sizes, sizeof reading->record_sizes);
     reading->first_tree =
@@ -227,6 +230,7 @@ void reading_close(struct reading *reading)
         process_free(reading->process);
         reading->profile->processes.count--;
     }
+    frozen_free(reading);
     free(reading->known.items);
     free(reading->modules.items);
     free(reading->placed.items);

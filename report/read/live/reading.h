@@ -28,6 +28,9 @@ struct known {
 struct reading {
     const unsigned char *bytes;
     uint64_t size, mapped;
+    /* If the program runs: copies of the records that change, at their offsets, and zeros. */
+    unsigned char *frozen;
+    struct live_clock_point frozen_at;
     uint64_t budget; /* Bytes that may still be read: a damaged file's cycles run out of them. */
     uint32_t record_sizes[LIVE_SECTION_END];
     uint64_t first_tree, first_note;
@@ -64,7 +67,11 @@ void reading_close(struct reading *reading);
 bool reading_damaged(struct reading *reading, const char *what);
 /* The bytes at a link, within the budget; else NULL, and the file is damaged. They may change. */
 const void *reading_bytes(struct reading *reading, uint64_t link, uint64_t size);
-/* Copies a record, cut or padded with zeros to `size`. */
+void reading_renew_budget(struct reading *reading);
+/* Copies a record of `stored` bytes, frozen if it was, cut or padded with zeros to `size`. */
+bool reading_sized_record(struct reading *reading, uint64_t link, size_t stored, void *record,
+                          size_t size);
+/* The same for a record whose size the section table gives. */
 bool reading_record(struct reading *reading, enum live_section type, uint64_t link, void *record,
                     size_t size);
 text_id reading_text(struct reading *reading, uint64_t string_link);

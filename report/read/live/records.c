@@ -40,13 +40,32 @@ void reading_follow_growth(struct reading *reading)
     }
 }
 
+void reading_renew_budget(struct reading *reading)
+{
+    reading->budget = reading->size * READS_PER_BYTE;
+}
+
+static bool is_zero(const unsigned char *bytes, size_t size)
+{
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+bool reading_sized_record(struct reading *reading, uint64_t link, size_t stored, void *record,
+                          size_t size)
+{
+    const unsigned char *bytes = reading->failed ? NULL : reading_bytes(reading, link, stored);
+    const unsigned char *frozen =
+        bytes && stored && reading->frozen ? reading->frozen + (bytes - reading->bytes) : NULL;
+    if (frozen && !is_zero(frozen, stored))
+        bytes = frozen;
+    copy_padded(record, size, bytes ? (const void *)bytes : "", bytes ? stored : 0);
+    return bytes;
+}
+
 bool reading_record(struct reading *reading, enum live_section type, uint64_t link, void *record,
                     size_t size)
 {
-    size_t stored = reading->record_sizes[type];
-    const void *bytes = reading->failed ? NULL : reading_bytes(reading, link, stored);
-    copy_padded(record, size, bytes ? bytes : "", bytes ? stored : 0);
-    return bytes;
+    return reading_sized_record(reading, link, reading->record_sizes[type], record, size);
 }
 
 struct known_search {

@@ -60,15 +60,11 @@ static uint32_t place(struct reading *reading, uint32_t parent, const struct liv
 void samples_read_blocked(struct reading *reading)
 {
     struct blocked_frames frames = {0};
-    for (uint64_t link = reading->tree.sampling; link;) {
-        const void *bytes = reading_bytes(reading, link, sizeof(struct live_blocked));
-        if (!bytes)
-            break;
-        struct blocked_frame *frame = ARRAY_ADD(frames.all);
-        frame->link = link;
-        memcpy(&frame->record, bytes, sizeof frame->record);
-        link = frame->record.next;
-    }
+    struct live_blocked record;
+    for (uint64_t link = reading->tree.sampling;
+         link && reading_sized_record(reading, link, sizeof record, &record, sizeof record);
+         link = record.next)
+        *ARRAY_ADD(frames.all) = (struct blocked_frame){.link = link, .record = record};
     for (uint32_t i = frames.all.count; i-- > 0 && !reading->failed;) {
         struct blocked_frame *frame = &frames.all.items[i];
         uint32_t parent;

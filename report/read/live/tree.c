@@ -235,18 +235,6 @@ static bool was_moved(struct reading *reading, uint64_t link)
            target.calls != reading->live.moving_calls;
 }
 
-/* If the thread has woken since its tree was read, its node has the remainder already. */
-static bool still_waits(struct reading *reading, uint64_t tree_link, uint64_t link,
-                        struct live_node *live)
-{
-    struct live_tree again;
-    if (reading_record(reading, LIVE_TREES, tree_link, &again, sizeof again) &&
-        (again.last_ticks == reading->tree.last_ticks || reading->tree_was_reset))
-        return true;
-    reading_record(reading, LIVE_NODES, link, live, sizeof *live);
-    return false;
-}
-
 static void add_suspended(struct reading *reading, uint32_t index, uint64_t ticks)
 {
     process_add_metric(reading->profile, reading->process, "suspended_ns");
@@ -299,7 +287,7 @@ static void note_untimed_time(struct reading *reading)
     }
 }
 
-void tree_read(struct reading *reading, uint64_t link, struct remainder remainder)
+void tree_read(struct reading *reading, struct remainder remainder)
 {
     reading->placed.count = 0;
     reading->remainder_wait_ns = reading_ns(reading, remainder.wait_ticks);
@@ -307,8 +295,7 @@ void tree_read(struct reading *reading, uint64_t link, struct remainder remainde
     struct live_node live;
     for (uint64_t at = reading->tree.root;
          at && reading_record(reading, LIVE_NODES, at, &live, sizeof live); at = live.next) {
-        bool has_remainder =
-            at == reading->tree.current && remainder.ticks && still_waits(reading, link, at, &live);
+        bool has_remainder = at == reading->tree.current && remainder.ticks;
         if (!read_node(reading, at, &live, has_remainder ? &remainder : NULL))
             return;
     }

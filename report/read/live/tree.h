@@ -9,8 +9,8 @@ struct remainder {
     bool estimated;
 };
 
-/* Fills reading->thread from reading->tree, which lies at `link`. */
-void tree_read(struct reading *reading, uint64_t link, struct remainder remainder);
+/* Fills reading->thread from reading->tree. */
+void tree_read(struct reading *reading, struct remainder remainder);
 /* Removes the nodes that have nothing to show, and sums the totals. */
 void tree_tidy(struct thread *thread);
 

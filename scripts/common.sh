@@ -57,7 +57,7 @@ install_tools() {
 }
 
 install_for_tests() {
-    install_packages "$root/scripts/packages.txt" "$root"/tests/packages/*.txt
+    install_packages "$root/scripts/packages.txt" "$root"/tests/packages/*.txt || return
     install_tools "$root"/tests/packages/*.sh
 }
 
@@ -79,6 +79,11 @@ configure() {
 
 build_product() {
     say "building in $build"
-    configure "$build"
-    quietly ninja -C "$build"
+    configure "$build" && quietly ninja -C "$build"
+}
+
+# stage NAME COMMAND... adds the command's times to the file $STAGE_TIMES, if there is one.
+stage() {
+    local TIMEFORMAT=$'%0R s\t%0U s user\t%0S s system\t'$1
+    { time "${@:2}" 2>&3 3>&-; } 3>&2 2>>"${STAGE_TIMES:-/dev/null}"
 }

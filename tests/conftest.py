@@ -12,7 +12,7 @@ def own_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]  # Before xdist reads the groups.
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """Plans a run under `--dist loadgroup`, where one worker runs the whole of a group.
 

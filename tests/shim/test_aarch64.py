@@ -24,7 +24,7 @@ endian = 'little'
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def shim():
     require_tool(f"{TRIPLE}-gcc")
     folder = BUILD / "aarch64"

@@ -33,10 +33,11 @@ size_t task_read(uint32_t tid, const char *name, char *text, size_t size)
 }
 
 /* The line is "running", or ends in the two registers. */
-bool task_blocked_at(uint32_t tid, struct registers *registers)
+enum task_activity task_read_activity(int syscall_file, struct registers *registers)
 {
-    char line[256];
-    task_read(tid, "syscall", line, sizeof line);
+    char line[256] = "";
+    if (SYS(SYS_pread64, syscall_file, line, sizeof line - 1, 0) <= 0)
+        return TASK_UNKNOWN;
     uintptr_t sp = 0, pc = 0;
     for (const char *at = line; *at;) {
         if (*at++ == 'x') {
@@ -45,7 +46,7 @@ bool task_blocked_at(uint32_t tid, struct registers *registers)
         }
     }
     *registers = (struct registers){{[REGISTER_PC] = pc, [REGISTER_SP] = sp}};
-    return sp && pc;
+    return sp && pc ? TASK_BLOCKED : TASK_RUNNABLE;
 }
 
 /* The line has CPU time, run-queue time and time slices. A kernel that keeps none shows zeros. */

@@ -9,8 +9,14 @@ int task_open(uint32_t tid, const char *name);
 /* Reads such a file, as system_read_file does. */
 size_t task_read(uint32_t tid, const char *name, char *text, size_t size);
 
-/* Sets the stack pointer and pc. False if the thread is running or waiting for a CPU. */
-bool task_blocked_at(uint32_t tid, struct registers *registers);
+enum task_activity {
+    TASK_UNKNOWN,
+    TASK_RUNNABLE,
+    TASK_BLOCKED
+};
+
+/* From a thread's open `syscall`. If it is blocked, sets the stack pointer and pc. */
+enum task_activity task_read_activity(int syscall_file, struct registers *registers);
 /*
  * From a thread's open `schedstat`: its total time in the run queue, up to when it last got a CPU.
  * False if the kernel doesn't count it.

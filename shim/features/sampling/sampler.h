@@ -20,6 +20,9 @@ struct watch {
     struct live_blocked *blocked_in; /* Where it was last seen blocked, or NULL. */
     bool was_blocked;                /* At the last poll, and so still if it has not run since. */
     struct off_cpu off_cpu;
+    /* In the watcher's own descriptor table, and the thread that it is about, or 0. */
+    int syscall_file;
+    uint32_t syscall_tid;
 };
 
 /* Never freed: a later thread takes it over. */

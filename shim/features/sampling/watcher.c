@@ -23,23 +23,72 @@ enum {
 
 static uint32_t start_stop_lock; /* Held while the watcher is started or stopped. */
 static uint32_t must_stop, watched_count, watcher_tid;
+static uint32_t is_ready;
 static pthread_t handle; /* 0 unless it runs. */
+static bool has_unknown_waits;
 
 static struct scratch {
     struct sample_stack stack;
     unsigned char page[MIN_PAGE_SIZE];
 } * scratch;
 
+static void warn_of_unknown_waits(void)
+{
+    warn("some waits are shown as [truncated]: ",
+         "/proc/self/task/TID/syscall can't be read, as after a change of user or root", NULL);
+}
+
+/* Kept open, because a process that has changed its user or root can't open it any more. */
+static void follow_syscall_file(struct sampler *sampler)
+{
+    struct watch *watch = &sampler->watch;
+    uint32_t tid = LOAD(watch->thread) ? LOAD(sampler->tid) : 0;
+    if (watch->syscall_tid == tid)
+        return;
+    if (watch->syscall_tid)
+        SYS(SYS_close, watch->syscall_file);
+    watch->syscall_file = tid ? task_open(tid, "syscall") : -1;
+    /* Half of the table stays free, for threads whose file is opened at each poll. */
+    if (watch->syscall_file > 0 &&
+        (uint64_t)watch->syscall_file > system_limit(RLIMIT_NOFILE) / 2) {
+        SYS(SYS_close, watch->syscall_file);
+        watch->syscall_file = -1;
+    }
+    watch->syscall_tid = tid;
+}
+
+static enum task_activity activity_of(struct sampler *sampler, struct registers *registers)
+{
+    enum task_activity activity = task_read_activity(sampler->watch.syscall_file, registers);
+    if (activity == TASK_UNKNOWN || sampler->watch.syscall_tid != sampler->tid) {
+        int file = task_open(sampler->tid, "syscall");
+        activity = task_read_activity(file, registers);
+        SYS(SYS_close, file);
+    }
+    return activity;
+}
+
 /* NULL if the thread is not blocked, or ran while its stack was read. */
 static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t cpu_ns)
 {
     const struct track *track = sampler->watch.thread->track;
     struct stack_origin origin = {.peeker.copy = scratch->page};
-    if (!task_blocked_at(sampler->tid, &origin.registers) ||
-        hook_is_running(LOAD(sampler->watch.thread->hook_state)))
+    enum task_activity activity = activity_of(sampler, &origin.registers);
+    /* Where the kernel won't tell, a thread that has not run since the last poll is waiting. */
+    bool waits = activity == TASK_UNKNOWN ? cpu_ns && cpu_ns == sampler->watch.cpu_ns
+                                          : activity == TASK_BLOCKED;
+    if (!waits || hook_is_running(LOAD(sampler->watch.thread->hook_state)))
         return NULL;
     struct live_tree *tree = track->tree;
     stack_walk(&scratch->stack, track, &origin);
+    if (activity == TASK_UNKNOWN) {
+        scratch->stack.frames[0] =
+            (struct stack_frame){.key = live_key(LIVE_NODE_MARKER, LIVE_MARKER_TRUNCATED, 0)};
+        scratch->stack.count = 1;
+        if (!has_unknown_waits)
+            warn_of_unknown_waits(); /* For the profile: the watcher has no stderr. */
+        has_unknown_waits = true;
+    }
     if (clock_thread_cpu_ns(sampler->tid) != cpu_ns)
         return NULL;
     struct live_blocked *found = blocked_find(tree, &scratch->stack);
@@ -86,6 +135,7 @@ static void poll_threads(void)
     bool recording = !LOAD(arena->process.control.stopped);
     for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
         uint32_t unlocked = 0;
+        follow_syscall_file(sampler);
         if (!LOAD(sampler->watch.thread) || !SWAP_IF(sampler->watch.lock, unlocked, 1))
             continue;
         if (sampler->watch.thread)
@@ -109,13 +159,27 @@ static bool unshare_descriptors(void)
     return true;
 }
 
+static bool prepare_descriptors(void)
+{
+    bool has_table = unshare_descriptors();
+    for (struct sampler *sampler = samplers_first(); sampler && has_table;
+         sampler = sampler->next) {
+        sampler->watch.syscall_tid = 0;
+        sampler->watch.syscall_file = -1;
+        follow_syscall_file(sampler);
+    }
+    PUBLISH(is_ready, true);
+    SYS(SYS_futex, &is_ready, FUTEX_WAKE_PRIVATE, 1);
+    return has_table;
+}
+
 static void *watch_threads(void *unused)
 {
     (void)unused;
     thread_mute();
     PUBLISH(watcher_tid, (uint32_t)SYS(SYS_gettid));
     SYS(SYS_prctl, PR_SET_NAME, "treeprof");
-    if (!unshare_descriptors()) {
+    if (!prepare_descriptors()) {
         warn("can't sample blocked threads: ", "the kernel refuses close_range and unshare", NULL);
         return NULL;
     }
@@ -168,9 +232,12 @@ static const char *try_to_start(void)
     uintptr_t word;
     if (!peek(&(struct peeker){.copy = scratch->page}, (uintptr_t)scratch, &word, sizeof word))
         return "process_vm_readv is not allowed";
-    if (!task_read((uint32_t)SYS(SYS_gettid), "syscall", (char *)scratch->page, MIN_PAGE_SIZE))
-        return "/proc/self/task/TID/syscall can't be read";
-    return create_thread() ? NULL : "no thread can be started";
+    is_ready = false;
+    if (!create_thread())
+        return "no thread can be started";
+    /* The program's next step may be to change its user. */
+    SYS(SYS_futex, &is_ready, FUTEX_WAIT_PRIVATE, false, &(struct timespec){.tv_sec = 1});
+    return NULL;
 }
 
 void watcher_start(void)
@@ -211,6 +278,7 @@ void watcher_forget_parent(void)
 {
     start_stop_lock = watched_count = watcher_tid = 0;
     handle = 0;
+    has_unknown_waits = false;
 }
 
 void watch_begin(struct sampler *sampler, struct thread *thread)
@@ -218,6 +286,11 @@ void watch_begin(struct sampler *sampler, struct thread *thread)
     struct watch *watch = &sampler->watch;
     if (watch->thread)
         return;
+    static bool warned;
+    char line[2];
+    if (!task_read(0, "syscall", line, sizeof line) &&
+        !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        warn_of_unknown_waits();
     off_cpu_start(&watch->off_cpu);
     watch->cpu_ns = 0;
     watch->was_blocked = false;

@@ -1,7 +1,10 @@
 check = dependency('check', required: get_option('tests'))
 if check.found()
-  foreach name : ['test_noise', 'test_text']
+  foreach name : ['test_control', 'test_index', 'test_noise', 'test_text']
     test(name, executable(name, 'unit' / name + '.c', dependencies: [report, check],
       build_by_default: false))
   endforeach
+  test('test_arena', executable('test_arena', 'unit/test_arena.c', include_directories: includes,
+    objects: shim.extract_all_objects(recursive: false), dependencies: [check, dependency('threads')],
+    build_by_default: false))
 endif

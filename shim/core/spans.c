@@ -56,16 +56,18 @@ ALWAYS_INLINE uint64_t begin_fast(struct thread *thread, uint64_t path, enum liv
 {
     struct track *track = thread->track;
     struct identity identity = untagged(live_key(kind, (uintptr_t)site, 0));
+    struct frame *frame = track->top + 1;
     struct origin origin = {track->top->sp, {sp}, pc};
     if (!path_records(path) || !origin.sp || !add_tag_fast(&identity, tag) ||
         !record_enter(thread, kind == LIVE_NODE_SPAN ? path : PATH_COUNT, identity, origin,
                       SEARCH_ALL_SLOTS))
         return 0;
-    struct frame *frame = track->top;
     frame->tag = tag.type == TREEPROF_TYPE_NONE ? 0 : frame->node->tag;
     frame->span_id = ++track->last_span_id;
     if (path == PATH_FOLLOWED && kind == LIVE_NODE_SPAN)
         FEATURES_IN(call_followers, opened, thread, frame, frame->start);
+    if (!frame->span_id)
+        __builtin_unreachable(); /* Spares the caller its test. */
     return frame->span_id;
 }
 

@@ -1,6 +1,5 @@
 #include "report/analysis/diff/noise.h"
-
-#include <check.h>
+#include "tests/unit/suite.h"
 
 START_TEST(quantiles_match_the_tables)
 {
@@ -59,11 +58,5 @@ int main(void)
     tcase_add_test(tests, a_disturbed_run_is_left_out);
     tcase_add_loop_test(tests, chance_passes_the_noise_about_as_often_as_the_risk, 0,
                         sizeof run_counts / sizeof *run_counts);
-    Suite *suite = suite_create("noise");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed > 0;
+    return run_cases("noise", tests);
 }

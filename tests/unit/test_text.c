@@ -1,8 +1,8 @@
-#include "report/model/names.h"
 #include "base/text.h"
+#include "report/model/names.h"
 #include "report/model/units.h"
+#include "tests/unit/suite.h"
 
-#include <check.h>
 #include <stdlib.h>
 
 static const char *const shortenings[][2] = {
@@ -86,11 +86,5 @@ int main(void)
     tcase_add_test(cases, repairs_text);
     tcase_add_test(cases, fits_by_columns);
     tcase_add_test(cases, scales_figures);
-    Suite *suite = suite_create("text");
-    suite_add_tcase(suite, cases);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_NORMAL);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed != 0;
+    return run_cases("text", cases);
 }

@@ -1,6 +1,7 @@
 /* treeprof diff: compares two sets of runs, or subtracts two snapshots. */
 #include "base/output.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "report/analysis/diff/interval.h"
@@ -47,8 +48,7 @@ static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
 {
     struct diff_settings *settings = &job->diff.settings;
     const struct cli_option options[] = {
-        {"metric", 'm', OPTION_TEXT, &settings->metric, "M",
-         "wall (the default), cpu, wait, calls, or any recorded metric or counter"},
+        {"metric", 'm', OPTION_TEXT, &settings->metric, "M", help_for_metric()},
         {"fail-above", 0, OPTION_PERCENT, &settings->fail_above, "PCT",
          "exit with 1 if a function rose by more than this, and by more than the noise"},
         {"min-impact", 0, OPTION_PERCENT, &settings->min_impact, "PCT",

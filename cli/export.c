@@ -3,6 +3,7 @@
 
 #include "base/output.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -12,30 +13,44 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define FORMAT_NAMES                                                                     \
-    "json, csv, folded, svg, html, speedscope, pprof, callgrind, dot; from a timeline, " \
-    "perfetto, chrome, flamechart, otlp"
-
+/* Parsing, messages, --help, the man page and completion all follow from this table. */
 static const struct format {
-    const char *name;
-    export_writer *from_tree, *from_timeline;
+    const char *name, *help;
+    export_writer *from_tree, *from_timeline; /* Either may be NULL. */
     bool is_binary;
     bool holds_notes; /* It tells its reader what the profile lacks. */
 } formats[] = {
-    {"json", export_json, .holds_notes = true},
-    {"csv", export_csv, .from_timeline = export_csv_in_time_order},
-    {"folded", export_folded, .from_timeline = export_flamechart},
-    {"svg", export_svg, .from_timeline = export_svg_in_time_order},
-    {"html", export_html, export_html, .holds_notes = true},
-    {"speedscope", export_speedscope, .from_timeline = export_speedscope_in_time_order},
-    {"pprof", export_pprof, .is_binary = true},
-    {"callgrind", .from_tree = export_callgrind},
-    {"dot", .from_tree = export_dot},
-    {"perfetto", .from_timeline = export_perfetto, .is_binary = true},
-    {"chrome", .from_timeline = export_chrome},
-    {"flamechart", .from_timeline = export_flamechart},
-    {"otlp", .from_timeline = export_otlp},
+    {"json", "Everything, for scripts", export_json, .holds_notes = true},
+    {"csv", "A row for each call path", export_csv, .from_timeline = export_csv_in_time_order},
+    {"folded", "Stacks for flame graph tools", export_folded, .from_timeline = export_flamechart},
+    {"svg", "A flame graph", export_svg, .from_timeline = export_svg_in_time_order},
+    {"html", "One page with every view", export_html, export_html, .holds_notes = true},
+    {"speedscope", "For speedscope", export_speedscope,
+     .from_timeline = export_speedscope_in_time_order},
+    {"pprof", "For pprof", export_pprof, .is_binary = true},
+    {"callgrind", "For KCachegrind", .from_tree = export_callgrind},
+    {"dot", "A call graph for Graphviz", .from_tree = export_dot},
+    {"perfetto", "The timeline, for Perfetto", .from_timeline = export_perfetto, .is_binary = true},
+    {"chrome", "The timeline, as Chrome trace events", .from_timeline = export_chrome},
+    {"flamechart", "The timeline, as folded stacks", .from_timeline = export_flamechart},
+    {"otlp", "The timeline, as OpenTelemetry spans", .from_timeline = export_otlp},
 };
+
+enum writers {
+    FROM_TREE = 1,
+    FROM_TIMELINE = 2
+};
+
+/* The formats that have at least these writers, with commas. */
+static const char *format_names(unsigned writers)
+{
+    const char *names = NULL;
+    for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++)
+        if ((format->from_tree || !(writers & FROM_TREE)) &&
+            (format->from_timeline || !(writers & FROM_TIMELINE)))
+            names = names ? help_text("%s, %s", names, format->name) : format->name;
+    return names;
+}
 
 struct export_job {
     const char *format_name, *metric_name, *path;
@@ -47,14 +62,17 @@ struct export_job {
 
 static text_list parse_arguments(struct export_job *job, int argc, char **argv)
 {
+    const char *format_help = "one of:";
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        format_help = help_add_value(format_help, formats[i].name, formats[i].help);
     const struct cli_option options[] = {
-        {"format", 'f', OPTION_TEXT, &job->format_name, "F", "one of " FORMAT_NAMES},
+        {"format", 'f', OPTION_TEXT, &job->format_name, "F", format_help},
         {"output", 'o', OPTION_TEXT, &job->path, "FILE",
          "write here instead of to standard output"},
-        {"metric", 'm', OPTION_TEXT, &job->metric_name, "M",
-         "wall (the default), cpu, wait, calls, or any recorded metric or counter"},
+        {"metric", 'm', OPTION_TEXT, &job->metric_name, "M", help_for_metric()},
         {"time-order", 0, OPTION_FLAG, &job->time_order, NULL,
-         "csv, svg, speedscope: write the timeline's single calls instead of the tree"},
+         help_text("%s: write the timeline's single calls instead of the tree",
+                   format_names(FROM_TREE | FROM_TIMELINE))},
         {"threads", 0, OPTION_FLAG, &job->request.threads_apart, NULL,
          "folded, svg, callgrind, dot: put each thread under a root of its own"},
         {"full-names", 0, OPTION_FLAG, &job->request.full_names, NULL,
@@ -81,18 +99,16 @@ static text_list parse_arguments(struct export_job *job, int argc, char **argv)
 static bool choose_format(struct export_job *job, struct error *error)
 {
     if (!job->format_name)
-        return fail(error, "export needs --format: " FORMAT_NAMES);
+        return fail(error, "export needs --format: %s", format_names(0));
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (cli_is_keyword(job->format_name, formats[i].name))
             job->format = &formats[i];
     const struct format *format = job->format;
     if (!format)
-        return fail(error, "unknown format '%s': use " FORMAT_NAMES, job->format_name);
+        return fail(error, "unknown format '%s': use %s", job->format_name, format_names(0));
     if (job->time_order && !format->from_timeline)
-        return fail(error,
-                    "%s has no form in time order: use csv, svg, speedscope, perfetto, "
-                    "chrome, flamechart or otlp",
-                    format->name);
+        return fail(error, "%s has no form in time order: use %s", format->name,
+                    format_names(FROM_TIMELINE));
     job->time_order = job->time_order || !format->from_tree;
     bool to_stdout = !job->path || strcmp(job->path, "-") == 0;
     if (format->is_binary && to_stdout && isatty(STDOUT_FILENO))

@@ -1,11 +1,38 @@
 #include "cli/help.h"
 
+#include "report/model/metric.h"
+
+#include <stdarg.h>
 #include <stdio.h>
 
 enum {
     HELP_WIDTH = 80,
     DESCRIPTION_COLUMN = 26
 };
+
+const char *help_text(const char *format, ...)
+{
+    static ARRAY(char *) texts;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(ARRAY_ADD(texts), format, arguments) < 0)
+        memory_exhausted();
+    va_end(arguments);
+    return texts.items[texts.count - 1];
+}
+
+const char *help_add_value(const char *help, const char *value, const char *meaning)
+{
+    return help_text("%s\n  %-10s  %s", help, value, meaning);
+}
+
+const char *help_for_metric(void)
+{
+    const char *help = "A recorded metric or counter, or one of:";
+    for (int kind = 0; kind < METRIC_RECORDED; kind++)
+        help = help_add_value(help, plain_metrics[kind].name, plain_metrics[kind].meaning);
+    return help;
+}
 
 /* The cursor is at `indent` already. A line break in the text is kept, with the spaces after it. */
 static void print_wrapped(const char *text, int indent)

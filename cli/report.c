@@ -1,5 +1,6 @@
 #include "report/output/text/report.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -20,8 +21,7 @@ static text_list parse(int argc, char **argv, struct report_options *report, str
          "The Nth slowest trace, in time order"},
         {"rollup", 0, OPTION_LIST, &report->rollups, "TITLE=PREFIX,...",
          "Also sum the names that start with these prefixes; repeatable"},
-        {"metric", 'm', OPTION_TEXT, &report->metric, "NAME",
-         "wall (default), cpu, wait, calls, samples, or a recorded metric or counter"},
+        {"metric", 'm', OPTION_TEXT, &report->metric, "NAME", help_for_metric()},
         {"threads", 0, OPTION_FLAG, &report->threads, NULL, "Show each thread and fiber apart"},
         {"sort", 0, OPTION_CHOICE, &report->sort, SORT_WORDS,
          "Largest total (default in the tree), largest self (default in lists), or first call "

@@ -16,21 +16,18 @@ _treeprof_argument() {
     done <<<"$1"
 }
 
-# Values that --help does not list in the option's own line. With no offer, bash completes files.
+# Prints the values that are listed under an option: _treeprof_values HELP OPTION
+_treeprof_values() {
+    sed -En "/^ {2,6}(-., )?$2[ ,]/,/^\$/{ /^ {2,6}(-., )?$2[ ,]/!{ /^ {2,6}-/q; };
+        s/^ {28}([a-z0-9_-]+).*/\\1/p; }" <<<"$1"
+}
+
+# _treeprof_value HELP OPTION ARGUMENT WORD. With no offer, bash completes files.
 _treeprof_value() {
-    local command=$1 option=$2 argument=$3 word=$4 metrics=(wall cpu wait calls samples)
-    case $command/$option in
-    */--metric | */-m) _treeprof_offer "${metrics[*]}" "$word" ;;
-    run/--with)
-        mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" \
-            -W 'sched faults locks alloc latency perf' -- "${word##*,}")
-        ;;
-    export/--format | export/-f)
-        _treeprof_offer 'json csv folded svg html speedscope pprof callgrind dot perfetto chrome
-            flamechart otlp' "$word"
-        ;;
-    *) if [[ $argument == *'|'* ]]; then _treeprof_offer "${argument//|/ }" "$word"; fi ;;
-    esac
+    local values=${3//|/ } word=$4 before=
+    if [[ $3 != *'|'* ]]; then values=$(_treeprof_values "$1" "$2"); fi
+    if [[ $3 == LIST ]]; then before=${word%"${word##*,}"}; fi
+    mapfile -t COMPREPLY < <(compgen -P "$before" -W "$values" -- "${word#"$before"}")
 }
 
 _treeprof_profiles() {
@@ -75,14 +72,14 @@ _treeprof() {
     if [[ $option == = ]]; then option=${COMP_WORDS[COMP_CWORD - 2]}; fi
     argument=$(_treeprof_argument "$help" "$option")
     if [[ $argument ]]; then
-        _treeprof_value "$command" "$option" "$argument" "$word"
+        _treeprof_value "$help" "$option" "$argument" "$word"
     elif [[ $word == -* ]]; then
         _treeprof_offer "$(sed -En 's/^  (-., |    )(--[a-z0-9-]+).*/\2/p' <<<"$help")" "$word"
     else
         case $command/$COMP_CWORD in
         run/* | flags/*) mapfile -t COMPREPLY < <(compgen -c -- "$word") ;;
         ctl/2) _treeprof_offer "$(cd /proc && echo [0-9]*)" "$word" ;;
-        ctl/3) _treeprof_offer 'start stop reset snapshot' "$word" ;;
+        ctl/3) _treeprof_offer "$(sed -En 's/.* ctl PID ([a-z|]+).*/\1/p' <<<"$help" | tr '|' ' ')" "$word" ;;
         *) _treeprof_profiles "$word" ;;
         esac
     fi

@@ -98,12 +98,12 @@ bool run_preload(const struct options *options, struct error *error)
     if (!folder)
         return false;
     /* Ours come before the user's, so that the wrappers see calls to a preloaded allocator. */
-    if (options->sample != OPTION_SAMPLE_NONE || options->mode == OPTION_MODE_ADAPTIVE)
+    if (options->sample != SAMPLE_NONE || options->mode == MODE_ADAPTIVE)
         preload(folder, "libtreeprof-sample.so");
-    if (options->with & WITH_ALLOC || options->sample == OPTION_SAMPLE_ALLOC)
-        preload(folder, "libtreeprof-alloc.so");
-    if (options->with & WITH_LOCKS)
-        preload(folder, "libtreeprof-locks.so");
+    uint32_t with = options->with | (options->sample == SAMPLE_ALLOC ? WITH_ALLOC : 0);
+    for (int row = WITH_WORDS; row-- > 0;)
+        if (with >> row & 1 && with_words[row].library)
+            preload(folder, with_words[row].library);
     preload(folder, SHIM);
     /* The shim makes this AddressSanitizer's default, but a program may have its own defaults. */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");

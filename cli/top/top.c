@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/ctl.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 
@@ -80,8 +81,7 @@ int command_top(int argc, char **argv)
     const char *metric = NULL;
     uint32_t refresh_ms = 1000;
     const struct cli_option options[] = {
-        {"metric", 'm', OPTION_TEXT, &metric, "NAME",
-         "Start with wall (default), cpu, wait, calls, or a recorded metric or counter"},
+        {"metric", 'm', OPTION_TEXT, &metric, "NAME", help_for_metric()},
         {"refresh", 0, OPTION_COUNT, &refresh_ms, "MS",
          "Milliseconds between readings of a running program (1000)"},
         {"full-names", 0, OPTION_FLAG, &top.full_names, NULL, "Show C++ names whole"},

@@ -5,36 +5,63 @@
 #ifndef INTERNAL_OPTIONS_H
 #define INTERNAL_OPTIONS_H
 
+#include "format/kinds.h"
+#include "internal/option_tables.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
-/* These two have the numbers of profile_mode and sample_kind, which files store. */
-enum option_mode {
-    OPTION_MODE_EXACT,
-    OPTION_MODE_COUNT,
-    OPTION_MODE_ADAPTIVE
-};
-enum option_sample {
-    OPTION_SAMPLE_NONE,
-    OPTION_SAMPLE_CPU,
-    OPTION_SAMPLE_WALL,
-    OPTION_SAMPLE_ALLOC,
-    OPTION_SAMPLE_CUSTOM
-};
+#define OPTION_MODE_COUNT MODE_COUNT
+#define OPTION_MODE_ADAPTIVE MODE_ADAPTIVE
+#define OPTION_SAMPLE_NONE SAMPLE_NONE
+#define OPTION_SAMPLE_CPU SAMPLE_CPU
+#define OPTION_SAMPLE_WALL SAMPLE_WALL
+#define OPTION_SAMPLE_ALLOC SAMPLE_ALLOC
+#define OPTION_SAMPLE_CUSTOM SAMPLE_CUSTOM
 
-enum option_with {
-    WITH_SCHED = 1,
-    WITH_FAULTS = 2,
-    WITH_LOCKS = 4,
-    WITH_ALLOC = 8,
-    WITH_LATENCY = 16,
-    WITH_PERF = 32
-};
-
-#define OPTION_DEFAULT_OUTPUT "%e.%p.treeprof"
 #define OPTION_MAX_PERF_EVENTS 8
 #define OPTION_LIST_SEPARATOR ';'
+
+enum option_clock {
+    OPTION_CLOCK_AUTO,
+    OPTION_CLOCK_MONOTONIC
+};
+
+struct run_option {
+    const char *variable;
+    const char *flag; /* Without dashes. NULL if only the variable sets it. */
+    char letter;
+    char separator;              /* Set if the flag may be repeated: joins its values. */
+    const char *argument;        /* Its name in --help. NULL for a switch, and with `keywords`. */
+    const char *const *keywords; /* Ends in NULL. The value is the keyword's index. */
+    /* Written as a user would. With no fallback, an unset option is 0 or NULL. */
+    const char *fallback, *least, *most;
+    const char *help;
+};
+
+struct with_word {
+    const char *word;
+    const char *suffix;  /* What may follow the word, for messages; or NULL. */
+    const char *library; /* The wrappers that it needs preloaded, or NULL. */
+    const char *help;
+};
+
+#define RUN_OPTION_ROW(type, member, ...) RUN_OPTION_##member,
+enum {
+    RUN_OPTION_TABLE(RUN_OPTION_ROW) RUN_OPTIONS
+};
+extern const struct run_option run_options[RUN_OPTIONS];
+
+#define WITH_ROW(name, ...) WITH_ROW_##name,
+enum {
+    WITH_TABLE(WITH_ROW) WITH_WORDS
+};
+extern const struct with_word with_words[WITH_WORDS];
+
+#define WITH_FLAG(name, ...) WITH_##name = 1 << WITH_ROW_##name,
+enum with_flag {
+    WITH_TABLE(WITH_FLAG)
+};
 
 struct option_perf_event {
     char name[32]; /* In lower case, as `perf list` otherwise spells it. */
@@ -42,19 +69,15 @@ struct option_perf_event {
     uint64_t config;
 };
 
-/* The texts point into the environment: copy what must outlive a change to it. */
+/*
+ * One member for each row of RUN_OPTION_TABLE. Durations are nanoseconds. Texts point into the
+ * environment, so copy what must outlive a change to it. Read a list with options_next.
+ */
 struct options {
-    const char *output;       /* A valid template; never NULL. */
-    const char *meta, *trace; /* Lists for options_next, or NULL. Each meta item is KEY=VALUE. */
-    uint32_t mode, sample, with;
+#define RUN_OPTION_MEMBER(type, member, ...) type member;
+    RUN_OPTION_TABLE(RUN_OPTION_MEMBER)
     uint32_t perf_event_count; /* Above 0 exactly when `with` has WITH_PERF. */
     struct option_perf_event perf_events[OPTION_MAX_PERF_EVENTS];
-    bool timeline, itt, paused, quiet;
-    bool itt_functions; /* Implies `itt`. */
-    uint64_t interval;  /* Nanoseconds; for OPTION_SAMPLE_ALLOC, allocations. */
-    uint64_t max_events, min_duration_ns;
-    uint64_t slowest; /* 0 keeps every trace. */
-    uint64_t max_depth, max_memory;
 };
 
 /* `expected` completes the sentence "expected ...". */

@@ -30,14 +30,14 @@ SHARED void treeprof_private_wait_begin(enum lock_type type, const void *lock);
 SHARED void treeprof_private_wait_end(bool contended);
 
 /* How long other threads have waited for a lock since it was last released. */
-struct blame {
+struct holder_wait {
     uint64_t waiters, ticks;
 };
 
 /* Before a release, while the waiters are still there; then after it, so as not to delay them. */
-SHARED struct blame treeprof_private_take_blame(const void *lock);
-SHARED void treeprof_private_record_blame(enum lock_type type, const void *lock,
-                                          struct blame blame);
+SHARED struct holder_wait treeprof_private_take_holder_wait(const void *lock);
+SHARED void treeprof_private_record_holder_wait(enum lock_type type, const void *lock,
+                                                struct holder_wait caused);
 
 /* For libtreeprof-sample.so: on a new thread, before the program's code runs there. */
 SHARED void treeprof_private_sample_thread(void);

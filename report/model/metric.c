@@ -8,10 +8,12 @@
 
 #define COUNTER_PREFIX "counter:"
 
-static const struct metric percentiles[] = {
-    {METRIC_PERCENTILE, UNIT_NANOSECONDS, "p50_ns", NO_TEXT, 50},
-    {METRIC_PERCENTILE, UNIT_NANOSECONDS, "p95_ns", NO_TEXT, 95},
-    {METRIC_PERCENTILE, UNIT_NANOSECONDS, "p99_ns", NO_TEXT, 99},
+const struct plain_metric plain_metrics[METRIC_RECORDED] = {
+    [METRIC_WALL] = {"wall", "Elapsed time; the default", UNIT_NANOSECONDS},
+    [METRIC_CPU] = {"cpu", "Time on the CPU", UNIT_NANOSECONDS},
+    [METRIC_WAIT] = {"wait", "Time off the CPU", UNIT_NANOSECONDS},
+    [METRIC_CALLS] = {"calls", "The number of calls", UNIT_COUNT},
+    [METRIC_SAMPLES] = {"samples", "The number of samples", UNIT_COUNT},
 };
 
 /* What a pass over the profile found. */
@@ -38,10 +40,13 @@ bool profile_has_waits(const struct profile *profile)
     return false;
 }
 
-static bool ends_with(const char *text, const char *suffix)
+const struct metric_info *metric_info(const char *name)
 {
-    size_t length = strlen(text);
-    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+    static const struct metric_info unlisted;
+    for (enum metric_id id = 0; id < METRIC_IDS; id++)
+        if (strcmp(name, metric_table[id].name) == 0)
+            return &metric_table[id];
+    return &unlisted;
 }
 
 static void note_key(struct survey *survey, enum metric_kind kind, text_id key)
@@ -50,14 +55,10 @@ static void note_key(struct survey *survey, enum metric_kind kind, text_id key)
         return;
     survey->seen[key] |= 1U << kind;
     struct metric metric = {.kind = kind, .name = profile_text(survey->profile, key), .key = key};
-    for (size_t i = 0; kind == METRIC_RECORDED && i < COUNT_OF(percentiles); i++)
-        if (strcmp(metric.name, percentiles[i].name) == 0)
-            return;
-    if (kind == METRIC_RECORDED && ends_with(metric.name, "_ns"))
-        metric.unit = UNIT_NANOSECONDS;
-    if (kind == METRIC_RECORDED && ends_with(metric.name, "_bytes"))
-        metric.unit = UNIT_BYTES;
-    *ARRAY_ADD(survey->keyed) = metric;
+    const struct metric_info *info = metric_info(kind == METRIC_RECORDED ? metric.name : "");
+    metric.unit = info->unit;
+    if (!info->percentile)
+        *ARRAY_ADD(survey->keyed) = metric;
 }
 
 static void survey_thread(struct survey *survey, const struct thread *thread)
@@ -89,10 +90,10 @@ static struct survey survey_profile(const struct profile *profile)
     return survey;
 }
 
-static void add_plain(metric_list *list, enum metric_kind kind, const char *name)
+static void add_plain(metric_list *list, enum metric_kind kind)
 {
-    enum unit unit = kind <= METRIC_WAIT ? UNIT_NANOSECONDS : UNIT_COUNT;
-    *ARRAY_ADD(*list) = (struct metric){.kind = kind, .unit = unit, .name = name};
+    *ARRAY_ADD(*list) = (struct metric){
+        .kind = kind, .unit = plain_metrics[kind].unit, .name = plain_metrics[kind].name};
 }
 
 static void add_keyed(metric_list *list, const struct survey *survey, enum metric_kind kind)
@@ -108,20 +109,22 @@ metric_list metrics_available(const struct profile *profile)
     metric_list list = {0};
     bool times = profile_has_times(profile);
     if (times) {
-        add_plain(&list, METRIC_WALL, "wall");
-        add_plain(&list, METRIC_CPU, "cpu");
+        add_plain(&list, METRIC_WALL);
+        add_plain(&list, METRIC_CPU);
     }
     if (profile_has_waits(profile))
-        add_plain(&list, METRIC_WAIT, "wait");
+        add_plain(&list, METRIC_WAIT);
     if (survey.samples && !times)
-        add_plain(&list, METRIC_SAMPLES, "samples");
+        add_plain(&list, METRIC_SAMPLES);
     if (survey.calls || !list.count)
-        add_plain(&list, METRIC_CALLS, "calls");
+        add_plain(&list, METRIC_CALLS);
     if (survey.samples && times)
-        add_plain(&list, METRIC_SAMPLES, "samples");
+        add_plain(&list, METRIC_SAMPLES);
     add_keyed(&list, &survey, METRIC_RECORDED);
-    for (size_t i = 0; survey.latency && i < COUNT_OF(percentiles); i++)
-        *ARRAY_ADD(list) = percentiles[i];
+    for (const struct metric_info *info = metric_table; info < metric_table + METRIC_IDS; info++)
+        if (survey.latency && info->percentile)
+            *ARRAY_ADD(list) = (struct metric){METRIC_PERCENTILE, info->unit, info->name, NO_TEXT,
+                                               info->percentile};
     add_keyed(&list, &survey, METRIC_COUNTER);
     free(survey.keyed.items);
     return list;

@@ -27,6 +27,15 @@ struct metric {
 
 typedef ARRAY(struct metric) metric_list;
 
+/* The kinds that every node has a field for. */
+extern const struct plain_metric {
+    const char *name, *meaning;
+    enum unit unit;
+} plain_metrics[METRIC_RECORDED];
+
+/* The row of format/metrics.h with this name; one of zeros if there is none. */
+const struct metric_info *metric_info(const char *name);
+
 /* All that the profile has, the default first. Release it with free(list.items). */
 metric_list metrics_available(const struct profile *profile);
 

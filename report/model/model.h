@@ -4,6 +4,7 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "format/kinds.h"
 
 #include <stdbool.h>
 
@@ -14,24 +15,6 @@ typedef uint32_t text_id;
 #define NO_TIME UINT64_MAX
 
 /* The numbers of these enums are stored in files. */
-enum symbol_kind {
-    SYMBOL_FUNCTION,
-    SYMBOL_SPAN,
-    SYMBOL_SAMPLED,
-    SYMBOL_MARKER
-};
-enum profile_mode {
-    MODE_EXACT,
-    MODE_COUNT,
-    MODE_ADAPTIVE
-};
-enum sample_kind {
-    SAMPLE_NONE,
-    SAMPLE_CPU,
-    SAMPLE_WALL,
-    SAMPLE_ALLOC,
-    SAMPLE_CUSTOM
-};
 enum thread_kind {
     THREAD_KERNEL,
     THREAD_FIBER
@@ -88,7 +71,7 @@ struct node {
 };
 
 enum amount_kind {
-    AMOUNT_METRIC,  /* Such as queue_ns or suspended_ns; a key that ends in _ns is a time. */
+    AMOUNT_METRIC,  /* The key is a name in format/metrics.h, or a perf event's. */
     AMOUNT_COUNTER, /* TREEPROF_COUNT, and the count of each TREEPROF_EVENT. */
     AMOUNT_LATENCY, /* Calls in one bucket of format/latency.h; the key is the bucket. */
 };

@@ -2,13 +2,9 @@
 #ifndef REPORT_MODEL_UNITS_H
 #define REPORT_MODEL_UNITS_H
 
-#include <stdint.h>
+#include "format/metrics.h"
 
-enum unit {
-    UNIT_COUNT,
-    UNIT_NANOSECONDS,
-    UNIT_BYTES
-};
+#include <stdint.h>
 
 /* Returned by value, so that `figure_time(ns).text` can be an argument of printf. ASCII only. */
 struct figure {

@@ -58,8 +58,7 @@ void clock_choose(void)
     if (first.ticks)
         return; /* Inherited through fork. */
     vdso_clock_gettime = (__typeof__(vdso_clock_gettime))lookup_in_vdso(VDSO_CLOCK);
-    const char *wanted = settings_variable("TREEPROF_CLOCK");
-    if (!(wanted && text_equal(wanted, "monotonic")) && counter_is_reliable())
+    if (settings.options.clock == OPTION_CLOCK_AUTO && counter_is_reliable())
         tick_clock.kind = LIVE_CLOCK_COUNTER;
 }
 

@@ -4,12 +4,14 @@ option_parser_sources = files(
   'options/perf_events.c',
   'options/template.c',
   'options/words.c',
+  'text.c',
 )
 shim_sources += option_parser_sources + files(
   'clock.c',
   'descriptor.c',
   'extent.c',
   'interrupt.c',
+  'libc.c',
   'lookup.c',
   'machine.c',
   'mappings.c',
@@ -18,5 +20,4 @@ shim_sources += option_parser_sources + files(
   'settings.c',
   'system.c',
   'task.c',
-  'text.c',
 )

@@ -1,42 +1,5 @@
 #include "shim/os/text.h"
 
-/* The compiler calls these four by name. exports.map keeps them from the program. */
-
-void *memcpy(void *restrict to, const void *restrict from, size_t size)
-{
-    typedef uint64_t __attribute__((may_alias, aligned(1))) word;
-    size_t at = 0;
-    for (; at + sizeof(word) <= size; at += sizeof(word))
-        *(word *)((char *)to + at) = *(const word *)((const char *)from + at);
-    for (; at < size; at++)
-        ((char *)to)[at] = ((const char *)from)[at];
-    return to;
-}
-
-void *memset(void *to, int byte, size_t size)
-{
-    for (size_t at = 0; at < size; at++)
-        ((char *)to)[at] = (char)byte;
-    return to;
-}
-
-int memcmp(const void *a, const void *b, size_t size)
-{
-    const unsigned char *left = a, *right = b;
-    for (size_t at = 0; at < size; at++)
-        if (left[at] != right[at])
-            return left[at] - right[at];
-    return 0;
-}
-
-size_t strlen(const char *text)
-{
-    size_t length = 0;
-    while (text[length])
-        length++;
-    return length;
-}
-
 struct builder builder_on(char *buffer, size_t size)
 {
     buffer[0] = '\0';
@@ -59,6 +22,12 @@ void builder_add(struct builder *builder, const char *text)
 {
     if (text)
         builder_add_bytes(builder, text, strlen(text));
+}
+
+void builder_add_each(struct builder *builder, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        builder_add(builder, texts[i]);
 }
 
 void builder_add_number(struct builder *builder, uint64_t number)
@@ -99,11 +68,11 @@ uint64_t text_read_number(const char **text, unsigned base)
 {
     for (uint64_t number = 0;; (*text)++) {
         char letter = **text;
-        if (letter >= '0' && letter <= '9')
-            number = number * base + (uint64_t)(letter - '0');
-        else if (base == 16 && letter >= 'a' && letter <= 'f')
-            number = number * base + (uint64_t)(letter - 'a' + 10);
-        else
+        bool is_hex = base == 16 && letter >= 'a' && letter <= 'f';
+        if (!is_hex && (letter < '0' || letter > '9'))
             return number;
+        if (__builtin_mul_overflow(number, base, &number) ||
+            __builtin_add_overflow(number, is_hex ? letter - 'a' + 10 : letter - '0', &number))
+            number = UINT64_MAX;
     }
 }

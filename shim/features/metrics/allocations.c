@@ -6,8 +6,6 @@
 #include "shim/os/lookup.h"
 #include "shim/os/settings.h"
 
-static struct live_string *count_name, *bytes_name;
-
 /* The C++ library's operator new calls malloc. One that comes with an allocator does not. */
 static bool allocator_has_new(void)
 {
@@ -16,19 +14,22 @@ static bool allocator_has_new(void)
     return address && lookup_in_module_of(address, "malloc");
 }
 
-void allocations_declare(void)
+static bool declare(void)
 {
-    count_name = metric_declare("alloc_count");
-    bytes_name = metric_declare("alloc_bytes");
+    metric_declare(METRIC_ALLOC_COUNT);
+    metric_declare(METRIC_ALLOC_BYTES);
     if (allocator_has_new())
         metric_warn("allocations by C++ new may not be counted: the program's allocator has an "
                     "operator new of its own",
                     NULL, NULL);
+    return true;
 }
+
+const struct metric_source alloc_source = {.wrapped = &treeprof_private_malloc, .declare = declare};
 
 void treeprof_private_allocated(size_t bytes)
 {
-    if (unlikely(settings.options.sample == OPTION_SAMPLE_ALLOC))
+    if (unlikely(settings.options.sample == SAMPLE_ALLOC))
         sampling_on_allocation(bytes);
     if (!(metrics_recorded & WITH_ALLOC))
         return;
@@ -37,8 +38,8 @@ void treeprof_private_allocated(size_t bytes)
         return;
     if (likely(thread_is_recording(thread))) {
         struct live_node *node = thread->track->tree->current;
-        metric_add(thread, node, count_name, 1);
-        metric_add(thread, node, bytes_name, bytes);
+        metric_add(thread, node, METRIC_ALLOC_COUNT, 1);
+        metric_add(thread, node, METRIC_ALLOC_BYTES, bytes);
     }
     thread_leave(thread);
 }

@@ -18,13 +18,13 @@ struct group_reading {
     uint64_t values[OPTION_MAX_PERF_EVENTS];
 };
 
-/* Those of the options that can be counted. */
+/* The requested events that this machine can count. */
 static const struct option_perf_event *events[OPTION_MAX_PERF_EVENTS];
 static struct live_string *names[OPTION_MAX_PERF_EVENTS];
 static uint32_t event_count;
 static bool warned_unopened, warned_shared;
 
-/* Without the kernel's share these would always be 0. */
+/* These happen only in kernel mode, so excluding it would count none. */
 static bool happens_in_kernel(const struct option_perf_event *event)
 {
     return event->type == PERF_TYPE_SOFTWARE && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
@@ -63,7 +63,7 @@ static const char *describe_refusal(long error)
     }
 }
 
-bool counters_declare(void)
+static bool declare(void)
 {
     char text[640];
     struct builder refused = builder_on(text, sizeof text);
@@ -75,13 +75,11 @@ bool counters_declare(void)
         if (fd >= 0) {
             fds[event_count] = fd;
             events[event_count] = event;
-            names[event_count++] = metric_declare(event->name);
+            names[event_count++] = metric_declare_named(event->name);
             continue;
         }
-        const char *parts[] = {refused.length ? ", " : "", event->name, " (", describe_refusal(fd),
-                               ")"};
-        for (size_t part = 0; part < sizeof parts / sizeof *parts; part++)
-            builder_add(&refused, parts[part]);
+        BUILDER_ADD_ALL(&refused, refused.length ? ", " : "", event->name, " (",
+                        describe_refusal(fd), ")");
     }
     for (uint32_t i = 0; i < event_count; i++)
         SYS(SYS_close, fds[i]);
@@ -111,14 +109,22 @@ static bool open_group(struct counters *counters)
     return SYS(SYS_ioctl, counters->events[0].fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
 }
 
-void counters_open(struct thread *thread)
+static void counters_close(struct thread_metrics *metrics)
 {
-    struct counters *counters = &((struct thread_metrics *)thread->metrics)->counters;
+    metrics->counters.open = false;
+    metrics->counters.retry_at = 0;
+    for (size_t i = 0; i < OPTION_MAX_PERF_EVENTS; i++)
+        descriptor_close(&metrics->counters.events[i]);
+}
+
+static void counters_open(struct thread *thread)
+{
+    struct counters *counters = &metrics_of(thread)->counters;
     counters->retry_at = 0;
     counters->open = open_group(counters);
     if (counters->open)
         return;
-    counters_close(counters);
+    counters_close(thread->metrics);
     counters->retry_at = clock_ticks() + ns_to_ticks(RETRY_NS);
     tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
     warn_once(&warned_unopened, "some threads' perf events are not counted: they could not be "
@@ -132,9 +138,9 @@ static bool read_group(struct counters *counters, struct group_reading *reading)
            reading->count == event_count;
 }
 
-void counters_charge(struct thread *thread, struct live_node *node)
+static void counters_charge(struct thread *thread, struct live_node *node)
 {
-    struct counters *counters = &((struct thread_metrics *)thread->metrics)->counters;
+    struct counters *counters = &metrics_of(thread)->counters;
     if (!counters->open) {
         if (counters->retry_at && clock_ticks() > counters->retry_at)
             counters_open(thread);
@@ -144,7 +150,7 @@ void counters_charge(struct thread *thread, struct live_node *node)
     if (!read_group(counters, &reading)) {
         /* The program has closed them, and the counts since the last reading went with them. */
         tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
-        counters_close(counters);
+        counters_close(thread->metrics);
         counters_open(thread);
         return;
     }
@@ -152,16 +158,32 @@ void counters_charge(struct thread *thread, struct live_node *node)
         warn_once(&warned_shared, "perf event counts are too low: the counters had to take turns; "
                                   "ask for fewer events");
     for (uint32_t i = 0; i < event_count; i++) {
-        metric_add(thread, node, names[i],
-                   recorded_part(thread, reading.values[i] - counters->counts[i]));
+        uint64_t count = recorded_part(thread, reading.values[i] - counters->counts[i]);
+        if (count && names[i] && !is_outside(node))
+            amount_add(thread, node, LIVE_AMOUNT_METRIC, names[i], 0, count);
         counters->counts[i] = reading.values[i];
     }
 }
 
-void counters_close(struct counters *counters)
+static uint64_t gap(struct thread *thread, struct live_node *node, uint64_t wait_ns)
 {
-    counters->open = false;
-    counters->retry_at = 0;
-    for (size_t i = 0; i < OPTION_MAX_PERF_EVENTS; i++)
-        descriptor_close(&counters->events[i]);
+    (void)wait_ns;
+    counters_charge(thread, node);
+    return 0;
 }
+
+static bool left(struct thread *thread, struct live_node *node, bool just_charged)
+{
+    const struct thread_metrics *metrics = thread->metrics;
+    bool due = metrics->counters.open && !(just_charged && metrics->charged_by_gap);
+    if (due)
+        counters_charge(thread, node);
+    return due;
+}
+
+const struct metric_source perf_source = {.needs_timed_calls = true,
+                                          .declare = declare,
+                                          .thread_started = counters_open,
+                                          .release = counters_close,
+                                          .gap = gap,
+                                          .left = left};

@@ -1,6 +1,7 @@
 shim_sources += files(
   'allocations.c',
   'counters.c',
+  'latency.c',
   'metrics.c',
   'usage.c',
   'waiter_slots.c',

@@ -2,33 +2,42 @@
 #include "shim/features/metrics/metrics.h"
 
 #include "format/control.h"
-#include "format/latency.h"
 #include "internal/wrappers.h"
 #include "shim/core/feature.h"
 #include "shim/file/notes.h"
 #include "shim/os/clock.h"
 #include "shim/os/lookup.h"
 #include "shim/os/private.h"
-#include "shim/os/settings.h"
 
 enum {
-    WITH_USAGE = WITH_SCHED | WITH_FAULTS,
-    /* These are taken where the hooks read the clock. */
-    WITH_TIMED = WITH_USAGE | WITH_LATENCY | WITH_PERF,
-    /* No page fault is over sooner. Many are shorter than the core's gap. */
+    /* Hooks closer together than this can't have a page fault between them. */
     SHORTEST_FAULT_NS = 150
 };
 
+#define SOURCE_OF(name, word, ...) &word##_source,
+static const struct metric_source *const sources[WITH_WORDS] = {WITH_TABLE(SOURCE_OF)};
+
 uint32_t metrics_recorded;
+struct live_string *metric_names[METRIC_IDS];
+
+static const struct metric_source *active[WITH_WORDS + 1]; /* Ends in NULL. */
+#define EACH_SOURCE_WITH(member)                                                \
+    for (const struct metric_source *const *source = active; *source; source++) \
+        if ((*source)->member)
 
 static struct thread_metrics *all_threads;
 static uint64_t shortest_fault_ticks;
-static bool parent_has_warned;
+static bool parent_has_warned, reads_at_calls;
 
-struct live_string *metric_declare(const char *name)
+struct live_string *metric_declare_named(const char *name)
 {
     note_add(LIVE_NOTE_METRIC, name, NULL);
     return intern_text(NULL, name);
+}
+
+void metric_declare(enum metric_id id)
+{
+    metric_names[id] = metric_declare_named(metric_table[id].name);
 }
 
 void metric_warn(const char *first, const char *second, const char *third)
@@ -39,9 +48,7 @@ void metric_warn(const char *first, const char *second, const char *third)
     }
     char text[720];
     struct builder sentence = builder_on(text, sizeof text);
-    builder_add(&sentence, first);
-    builder_add(&sentence, second ? second : "");
-    builder_add(&sentence, third ? third : "");
+    BUILDER_ADD_ALL(&sentence, first, second, third);
     note_add(LIVE_NOTE_WARNING, text, NULL);
 }
 
@@ -61,122 +68,110 @@ struct live_amount *amount_find(struct thread *thread, struct live_node *node,
     return amount;
 }
 
-static void warn_untimed(uint32_t with)
+/* Removes the sources that need timed calls, with one warning for them all. */
+static uint32_t without_timed_sources(uint32_t with)
 {
-    static const struct {
-        uint32_t flag;
-        char name[8];
-    } metrics[] = {{WITH_SCHED, "sched"},
-                   {WITH_FAULTS, "faults"},
-                   {WITH_LATENCY, "latency"},
-                   {WITH_PERF, "perf"}};
-    char text[48];
+    char text[80];
     struct builder list = builder_on(text, sizeof text);
-    for (size_t i = 0; i < sizeof metrics / sizeof *metrics; i++) {
-        if (!(with & metrics[i].flag))
-            continue;
-        builder_add(&list, list.length ? "," : "--with ");
-        builder_add(&list, metrics[i].name);
+    for (int row = 0; row < WITH_WORDS; row++) {
+        if (with >> row & 1 && sources[row]->needs_timed_calls) {
+            BUILDER_ADD_ALL(&list, list.length ? "," : "--with ", with_words[row].word);
+            with &= ~(1U << row);
+        }
     }
-    metric_warn(text, " is left out: it is measured around timed calls, and none is timed ",
-                settings.options.sample ? "with --sample" : "in count mode");
+    if (list.length)
+        metric_warn(text, " is left out: it is measured around timed calls, and none is timed ",
+                    settings.options.sample ? "with --sample" : "in count mode");
+    return with;
 }
 
-/* Whether the program's calls reach a wrapper object. If not, says why. */
-static bool wrapper_works(const struct wrapped *wrapped, const char *left_out, const char *object)
+/* Whether the program's calls reach a source's wrapper library. If not, says why. */
+static bool wrappers_work(const struct with_word *with, const struct wrapped *wrapped)
 {
+    char text[48];
+    struct builder left_out = builder_on(text, sizeof text);
+    BUILDER_ADD_ALL(&left_out, "--with ", with->word, " is left out: ");
     if (!wrapped) {
-        metric_warn(left_out, "use treeprof run, or add to LD_PRELOAD the library ", object);
+        metric_warn(text, "use treeprof run, or add to LD_PRELOAD the library ", with->library);
         return false;
     }
     /* Where a non-PIE program takes the function's address, it is bound to a PLT stub. */
     if (wrapped->bound == wrapped->wrapper ||
         !lookup_in_module_of((uintptr_t)wrapped->bound, wrapped->name))
         return true;
-    metric_warn(left_out, "the program, or a library that is preloaded earlier, has its own ",
+    metric_warn(text, "the program, or a library that is preloaded earlier, has its own ",
                 wrapped->name);
     return false;
 }
 
-static uint32_t choose_metrics(uint32_t with)
+static void release(struct thread_metrics *metrics)
 {
-    if (with & WITH_TIMED && !thread_times_calls()) {
-        warn_untimed(with);
-        with &= ~(uint32_t)WITH_TIMED;
-    }
-    if (with & WITH_ALLOC && !wrapper_works(&treeprof_private_malloc,
-                                            "--with alloc is left out: ", "libtreeprof-alloc.so"))
-        with &= ~(uint32_t)WITH_ALLOC;
-    if (with & WITH_LOCKS && !wrapper_works(&treeprof_private_mutex_lock,
-                                            "--with locks is left out: ", "libtreeprof-locks.so"))
-        with &= ~(uint32_t)WITH_LOCKS;
-    if (with & WITH_PERF && !counters_declare())
-        with &= ~(uint32_t)WITH_PERF;
-    return with;
-}
-
-static void close_descriptors(struct thread_metrics *metrics)
-{
-    usage_close(&metrics->usage);
-    counters_close(&metrics->counters);
+    EACH_SOURCE_WITH(release)
+        (*source)->release(metrics);
 }
 
 static void process_started(void)
 {
-    /* After a fork, these describe the parent's threads. */
     for (struct thread_metrics *metrics = all_threads; metrics; metrics = metrics->next) {
-        close_descriptors(metrics);
-        metrics->wait = (struct wait){0};
+        metrics->wait = (struct wait){0}; /* After a fork, it points into the parent's file. */
+        release(metrics);
     }
-    metrics_recorded = choose_metrics(settings.options.with);
-    usage_declare();
-    if (metrics_recorded & WITH_LOCKS)
-        waits_declare();
-    if (metrics_recorded & WITH_ALLOC)
-        allocations_declare();
-    if (metrics_recorded & WITH_LATENCY) {
-        metric_declare("p50_ns");
-        metric_declare("p95_ns");
-        metric_declare("p99_ns");
+    memset(metric_names, 0, sizeof metric_names);
+    uint32_t with = settings.options.with, recorded = 0, count = 0;
+    if (!thread_times_calls())
+        with = without_timed_sources(with);
+    for (int row = 0; row < WITH_WORDS; row++) {
+        const struct metric_source *source = sources[row];
+        if (!(with >> row & 1) ||
+            (with_words[row].library && !wrappers_work(&with_words[row], source->wrapped)) ||
+            !source->declare())
+            continue;
+        recorded |= 1U << row;
+        active[count++] = source;
+        reads_at_calls |= source->left != NULL;
     }
+    active[count] = NULL;
+    metrics_recorded = recorded;
     shortest_fault_ticks = ns_to_ticks(SHORTEST_FAULT_NS);
     parent_has_warned = true;
 }
 
-/* Like the core with a wait, spreads the counts evenly over a gap that a command has cut. */
-static void share_out_gap(const struct thread *thread, struct thread_metrics *metrics)
+/* If a start, stop or reset fell in this gap, assume that the counts grew evenly through it. */
+static void measure_unrecorded_share(const struct thread *thread, struct thread_metrics *metrics)
 {
     const struct live_control *control = &thread->control;
     uint64_t now = clock_ticks(), until = control_recording_time(control, now);
     uint64_t since =
-        control->resets == metrics->resets_seen ? metrics->read_at_recorded : control->reset_at;
-    uint64_t whole = now - metrics->read_at, recorded = until > since ? until - since : 0;
+        control->resets == metrics->resets_seen ? metrics->gap_at_recorded : control->reset_at;
+    uint64_t whole = now - metrics->gap_at, recorded = until > since ? until - since : 0;
     uint64_t unrecorded = recorded < whole ? whole - recorded : 0;
     for (; whole >> SHARE_BITS; whole /= 2)
         unrecorded /= 2;
     metrics->unrecorded_share = unrecorded ? (unrecorded << SHARE_BITS) / whole : 0;
-    metrics->read_at = now;
-    metrics->read_at_recorded = until;
+    metrics->gap_at = now;
+    metrics->gap_at_recorded = until;
     metrics->resets_seen = control->resets;
 }
 
-/* Charges the kernel's counts to a node. Returns the run queue's part of the wait. */
-static uint64_t settle(struct thread *thread, struct live_node *node, uint64_t wait_ns)
+static void charge_gap(struct thread *thread, struct live_node *node, uint64_t wait_ticks)
 {
     struct thread_metrics *metrics = thread->metrics;
-    if (!(metrics_recorded & (WITH_USAGE | WITH_PERF)))
-        return 0;
-    share_out_gap(thread, metrics);
-    counters_charge(thread, node);
-    if (metrics_recorded & WITH_USAGE)
-        usage_charge(thread, node);
-    uint64_t queue_ns = usage_charge_queue(thread, node, wait_ns);
+    if (!metrics)
+        return;
+    measure_unrecorded_share(thread, metrics);
+    uint64_t wait_ns = ticks_to_ns(wait_ticks);
+    EACH_SOURCE_WITH(gap)
+        wait_ns -= (*source)->gap(thread, node, wait_ns);
     metrics->unrecorded_share = 0;
-    if (metrics_recorded & (WITH_FAULTS | WITH_PERF)) {
-        metrics->settled_at = clock_ticks();
-        metrics->settled_by_gap = true;
+    if (reads_at_calls) {
+        metrics->charged_at = clock_ticks();
+        metrics->charged_by_gap = true;
     }
-    return queue_ns;
+}
+
+static void discard_counts(struct thread *thread)
+{
+    charge_gap(thread, NULL, 0);
 }
 
 static void thread_started(struct thread *thread)
@@ -191,78 +186,51 @@ static void thread_started(struct thread *thread)
         PUSH_SHARED(all_threads, metrics, next);
         thread->metrics = metrics;
     }
-    close_descriptors(metrics);
-    waits_abandon(&metrics->wait);
-    metrics->usage = (struct usage){0};
+    release(metrics);
     for (size_t i = 0; i < sizeof metrics->amounts / sizeof *metrics->amounts; i++)
         metrics->amounts[i].node = NULL;
-    if (metrics_recorded & WITH_PERF)
-        counters_open(thread);
-    settle(thread, NULL, 0);
+    EACH_SOURCE_WITH(thread_started)
+        (*source)->thread_started(thread);
+    discard_counts(thread);
 }
 
 static void thread_ended(struct thread *thread)
 {
-    struct thread_metrics *metrics = thread->metrics;
-    if (!metrics)
-        return;
-    waits_abandon(&metrics->wait);
-    close_descriptors(metrics);
-}
-
-static void resumed(struct thread *thread)
-{
     if (thread->metrics)
-        settle(thread, NULL, 0);
+        release(thread->metrics);
 }
 
-static void gap(struct thread *thread, struct live_node *node, uint64_t wait_ticks)
-{
-    if (!thread->metrics)
-        return;
-    uint64_t wait_ns = ticks_to_ns(wait_ticks);
-    waits_charge(thread, node, wait_ns - settle(thread, is_outside(node) ? NULL : node, wait_ns));
-}
-
-/* Control passes from one node to the next, whose time then includes that of these readings. */
-static void pass(struct thread *thread, struct live_node *from, struct live_node *to, uint64_t now)
+/* Charges `from` with what the kernel has counted. The time that this takes falls to `to`. */
+static void charge_at_call(struct thread *thread, struct live_node *from, struct live_node *to,
+                           uint64_t now)
 {
     struct thread_metrics *metrics = thread->metrics;
-    bool brief = (int64_t)(now - metrics->settled_at) < (int64_t)shortest_fault_ticks;
-    bool reads_faults = metrics_recorded & WITH_FAULTS && !brief;
-    bool reads_counters = metrics->counters.open && !(brief && metrics->settled_by_gap);
-    metrics->settled_by_gap = false;
-    metrics->settled_at = now;
-    if (!reads_faults && !reads_counters)
-        return;
-    from = is_outside(from) ? NULL : from;
-    if (reads_counters)
-        counters_charge(thread, from);
-    if (reads_faults)
-        usage_charge(thread, from);
-    metrics->settled_at = clock_ticks();
-    /* Anything much longer was a wait. */
-    if (to && metrics->settled_at - now < 8 * tick_clock.gap_ticks)
-        to->slow_ticks += metrics->settled_at - now;
+    bool just_charged = (int64_t)(now - metrics->charged_at) < (int64_t)shortest_fault_ticks;
+    bool asked_kernel = false;
+    EACH_SOURCE_WITH(left)
+        asked_kernel |= (*source)->left(thread, from, just_charged);
+    metrics->charged_by_gap = false;
+    metrics->charged_at = asked_kernel ? clock_ticks() : now;
+    /* A much longer time means that the thread was preempted, which is not overhead. */
+    if (to && metrics->charged_at - now < 8 * tick_clock.gap_ticks)
+        to->slow_ticks += metrics->charged_at - now;
 }
 
 static void opened(struct thread *thread, struct frame *frame, uint64_t now)
 {
     bool inherited = frame_flags(frame) & (FRAME_UNCOUNTED | FRAME_PARTIAL);
-    if (metrics_recorded & (WITH_FAULTS | WITH_PERF) && thread->metrics && !inherited)
-        pass(thread, frame[-1].node, frame->node, now);
+    if (reads_at_calls && thread->metrics && !inherited)
+        charge_at_call(thread, frame[-1].node, frame->node, now);
 }
 
 static void closed(struct thread *thread, struct frame *frame, uint64_t now)
 {
     if (!thread->metrics)
         return;
-    if (metrics_recorded & (WITH_FAULTS | WITH_PERF))
-        pass(thread, frame->node, frame[-1].node, now);
-    if (metrics_recorded & WITH_LATENCY && !(frame_flags(frame) & FRAME_PARTIAL) &&
-        now >= frame->start)
-        amount_add(thread, frame->node, LIVE_AMOUNT_LATENCY, NULL,
-                   latency_bucket(ticks_to_ns(now - frame->start)), 1);
+    if (reads_at_calls)
+        charge_at_call(thread, frame->node, frame[-1].node, now);
+    EACH_SOURCE_WITH(closed)
+        (*source)->closed(thread, frame, now);
 }
 
 static bool wanted(const struct options *options)
@@ -272,7 +240,10 @@ static bool wanted(const struct options *options)
 
 static bool follows_calls(const struct options *options)
 {
-    return options->with & (WITH_FAULTS | WITH_LATENCY | WITH_PERF) && thread_times_calls();
+    for (int row = 0; row < WITH_WORDS; row++)
+        if (options->with >> row & 1 && (sources[row]->left || sources[row]->closed))
+            return thread_times_calls();
+    return false;
 }
 
 const struct feature metrics_feature = {
@@ -280,8 +251,8 @@ const struct feature metrics_feature = {
     .process_started = process_started,
     .thread_started = thread_started,
     .thread_ended = thread_ended,
-    .resumed = resumed,
-    .gap = gap,
+    .resumed = discard_counts,
+    .gap = charge_gap,
     .follows_calls = follows_calls,
     .opened = opened,
     .closed = closed,

@@ -1,8 +1,12 @@
-/* What the files of `--with` share. Unless said otherwise, functions need the thread entered. */
+/*
+ * What the files of `--with` share. Each word of WITH_TABLE has a metric_source, to which metrics.c
+ * passes the core's events. Unless said otherwise, functions need the thread entered.
+ */
 #ifndef SHIM_FEATURES_METRICS_METRICS_H
 #define SHIM_FEATURES_METRICS_METRICS_H
 
 #include "format/locks.h"
+#include "format/metrics.h"
 #include "shim/core/thread.h"
 #include "shim/file/state.h"
 #include "shim/os/descriptor.h"
@@ -21,7 +25,7 @@ struct usage {
     uint64_t counts[USAGE_COUNTS];
     uint64_t queue_ns;
     uint64_t switches_at_queue; /* Run-queue time can't grow without another switch. */
-    uint64_t early_queue_ns;    /* Read ahead of the wait that it is part of. */
+    uint64_t early_queue_ns;    /* Already read, but part of the next gap's wait. */
     bool knows_queue;
     struct descriptor schedstat;
 };
@@ -37,7 +41,7 @@ struct counters {
 struct wait {
     struct live_node *node; /* NULL if it is not recorded. */
     const void *lock;
-    struct seat *seat;
+    struct waiter_slot *slot;
     struct live_amount *blocked;
     uint64_t since; /* On the recording clock. */
     enum lock_type type;
@@ -50,31 +54,67 @@ enum {
 
 struct thread_metrics {
     struct thread_metrics *next;
-    uint64_t settled_at; /* Ticks: the kernel's counts up to then have been charged. */
-    bool settled_by_gap;
-    uint64_t read_at, read_at_recorded; /* Of the last gap: in ticks, and on the recording clock. */
+    uint64_t charged_at; /* Ticks: the kernel's counts up to then have been charged. */
+    bool charged_by_gap;
+    uint64_t gap_at,
+        gap_at_recorded; /* The last gap's end: in ticks, and on the recording clock. */
     uint64_t resets_seen;
-    uint64_t
-        unrecorded_share; /* Of the gap that is being charged, with SHARE_BITS binary places. */
+    /* The fraction of the current gap that was not recorded, with SHARE_BITS binary places. */
+    uint64_t unrecorded_share;
     struct usage usage;
     struct counters counters;
     struct wait wait;
-    /* A node's amounts are a list, which histograms and locks make long. */
+    /* Saves searching a node's list of amounts, which histograms and locks make long. */
     struct cached_amount {
         const struct live_node *node;
         struct live_amount *amount;
     } amounts[1 << AMOUNT_CACHE_BITS];
 };
 
-/* The enum option_with flags that were asked for and can be recorded. */
-extern uint32_t metrics_recorded;
+/* Any function but `declare` may be NULL. None is called unless the source is recorded. */
+struct metric_source {
+    bool needs_timed_calls; /* Then it is left out, with a warning, where hooks read no clock. */
+    const struct wrapped *wrapped; /* One function of its wrapper library, if it has one. */
+    /* At the start of each profile. Declares its metrics, or warns and returns false. */
+    bool (*declare)(void);
+    void (*thread_started)(struct thread *thread);
+    /* The thread has ended, or is a parent's after fork. May be called again. */
+    void (*release)(struct thread_metrics *metrics);
+    /*
+     * After a long gap between events, in which `node` waited `wait_ns` for causes that no earlier
+     * source accounts for. Returns the part that this one does. With a NULL node, discards counts.
+     */
+    uint64_t (*gap)(struct thread *thread, struct live_node *node, uint64_t wait_ns);
+    /*
+     * Control leaves `node`, by a call or a return. `just_charged` is true if counts were charged
+     * too recently for a page fault to have happened since. Returns whether it asked the kernel.
+     */
+    bool (*left)(struct thread *thread, struct live_node *node, bool just_charged);
+    void (*closed)(struct thread *thread, struct frame *frame, uint64_t now);
+};
 
-/* Lists the metric in the profile, and returns its name for metric_add. */
-struct live_string *metric_declare(const char *name);
+#define METRIC_SOURCE(name, word, ...) extern const struct metric_source word##_source;
+WITH_TABLE(METRIC_SOURCE)
+
+/* The enum with_flag flags that were asked for and can be recorded. */
+extern HIDDEN uint32_t metrics_recorded;
+extern HIDDEN struct live_string *metric_names[METRIC_IDS]; /* NULL unless declared. */
+
+static inline struct thread_metrics *metrics_of(const struct thread *thread)
+{
+    return thread->metrics;
+}
+
+/* Lists the metric in the profile. */
+void metric_declare(enum metric_id id);
+struct live_string *metric_declare_named(const char *name);
 /* Says why something is left out: in every profile, and on stderr unless a parent has. */
 void metric_warn(const char *first, const char *second, const char *third);
 
-/* For a wrapper, with no thread entered. Starts no profile: a shell that allocates leaves none. */
+/*
+ * thread_enter for a wrapper. It never starts a profile, or every shell that calls malloc would
+ * leave one.
+ */
 ALWAYS_INLINE struct thread *metrics_enter(uintptr_t sp)
 {
     if (unlikely(!this_thread) && !process_has_profile())
@@ -114,41 +154,19 @@ ALWAYS_INLINE void amount_add(struct thread *thread, struct live_node *node,
 }
 
 /* Does nothing for a metric that was not declared, or without a node. */
-ALWAYS_INLINE void metric_add(struct thread *thread, struct live_node *node,
-                              struct live_string *name, uint64_t value)
+ALWAYS_INLINE void metric_add(struct thread *thread, struct live_node *node, enum metric_id id,
+                              uint64_t value)
 {
-    if (value && name && node)
-        amount_add(thread, node, LIVE_AMOUNT_METRIC, name, 0, value);
+    if (value && metric_names[id] && node)
+        amount_add(thread, node, LIVE_AMOUNT_METRIC, metric_names[id], 0, value);
 }
 
-/* The kernel can't tell how much of a count came before a reset, or during a stop. */
+/* Scales a count of the kernel's down to the part of the gap that was being recorded. */
 static inline uint64_t recorded_part(const struct thread *thread, uint64_t count)
 {
-    uint64_t share = ((const struct thread_metrics *)thread->metrics)->unrecorded_share;
+    uint64_t share = metrics_of(thread)->unrecorded_share;
     return count -
            (uint64_t)(((__uint128_t)count * share + (1ULL << (SHARE_BITS - 1))) >> SHARE_BITS);
 }
-
-/*
- * The `charge` functions give a node what the kernel has counted since the last of them.
- * With a NULL node that is discarded.
- */
-void usage_declare(void);
-void usage_charge(struct thread *thread, struct live_node *node);
-/* After usage_charge. Returns the part of `wait_ns` that was spent on the run queue. */
-uint64_t usage_charge_queue(struct thread *thread, struct live_node *node, uint64_t wait_ns);
-void usage_close(struct usage *usage);
-
-bool counters_declare(void); /* False if no event can be counted. */
-void counters_open(struct thread *thread);
-void counters_charge(struct thread *thread, struct live_node *node);
-void counters_close(struct counters *counters);
-
-void allocations_declare(void);
-
-void waits_declare(void);
-/* The node was blocked for this long: if it is in a wrapped wait, that is why. */
-void waits_charge(struct thread *thread, struct live_node *node, uint64_t ns);
-void waits_abandon(struct wait *wait);
 
 #endif

@@ -4,7 +4,9 @@
 
 #include <sys/resource.h>
 
-static struct live_string *count_names[USAGE_COUNTS], *queue_name;
+static const enum metric_id count_ids[USAGE_COUNTS] = {METRIC_SWITCHES_VOLUNTARY,
+                                                       METRIC_SWITCHES_INVOLUNTARY,
+                                                       METRIC_FAULTS_MINOR, METRIC_FAULTS_MAJOR};
 
 /* `kept` may be NULL. A thread that gets no descriptor to keep opens the file each time. */
 static bool read_queue(struct descriptor *kept, uint64_t *queue_ns)
@@ -21,28 +23,30 @@ static bool read_queue(struct descriptor *kept, uint64_t *queue_ns)
     return read;
 }
 
-void usage_declare(void)
+static bool declare_sched(void)
 {
-    queue_name = NULL;
-    if (metrics_recorded & WITH_SCHED) {
-        uint64_t queue_ns;
-        if (read_queue(NULL, &queue_ns))
-            queue_name = metric_declare("queue_ns");
-        else
-            metric_warn("run-queue time is left out: /proc/thread-self/schedstat gives no figures",
-                        NULL, NULL);
-        count_names[SWITCHES_VOLUNTARY] = metric_declare("switches_voluntary");
-        count_names[SWITCHES_INVOLUNTARY] = metric_declare("switches_involuntary");
-    }
-    if (metrics_recorded & WITH_FAULTS) {
-        count_names[FAULTS_MINOR] = metric_declare("faults_minor");
-        count_names[FAULTS_MAJOR] = metric_declare("faults_major");
-    }
+    uint64_t queue_ns;
+    if (read_queue(NULL, &queue_ns))
+        metric_declare(METRIC_QUEUE_NS);
+    else
+        metric_warn("run-queue time is left out: /proc/thread-self/schedstat gives no figures",
+                    NULL, NULL);
+    metric_declare(METRIC_SWITCHES_VOLUNTARY);
+    metric_declare(METRIC_SWITCHES_INVOLUNTARY);
+    return true;
 }
 
-void usage_charge(struct thread *thread, struct live_node *node)
+static bool declare_faults(void)
 {
-    struct usage *usage = &((struct thread_metrics *)thread->metrics)->usage;
+    metric_declare(METRIC_FAULTS_MINOR);
+    metric_declare(METRIC_FAULTS_MAJOR);
+    return true;
+}
+
+/* One system call gives the counts of both sources. */
+static void charge_counts(struct thread *thread, struct live_node *node)
+{
+    struct usage *usage = &metrics_of(thread)->usage;
     struct rusage now = {0};
     if (SYS(SYS_getrusage, RUSAGE_THREAD, &now) != 0) {
         tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
@@ -50,7 +54,7 @@ void usage_charge(struct thread *thread, struct live_node *node)
     }
     const long counts[USAGE_COUNTS] = {now.ru_nvcsw, now.ru_nivcsw, now.ru_minflt, now.ru_majflt};
     for (size_t i = 0; i < USAGE_COUNTS; i++) {
-        metric_add(thread, node, count_names[i],
+        metric_add(thread, is_outside(node) ? NULL : node, count_ids[i],
                    recorded_part(thread, (uint64_t)counts[i] - usage->counts[i]));
         usage->counts[i] = (uint64_t)counts[i];
     }
@@ -70,22 +74,54 @@ static uint64_t new_queue_ns(struct thread *thread, struct usage *usage)
     return knew && usage->knows_queue ? usage->queue_ns - before : 0;
 }
 
-uint64_t usage_charge_queue(struct thread *thread, struct live_node *node, uint64_t wait_ns)
+static uint64_t sched_gap(struct thread *thread, struct live_node *node, uint64_t wait_ns)
 {
-    if (!queue_name)
+    node = is_outside(node) ? NULL : node;
+    charge_counts(thread, node);
+    if (!metric_names[METRIC_QUEUE_NS])
         return 0;
-    struct usage *usage = &((struct thread_metrics *)thread->metrics)->usage;
+    struct usage *usage = &metrics_of(thread)->usage;
     uint64_t fresh = recorded_part(thread, new_queue_ns(thread, usage));
     uint64_t known = fresh + usage->early_queue_ns;
     uint64_t charged = known < wait_ns ? known : wait_ns;
     /* A thread that is preempted while it takes these readings sees that wait in its next gap. */
     uint64_t left = known - charged;
     usage->early_queue_ns = !node ? 0 : left < fresh ? left : fresh;
-    metric_add(thread, node, queue_name, charged);
+    metric_add(thread, node, METRIC_QUEUE_NS, charged);
     return charged;
 }
 
-void usage_close(struct usage *usage)
+static void sched_thread_started(struct thread *thread)
 {
-    descriptor_close(&usage->schedstat);
+    metrics_of(thread)->usage = (struct usage){0};
 }
+
+static void sched_release(struct thread_metrics *metrics)
+{
+    descriptor_close(&metrics->usage.schedstat);
+}
+
+static uint64_t faults_gap(struct thread *thread, struct live_node *node, uint64_t wait_ns)
+{
+    (void)wait_ns;
+    if (!(metrics_recorded & WITH_SCHED))
+        charge_counts(thread, node);
+    return 0;
+}
+
+/* Many faults are shorter than a gap, so they are also looked for at each call and return. */
+static bool faults_left(struct thread *thread, struct live_node *node, bool just_charged)
+{
+    if (!just_charged)
+        charge_counts(thread, node);
+    return !just_charged;
+}
+
+const struct metric_source sched_source = {.needs_timed_calls = true,
+                                           .declare = declare_sched,
+                                           .thread_started = sched_thread_started,
+                                           .release = sched_release,
+                                           .gap = sched_gap};
+
+const struct metric_source faults_source = {
+    .needs_timed_calls = true, .declare = declare_faults, .gap = faults_gap, .left = faults_left};

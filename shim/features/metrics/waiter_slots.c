@@ -6,72 +6,73 @@
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
 
-struct seat {
-    const void *lock; /* NULL if the seat is free. */
-    uint64_t since;   /* On the recording clock: the wait before has been blamed. 0 at first. */
+struct waiter_slot {
+    const void *lock; /* NULL if the slot is free. */
+    uint64_t
+        since; /* On the recording clock: earlier waiting is charged to a holder. 0 until set. */
 };
 
 uint32_t treeprof_private_waiters[LOCK_HASHES];
 
-/* A waiter takes the first free seat from its lock's hash on. `reach` is how far any has gone. */
-static struct seat seats[LOCK_HASHES];
-static uint32_t reach[LOCK_HASHES];
+/* A waiter takes the first free slot from its lock's hash on. `max_probe` bounds the search. */
+static struct waiter_slot slots[LOCK_HASHES];
+static uint32_t max_probe[LOCK_HASHES];
 static bool used;
 
-struct seat *seat_take(const void *lock, uint64_t now)
+struct waiter_slot *waiter_slot_take(const void *lock, uint64_t now)
 {
     uint32_t hash = lock_hash(lock);
     if (!LOAD(used))
         PUBLISH(used, true);
     for (uint32_t step = 0; step < LOCK_HASHES; step++) {
-        struct seat *seat = &seats[(hash + step) % LOCK_HASHES];
+        struct waiter_slot *slot = &slots[(hash + step) % LOCK_HASHES];
         const void *nobody = NULL;
-        if (LOAD(seat->lock) || !SWAP_IF(seat->lock, nobody, lock))
+        if (LOAD(slot->lock) || !SWAP_IF(slot->lock, nobody, lock))
             continue;
-        PUBLISH(seat->since, now);
-        uint32_t reached = LOAD(reach[hash]);
-        while (reached < step && !SWAP_IF(reach[hash], reached, step))
+        PUBLISH(slot->since, now);
+        uint32_t longest = LOAD(max_probe[hash]);
+        while (longest < step && !SWAP_IF(max_probe[hash], longest, step))
             ;
         __atomic_fetch_add(&treeprof_private_waiters[hash], 1, __ATOMIC_SEQ_CST);
-        return seat;
+        return slot;
     }
     return NULL;
 }
 
-void seat_leave(struct seat *seat)
+void waiter_slot_release(struct waiter_slot *slot)
 {
-    __atomic_fetch_sub(&treeprof_private_waiters[lock_hash(seat->lock)], 1, __ATOMIC_RELAXED);
-    PUBLISH(seat->since, 0);
-    PUBLISH(seat->lock, NULL);
+    __atomic_fetch_sub(&treeprof_private_waiters[lock_hash(slot->lock)], 1, __ATOMIC_RELAXED);
+    PUBLISH(slot->since, 0);
+    PUBLISH(slot->lock, NULL);
 }
 
 void waiter_slots_clear(void)
 {
     for (size_t i = 0; used && i < LOCK_HASHES; i++) {
-        seats[i] = (struct seat){0};
-        reach[i] = treeprof_private_waiters[i] = 0;
+        slots[i] = (struct waiter_slot){0};
+        max_probe[i] = treeprof_private_waiters[i] = 0;
     }
     used = false;
 }
 
-struct blame treeprof_private_take_blame(const void *lock)
+struct holder_wait treeprof_private_take_holder_wait(const void *lock)
 {
     uint32_t hash = lock_hash(lock);
-    uint32_t waiters = LOAD(treeprof_private_waiters[hash]), last = LOAD(reach[hash]);
-    struct blame blame = {0};
+    uint32_t waiters = LOAD(treeprof_private_waiters[hash]), last = LOAD(max_probe[hash]);
+    struct holder_wait caused = {0};
     struct live_control control;
     /* Straight after a fork, the waiters are the parent's. */
     if (!process_has_profile() || !control_try_read(&arena->process.control, &control))
-        return blame;
+        return caused;
     uint64_t now = control_recording_time(&control, clock_ticks());
-    for (uint32_t step = 0; step <= last && blame.waiters < waiters; step++) {
-        struct seat *seat = &seats[(hash + step) % LOCK_HASHES];
-        uint64_t since = LOAD(seat->since);
-        if (since && since < now && control.reset_at <= now && LOAD(seat->lock) == lock &&
-            SWAP_IF(seat->since, since, now)) {
-            blame.waiters++;
-            blame.ticks += now - (since > control.reset_at ? since : control.reset_at);
+    for (uint32_t step = 0; step <= last && caused.waiters < waiters; step++) {
+        struct waiter_slot *slot = &slots[(hash + step) % LOCK_HASHES];
+        uint64_t since = LOAD(slot->since);
+        if (since && since < now && control.reset_at <= now && LOAD(slot->lock) == lock &&
+            SWAP_IF(slot->since, since, now)) {
+            caused.waiters++;
+            caused.ticks += now - (since > control.reset_at ? since : control.reset_at);
         }
     }
-    return blame;
+    return caused;
 }

@@ -8,8 +8,8 @@
 #include <stdint.h>
 
 /* `now` is on the recording clock. NULL if thousands of threads are waiting already. */
-struct seat *seat_take(const void *lock, uint64_t now);
-void seat_leave(struct seat *seat);
+struct waiter_slot *waiter_slot_take(const void *lock, uint64_t now);
+void waiter_slot_release(struct waiter_slot *slot);
 /* In a forked child, where the waiting threads don't exist. */
 void waiter_slots_clear(void);
 

@@ -8,14 +8,13 @@
 #include "shim/features/sampling/sampling.h"
 #include "shim/os/clock.h"
 
-static struct live_string *lock_wait_name, *contentions_name, *cond_wait_name;
-
-void waits_declare(void)
+static bool declare(void)
 {
     waiter_slots_clear();
-    lock_wait_name = metric_declare("lock_wait_ns");
-    contentions_name = metric_declare("lock_contentions");
-    cond_wait_name = metric_declare("cond_wait_ns");
+    metric_declare(METRIC_LOCK_WAIT_NS);
+    metric_declare(METRIC_LOCK_CONTENTIONS);
+    metric_declare(METRIC_COND_WAIT_NS);
+    return true;
 }
 
 static struct live_amount *lock_amount(struct thread *thread, struct live_node *node,
@@ -48,29 +47,42 @@ static uint64_t recording_clock(const struct thread *thread)
     return control_recording_time(&thread->control, clock_ticks());
 }
 
-void waits_charge(struct thread *thread, struct live_node *node, uint64_t ns)
+/* If the node is in a wrapped wait, that is why it was blocked. */
+static uint64_t waits_charge(struct thread *thread, struct live_node *node, uint64_t ns)
 {
-    const struct wait *wait = &((struct thread_metrics *)thread->metrics)->wait;
+    const struct wait *wait = &metrics_of(thread)->wait;
     if (node != wait->node)
-        return;
+        return 0;
     if (wait->blocked)
         wait->blocked->value = recording_clock(thread) + 1;
     if (!ns)
-        return;
+        return 0;
     if (!is_outside(node))
-        metric_add(thread, node, wait->type == LOCK_IDLE ? cond_wait_name : lock_wait_name, ns);
+        metric_add(thread, node,
+                   wait->type == LOCK_IDLE ? METRIC_COND_WAIT_NS : METRIC_LOCK_WAIT_NS, ns);
     if (wait->type != LOCK_IDLE)
         lock_add(thread, node, wait->type, wait->lock, LOCK_WAIT_NS, ns);
+    return ns;
 }
 
-void waits_abandon(struct wait *wait)
+static void waits_abandon(struct wait *wait)
 {
-    if (wait->seat)
-        seat_leave(wait->seat);
+    if (wait->slot)
+        waiter_slot_release(wait->slot);
     if (wait->blocked)
         wait->blocked->value = 0;
     *wait = (struct wait){0};
 }
+
+static void release(struct thread_metrics *metrics)
+{
+    waits_abandon(&metrics->wait);
+}
+
+const struct metric_source locks_source = {.wrapped = &treeprof_private_mutex_lock,
+                                           .declare = declare,
+                                           .release = release,
+                                           .gap = waits_charge};
 
 static struct live_node *node_here(struct thread *thread)
 {
@@ -84,7 +96,7 @@ static void begin(struct thread *thread, struct wait *wait, enum lock_type type,
     timing_charge(thread);
     waits_abandon(wait);
     if (type != LOCK_IDLE)
-        wait->seat = seat_take(lock, recording_clock(thread));
+        wait->slot = waiter_slot_take(lock, recording_clock(thread));
     struct live_node *node = thread->track->suppressed ? NULL : node_here(thread);
     if (!node || (type == LOCK_IDLE && is_outside(node)))
         return;
@@ -108,15 +120,15 @@ static uint64_t untimed_wait_ns(const struct thread *thread, const struct wait *
 
 static void end(struct thread *thread, struct wait *wait, bool contended)
 {
-    if (wait->seat)
-        seat_leave(wait->seat);
-    wait->seat = NULL;
+    if (wait->slot)
+        waiter_slot_release(wait->slot);
+    wait->slot = NULL;
     if (wait->node && thread->timed)
         timing_charge(thread); /* Calls waits_charge. */
     else if (wait->node)
         waits_charge(thread, wait->node, untimed_wait_ns(thread, wait));
     if (wait->node && contended && wait->type != LOCK_IDLE && !thread->stopped) {
-        metric_add(thread, wait->node, contentions_name, 1);
+        metric_add(thread, wait->node, METRIC_LOCK_CONTENTIONS, 1);
         lock_add(thread, wait->node, wait->type, wait->lock, LOCK_WAITS, 1);
     }
     waits_abandon(wait);
@@ -132,7 +144,7 @@ void treeprof_private_wait_begin(enum lock_type type, const void *lock)
     struct thread *thread = enter_for_locks(CALLER_SP());
     if (!thread)
         return;
-    begin(thread, &((struct thread_metrics *)thread->metrics)->wait, type, lock);
+    begin(thread, &metrics_of(thread)->wait, type, lock);
     thread_leave(thread);
 }
 
@@ -141,19 +153,20 @@ void treeprof_private_wait_end(bool contended)
     struct thread *thread = enter_for_locks(CALLER_SP());
     if (!thread)
         return;
-    end(thread, &((struct thread_metrics *)thread->metrics)->wait, contended);
+    end(thread, &metrics_of(thread)->wait, contended);
     thread_leave(thread);
 }
 
-void treeprof_private_record_blame(enum lock_type type, const void *lock, struct blame blame)
+void treeprof_private_record_holder_wait(enum lock_type type, const void *lock,
+                                         struct holder_wait caused)
 {
     struct thread *thread = enter_for_locks(CALLER_SP());
     if (!thread)
         return;
     if (thread_is_recording(thread)) {
         struct live_node *node = node_here(thread);
-        lock_add(thread, node, type, lock, LOCK_HELD_WAITS, blame.waiters);
-        lock_add(thread, node, type, lock, LOCK_HELD_WAIT_NS, ticks_to_ns(blame.ticks));
+        lock_add(thread, node, type, lock, LOCK_HELD_WAITS, caused.waiters);
+        lock_add(thread, node, type, lock, LOCK_HELD_WAIT_NS, ticks_to_ns(caused.ticks));
     }
     thread_leave(thread);
 }

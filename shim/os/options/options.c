@@ -1,16 +1,21 @@
+/* Reads each row of RUN_OPTION_TABLE from its variable. */
 #include "shim/os/options/words.h"
+#include "shim/os/text.h"
 
-struct reading {
-    char *const *environment;
-    options_complaint *complain;
-    void *context;
-    const char *variable, *value; /* The one being read. */
-};
+static const char *const clock_words[] = {"auto", "monotonic", NULL};
 
-struct range {
-    bool (*parse)(struct word word, uint64_t *result);
-    uint64_t fallback, least, most;
-    const char *expected;
+#define RUN_OPTION(type, member, reader, name, ...) {.variable = name, __VA_ARGS__},
+const struct run_option run_options[RUN_OPTIONS] = {RUN_OPTION_TABLE(RUN_OPTION)};
+
+#define WITH_WORD(name, text, ...) {.word = #text, __VA_ARGS__},
+const struct with_word with_words[WITH_WORDS] = {WITH_TABLE(WITH_WORD)};
+
+/* One variable that is being read. A reader rejects its value by adding to `expected`. */
+struct variable {
+    const struct run_option *option;
+    const char *value; /* NULL if it is unset. */
+    struct options *options;
+    struct builder expected;
 };
 
 const char *options_lookup(char *const *environment, const char *name)
@@ -18,204 +23,160 @@ const char *options_lookup(char *const *environment, const char *name)
     return word_lookup(environment, word_of(name));
 }
 
-static bool is_set(struct reading *reading, const char *variable)
+static int keyword_index(const char *text, const char *const *keywords)
 {
-    reading->variable = variable;
-    reading->value = options_lookup(reading->environment, variable);
-    struct word word = word_of(reading->value ? reading->value : "");
-    return word.start < word.end;
-}
-
-static void reject(const struct reading *reading, const char *expected)
-{
-    if (reading->complain)
-        reading->complain(reading->context, reading->variable, reading->value, expected);
-}
-
-/* The position of the word among keywords that spaces separate, or -1. */
-static int keyword_position(struct word word, const char *keywords)
-{
-    for (int position = 0; *keywords; position++) {
-        const char *at = word.start;
-        while (at < word.end && *keywords != ' ' && lower_case(*at) == *keywords) {
-            at++;
-            keywords++;
-        }
-        if (at == word.end && (*keywords == ' ' || !*keywords))
-            return position;
-        while (*keywords && *keywords++ != ' ')
-            continue;
-    }
+    for (int i = 0; text && keywords[i]; i++)
+        if (word_is(word_of(text), keywords[i]))
+            return i;
     return -1;
 }
 
-/* The first keyword is the default. */
-static uint32_t read_keyword(struct reading *reading, const char *variable, const char *keywords,
-                             const char *expected)
+static uint32_t read_keyword(struct variable *variable)
 {
-    if (!is_set(reading, variable))
-        return 0;
-    int position = keyword_position(word_of(reading->value), keywords);
-    if (position < 0)
-        reject(reading, expected);
-    return position < 0 ? 0 : (uint32_t)position;
+    const char *const *keywords = variable->option->keywords;
+    int index = keyword_index(variable->value, keywords);
+    for (int i = 0; index < 0 && variable->value && keywords[i]; i++) {
+        builder_add(&variable->expected, !i ? "" : keywords[i + 1] ? ", " : " or ");
+        builder_add(&variable->expected, keywords[i]);
+    }
+    return (uint32_t)(index < 0 ? keyword_index(variable->option->fallback, keywords) : index);
 }
 
-static bool read_switch(struct reading *reading, const char *variable)
+static bool read_switch(struct variable *variable)
 {
-    return read_keyword(reading, variable, "0 1 no yes false true off on", "1 or 0") % 2;
+    static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on", NULL};
+    int index = keyword_index(variable->value, words);
+    if (variable->value && index < 0)
+        builder_add(&variable->expected, "1 or 0");
+    return index % 2 == 1;
 }
 
-static uint64_t read_quantity(struct reading *reading, const char *variable, struct range range)
+static uint64_t read_quantity(struct variable *variable, bool (*parse)(struct word, uint64_t *),
+                              const char *noun, const char *units)
 {
-    uint64_t value;
-    if (!is_set(reading, variable))
-        return range.fallback;
-    if (range.parse(word_of(reading->value), &value) && value >= range.least && value <= range.most)
+    const struct run_option *option = variable->option;
+    uint64_t value = 0, fallback = 0, least = 0, most = 0;
+    if (option->fallback)
+        parse(word_of(option->fallback), &fallback);
+    if (!variable->value)
+        return fallback;
+    parse(word_of(option->least), &least);
+    parse(word_of(option->most), &most);
+    if (parse(word_of(variable->value), &value) && value >= least && value <= most)
         return value;
-    reject(reading, range.expected);
-    return range.fallback;
+    BUILDER_ADD_ALL(&variable->expected, noun, " from ", option->least, " to ", option->most,
+                    units);
+    return fallback;
 }
 
-static bool add_perf_event(struct options *options, struct word name)
+static uint64_t read_number(struct variable *variable)
 {
-    for (uint32_t i = 0; i < options->perf_event_count; i++) {
-        if (word_is(name, options->perf_events[i].name))
-            return true;
-    }
-    return options->perf_event_count < OPTION_MAX_PERF_EVENTS &&
-           word_perf_event(name, &options->perf_events[options->perf_event_count++]);
+    return read_quantity(variable, word_number, "a number", "");
 }
 
-static bool add_perf_events(struct options *options, struct word names)
+static uint64_t read_duration(struct variable *variable)
 {
-    for (bool more = true; more;) {
-        struct word name;
-        more = word_split(&names, '+', &name);
-        if (!add_perf_event(options, name))
-            return false;
-    }
-    return true;
+    return read_quantity(variable, word_duration, "a duration", ", in ns, us, ms or s");
 }
 
-static const char expected_metrics[] =
-    "a list with commas of sched, faults, locks, alloc, latency and perf[:EVENT+...]";
-static const char expected_events[] =
-    "perf: and up to 8 events joined by +, such as cycles, instructions, cache-references, "
-    "cache-misses, branches, branch-misses, L1-dcache-load-misses, LLC-load-misses, task-clock, "
-    "cpu-clock, page-faults, context-switches, cpu-migrations, or rHEX";
-
-/* NULL, or what was expected. */
-static const char *add_metric(struct options *options, struct word item)
+static uint64_t read_size(struct variable *variable)
 {
-    struct word name;
-    bool has_events = word_split(&item, ':', &name);
-    int position = keyword_position(name, "sched faults locks alloc latency perf");
-    if (position < 0)
-        return expected_metrics;
-    uint32_t metric = 1U << position;
-    options->with |= metric;
-    if (metric != WITH_PERF)
-        return has_events ? expected_metrics : NULL;
-    if (!has_events)
-        item = word_of("instructions+cycles");
-    return add_perf_events(options, item) ? NULL : expected_events;
+    return read_quantity(variable, word_size, "a size", ", in K, M or G");
 }
 
-static void read_metrics(struct reading *reading, struct options *options)
+static uint64_t read_interval(struct variable *variable)
 {
-    options->with = options->perf_event_count = 0;
-    if (!is_set(reading, "TREEPROF_WITH"))
-        return;
-    for (struct word rest = word_of(reading->value); rest.start < rest.end;) {
-        struct word item;
-        word_split(&rest, ',', &item);
-        const char *expected = item.start < item.end ? add_metric(options, item) : NULL;
-        if (expected) {
-            options->with = options->perf_event_count = 0;
-            reject(reading, expected);
-            return;
-        }
-    }
+    static const struct run_option every_nth = {
+        .fallback = "1", .least = "1", .most = "1000000000"};
+    if (variable->options->sample != SAMPLE_ALLOC)
+        return read_duration(variable);
+    variable->option = &every_nth;
+    return read_quantity(variable, word_number, "a number of allocations", "");
 }
 
-static const char *read_output(struct reading *reading)
+static const char *read_text(struct variable *variable)
 {
-    if (!is_set(reading, "TREEPROF_OUTPUT"))
-        return OPTION_DEFAULT_OUTPUT;
-    if (template_is_valid(reading->value))
-        return reading->value;
-    reject(reading, "a file name in which each % begins %e, %p, %h, %t, %r, %q{VAR} or %%, "
-                    "or under treeprof run %g or %b");
-    return OPTION_DEFAULT_OUTPUT;
+    return variable->value ? variable->value : variable->option->fallback;
 }
 
-static bool has_key(const char *item)
+static const char *read_template(struct variable *variable)
 {
-    struct word rest = word_of(item);
-    struct word key;
-    return word_split(&rest, '=', &key) && key.start < key.end;
+    if (template_is_valid(read_text(variable)))
+        return read_text(variable);
+    builder_add(&variable->expected, "a file name in which each % begins %e, %p, %h, %t, %r, "
+                                     "%q{VAR} or %%, or under treeprof run %g or %b");
+    return variable->option->fallback;
 }
 
-static const char *read_metadata(struct reading *reading)
+static const char *read_pairs(struct variable *variable)
 {
-    if (!is_set(reading, "TREEPROF_META"))
-        return NULL;
     char start_of_item[257];
-    for (const char *list = reading->value;
+    for (const char *list = variable->value;
          options_next(&list, start_of_item, sizeof start_of_item);) {
-        if (!has_key(start_of_item)) {
-            reject(reading, "KEY=VALUE, with a key of 1 to 255 bytes");
+        struct word rest = word_of(start_of_item), key;
+        if (!word_split(&rest, '=', &key) || key.start == key.end) {
+            builder_add(&variable->expected, "KEY=VALUE, with a key of 1 to 255 bytes");
             return NULL;
         }
     }
-    return reading->value;
+    return variable->value;
 }
 
-static void read_limits(struct reading *reading, struct options *options)
+/* The flag of one item of --with, or 0 if it is rejected. */
+static uint32_t read_with_item(struct variable *variable, struct word item)
 {
-    static const uint64_t hour = 3600000000000;
-    static const struct range allocations = {word_number, 1, 1, 1000000000,
-                                             "a number of allocations from 1 to 1000000000"};
-    static const struct range interval = {word_duration, 1000000, 10000, hour,
-                                          "a duration from 10us to 3600s, in ns, us, ms or s"};
-    static const struct range events = {word_number, 1000000, 1, 1000000000,
-                                        "a number from 1 to 1000000000"};
-    static const struct range duration = {word_duration, 0, 0, 24 * hour,
-                                          "a duration up to 86400s, in ns, us, ms or s"};
-    static const struct range slowest = {word_number, 0, 1, 1000000, "a number from 1 to 1000000"};
-    static const struct range depth = {word_number, 1024, 1, 1000000, "a number from 1 to 1000000"};
-    static const struct range memory = {word_size, 1 << 30, 256 << 10, 32ULL << 30,
-                                        "a size from 256K to 32G, in K, M or G"};
+    struct word name;
+    bool has_suffix = word_split(&item, ':', &name);
+    for (int row = 0; row < WITH_WORDS; row++) {
+        if (!word_is(name, with_words[row].word) || (has_suffix && !with_words[row].suffix))
+            continue;
+        bool rejected =
+            row == WITH_ROW_PERF &&
+            !perf_events_add(variable->options, has_suffix ? item : word_of("instructions+cycles"));
+        if (rejected)
+            builder_add(&variable->expected, perf_events_expected);
+        return rejected ? 0 : 1U << row;
+    }
+    for (int row = 0; row < WITH_WORDS; row++)
+        BUILDER_ADD_ALL(&variable->expected, row ? ", " : "a list with commas of ",
+                        with_words[row].word, with_words[row].suffix);
+    return 0;
+}
 
-    options->interval =
-        read_quantity(reading, "TREEPROF_INTERVAL",
-                      options->sample == OPTION_SAMPLE_ALLOC ? allocations : interval);
-    options->max_events = read_quantity(reading, "TREEPROF_MAX_EVENTS", events);
-    options->min_duration_ns = read_quantity(reading, "TREEPROF_MIN_DURATION", duration);
-    options->slowest = read_quantity(reading, "TREEPROF_SLOWEST", slowest);
-    options->max_depth = read_quantity(reading, "TREEPROF_MAX_DEPTH", depth);
-    options->max_memory = read_quantity(reading, "TREEPROF_MAX_MEMORY", memory);
+static uint32_t read_with(struct variable *variable)
+{
+    uint32_t with = 0;
+    struct word rest = word_of(variable->value ? variable->value : ""), item;
+    while (rest.start < rest.end && !variable->expected.length) {
+        word_split(&rest, ',', &item);
+        with |= item.start < item.end ? read_with_item(variable, item) : 0;
+    }
+    if (variable->expected.length)
+        with = variable->options->perf_event_count = 0;
+    return with;
 }
 
 void options_read(struct options *options, char *const *environment, options_complaint *complain,
                   void *context)
 {
-    struct reading reading = {environment, complain, context, NULL, NULL};
-    options->output = read_output(&reading);
-    options->meta = read_metadata(&reading);
-    options->trace = is_set(&reading, "TREEPROF_TRACE") ? reading.value : NULL;
-    options->mode =
-        read_keyword(&reading, "TREEPROF_MODE", "exact count adaptive", "exact, count or adaptive");
-    options->sample = read_keyword(&reading, "TREEPROF_SAMPLE", "none cpu wall alloc custom",
-                                   "cpu, wall, alloc, custom or none");
-    options->timeline = read_switch(&reading, "TREEPROF_TIMELINE");
-    options->itt_functions = read_switch(&reading, "TREEPROF_ITT_FUNCTIONS");
-    options->itt = read_switch(&reading, "TREEPROF_ITT") || options->itt_functions;
-    options->paused = read_switch(&reading, "TREEPROF_PAUSED");
-    options->quiet = read_switch(&reading, "TREEPROF_QUIET");
-    read_metrics(&reading, options);
-    read_limits(&reading, options);
+    options->perf_event_count = 0;
+    for (int row = 0; row < RUN_OPTIONS; row++) {
+        char expected[320];
+        const char *value = options_lookup(environment, run_options[row].variable);
+        struct variable variable = {&run_options[row],
+                                    value && !word_is(word_of(value), "") ? value : NULL, options,
+                                    builder_on(expected, sizeof expected)};
+#define READ_MEMBER(type, member, reader, ...) \
+    case RUN_OPTION_##member:                  \
+        options->member = reader(&variable);   \
+        break;
+        switch (row) {
+            RUN_OPTION_TABLE(READ_MEMBER)
+        }
+        if (*expected)
+            complain(context, run_options[row].variable, value, expected);
+    }
+    options->itt |= options->itt_functions;
 }
 
 bool options_next(const char **list, char *item, size_t size)

@@ -1,5 +1,6 @@
 /* The names that `perf list` gives to the kernel's generic events. */
 #include "shim/os/options/words.h"
+#include "shim/os/text.h"
 
 #include <linux/perf_event.h>
 
@@ -43,39 +44,44 @@ static const struct option_perf_event known_events[] = {
     {"itlb-load-misses", CACHE(ITLB, READ, MISS)},
 };
 
-/* `r` and up to 16 hexadecimal digits: a processor's own event number. */
-static bool raw_config(struct word word, uint64_t *config)
+const char perf_events_expected[] =
+    "perf: and up to 8 events joined by +, such as cycles, instructions, cache-references, "
+    "cache-misses, branches, branch-misses, L1-dcache-load-misses, LLC-load-misses, task-clock, "
+    "cpu-clock, page-faults, context-switches, cpu-migrations, or rHEX";
+
+static bool find_event(struct word name, struct option_perf_event *event)
 {
-    if (word.end - word.start < 2 || word.end - word.start > 17 || lower_case(*word.start) != 'r')
-        return false;
-    *config = 0;
-    for (const char *at = word.start + 1; at < word.end; at++) {
-        char c = lower_case(*at);
-        if (!is_digit(c) && (c < 'a' || c > 'f'))
+    size_t length = (size_t)(name.end - name.start);
+    *event = (struct option_perf_event){.type = PERF_TYPE_RAW};
+    for (size_t i = 0; i < sizeof known_events / sizeof *known_events; i++)
+        if (word_is(name, known_events[i].name)) {
+            *event = known_events[i];
+            return true;
+        }
+    /* `r` and up to 16 hexadecimal digits: a processor's own event number. */
+    for (size_t i = 0; i < length && i < 17; i++)
+        event->name[i] = lower_case(name.start[i]);
+    const char *digits = event->name + 1;
+    event->config = text_read_number(&digits, 16);
+    return event->name[0] == 'r' && length > 1 && (size_t)(digits - event->name) == length;
+}
+
+static bool add_event(struct options *options, struct word name)
+{
+    for (uint32_t i = 0; i < options->perf_event_count; i++)
+        if (word_is(name, options->perf_events[i].name))
+            return true;
+    return options->perf_event_count < OPTION_MAX_PERF_EVENTS &&
+           find_event(name, &options->perf_events[options->perf_event_count++]);
+}
+
+bool perf_events_add(struct options *options, struct word names)
+{
+    for (bool more = true; more;) {
+        struct word name;
+        more = word_split(&names, '+', &name);
+        if (!add_event(options, name))
             return false;
-        *config = *config << 4 | (uint64_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
     }
     return true;
-}
-
-static bool set_event(struct option_perf_event *event, struct word name, uint32_t type,
-                      uint64_t config)
-{
-    char *out = event->name;
-    while (name.start < name.end)
-        *out++ = lower_case(*name.start++);
-    *out = '\0';
-    event->type = type;
-    event->config = config;
-    return true;
-}
-
-bool word_perf_event(struct word word, struct option_perf_event *event)
-{
-    for (size_t i = 0; i < sizeof known_events / sizeof *known_events; i++) {
-        if (word_is(word, known_events[i].name))
-            return set_event(event, word, known_events[i].type, known_events[i].config);
-    }
-    uint64_t config;
-    return raw_config(word, &config) && set_event(event, word, PERF_TYPE_RAW, config);
 }

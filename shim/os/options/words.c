@@ -1,6 +1,7 @@
 #include "shim/os/options/words.h"
+#include "shim/os/text.h"
 
-struct unit {
+struct suffix {
     char name[4];
     uint64_t factor;
 };
@@ -48,12 +49,8 @@ bool word_is(struct word word, const char *lower_case_keyword)
 static bool take_digits(struct word *word, uint64_t *number)
 {
     const char *first = word->start;
-    for (*number = 0; word->start < word->end && is_digit(*word->start); word->start++) {
-        if (__builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, *word->start - '0', number))
-            return false;
-    }
-    return word->start > first;
+    *number = text_read_number(&word->start, 10);
+    return word->start > first && *number != UINT64_MAX;
 }
 
 bool word_number(struct word word, uint64_t *number)
@@ -78,7 +75,7 @@ static uint64_t take_fraction(struct word *word)
     return billionths;
 }
 
-static bool quantity(struct word word, const struct unit *units, uint64_t *result)
+static bool quantity(struct word word, const struct suffix *units, uint64_t *result)
 {
     uint64_t value;
     if (!take_digits(&word, &value))
@@ -96,18 +93,18 @@ static bool quantity(struct word word, const struct unit *units, uint64_t *resul
 
 bool word_duration(struct word word, uint64_t *nanoseconds)
 {
-    static const struct unit units[] = {{"ns", 1},       {"us", 1000},      {"µs", 1000},
-                                        {"ms", 1000000}, {"s", 1000000000}, {"", 0}};
+    static const struct suffix units[] = {{"ns", 1},       {"us", 1000},      {"µs", 1000},
+                                          {"ms", 1000000}, {"s", 1000000000}, {"", 0}};
     /* Any other bare number would be a guess at the unit. */
     return word_is(word, "0") ? word_number(word, nanoseconds) : quantity(word, units, nanoseconds);
 }
 
 bool word_size(struct word word, uint64_t *bytes)
 {
-    static const struct unit units[] = {{"", 1},          {"k", 1 << 10}, {"kb", 1 << 10},
-                                        {"kib", 1 << 10}, {"m", 1 << 20}, {"mb", 1 << 20},
-                                        {"mib", 1 << 20}, {"g", 1 << 30}, {"gb", 1 << 30},
-                                        {"gib", 1 << 30}, {"", 0}};
+    static const struct suffix units[] = {{"", 1},          {"k", 1 << 10}, {"kb", 1 << 10},
+                                          {"kib", 1 << 10}, {"m", 1 << 20}, {"mb", 1 << 20},
+                                          {"mib", 1 << 20}, {"g", 1 << 30}, {"gb", 1 << 30},
+                                          {"gib", 1 << 30}, {"", 0}};
     return quantity(word, units, bytes);
 }
 

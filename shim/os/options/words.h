@@ -17,7 +17,10 @@ bool word_is(struct word word, const char *lower_case_keyword);
 bool word_number(struct word word, uint64_t *number);
 bool word_duration(struct word word, uint64_t *nanoseconds);
 bool word_size(struct word word, uint64_t *bytes);
-bool word_perf_event(struct word word, struct option_perf_event *event);
+
+/* Adds events that `+` joins. False if one is unknown, or there are too many. */
+bool perf_events_add(struct options *options, struct word names);
+extern const char perf_events_expected[];
 
 /* The value of the variable that the word names, or NULL. */
 const char *word_lookup(char *const *environment, struct word name);

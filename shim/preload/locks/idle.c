@@ -8,9 +8,9 @@ static void releasing(const void *mutex)
 {
     if (likely(!may_have_waiters(mutex)))
         return;
-    struct blame blame = treeprof_private_take_blame(mutex);
-    if (blame.waiters)
-        treeprof_private_record_blame(LOCK_MUTEX, mutex, blame);
+    struct holder_wait caused = treeprof_private_take_holder_wait(mutex);
+    if (caused.waiters)
+        treeprof_private_record_holder_wait(LOCK_MUTEX, mutex, caused);
 }
 
 #define CONDITION_WRAPPERS(wait, timedwait, next_wait, next_timedwait) \

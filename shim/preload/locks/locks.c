@@ -68,15 +68,15 @@ static bool was_contended_in_c11(int result)
         return result;                                          \
     } while (0)
 
-#define RETURN_RELEASED(type, lock, call)                       \
-    do {                                                        \
-        if (likely(!may_have_waiters(lock)))                    \
-            return next()->call;                                \
-        struct blame blame = treeprof_private_take_blame(lock); \
-        int result = next()->call;                              \
-        if (blame.waiters && result == 0)                       \
-            treeprof_private_record_blame(type, lock, blame);   \
-        return result;                                          \
+#define RETURN_RELEASED(type, lock, call)                                    \
+    do {                                                                     \
+        if (likely(!may_have_waiters(lock)))                                 \
+            return next()->call;                                             \
+        struct holder_wait caused = treeprof_private_take_holder_wait(lock); \
+        int result = next()->call;                                           \
+        if (caused.waiters && result == 0)                                   \
+            treeprof_private_record_holder_wait(type, lock, caused);         \
+        return result;                                                       \
     } while (0)
 
 static int wrap_mutex_lock(pthread_mutex_t *mutex)

@@ -62,7 +62,7 @@ void leavable_wait_end(struct _pthread_cleanup_buffer *cleanup);
 
 ALWAYS_INLINE bool may_have_waiters(const void *lock)
 {
-    return treeprof_private_take_blame &&
+    return treeprof_private_take_holder_wait &&
            __atomic_load_n(&treeprof_private_waiters[lock_hash(lock)], __ATOMIC_RELAXED);
 }
 

@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct options options;
     options_read(&options, environment, complain, environment);
-    assert(options.mode <= OPTION_MODE_ADAPTIVE && options.sample <= OPTION_SAMPLE_CUSTOM);
+    assert(options.mode < MODES && options.sample < SAMPLE_KINDS);
     assert(options.interval && options.max_depth && options.max_memory >= 256 << 10);
     assert(options.perf_event_count <= OPTION_MAX_PERF_EVENTS);
     assert(!options.perf_event_count == !(options.with & WITH_PERF));

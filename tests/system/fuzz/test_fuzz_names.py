@@ -29,8 +29,8 @@ def fuzz(target, sources, seeds, runs):
 
 
 def test_options_and_templates():
-    fuzz("options.c", sorted((ROOT / "shim/os/options").glob("*.c")), map(str.encode, SETTINGS),
-         40000)
+    sources = [*sorted((ROOT / "shim/os/options").glob("*.c")), ROOT / "shim/os/text.c"]
+    fuzz("options.c", sources, map(str.encode, SETTINGS), 40000)
 
 
 def test_modules():

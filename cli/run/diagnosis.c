@@ -56,12 +56,12 @@ static const char *obstacle(const char *path, const struct options *options)
     if (changes_privileges(path))
         return "is setuid, setgid or has capabilities, so the loader ignores LD_PRELOAD; profile a "
                "plain copy of it";
-    if (options->sample != OPTION_SAMPLE_NONE)
+    if (options->sample != SAMPLE_NONE)
         return NULL;
     if (traits.defines_hooks)
         return "defines __cyg_profile_func_enter itself, so its calls don't reach treeprof; link "
                "it without its own hooks, or use --sample cpu";
-    if (!traits.calls_hooks && traits.is_self_contained && options->mode != OPTION_MODE_ADAPTIVE)
+    if (!traits.calls_hooks && traits.is_self_contained && options->mode != MODE_ADAPTIVE)
         return "is not instrumented; " REBUILD;
     return NULL;
 }
@@ -85,9 +85,9 @@ void run_explain_nothing(const char *program, const struct options *options)
     if (options->paused)
         cli_note("nothing was recorded: with --paused, recording begins at treeprof_start() or "
                  "treeprof ctl PID start");
-    else if (options->sample == OPTION_SAMPLE_CUSTOM)
+    else if (options->sample == SAMPLE_CUSTOM)
         cli_note("nothing was recorded: with --sample custom, the program calls treeprof_sample()");
-    else if (options->sample != OPTION_SAMPLE_NONE)
+    else if (options->sample != SAMPLE_NONE)
         cli_note("nothing was recorded: %s ended before the first sample; let it run longer, or "
                  "lower --interval",
                  program);

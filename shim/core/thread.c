@@ -54,8 +54,7 @@ static bool in_vfork_child(void)
 
 bool thread_times_calls(void)
 {
-    return settings.options.mode != OPTION_MODE_COUNT &&
-           settings.options.sample == OPTION_SAMPLE_NONE;
+    return settings.options.mode != MODE_COUNT && settings.options.sample == SAMPLE_NONE;
 }
 
 enum fast_path thread_plain_path(void)

@@ -170,7 +170,7 @@ static void closed(struct thread *thread, struct frame *frame, uint64_t now)
 static bool frames_moved(const struct track *track)
 {
     const struct frame *seen = track->frames + tasks.frames_seen;
-    return settings.options.mode == OPTION_MODE_ADAPTIVE && tasks.frames_seen &&
+    return settings.options.mode == MODE_ADAPTIVE && tasks.frames_seen &&
            (seen > track->top || seen->pc != tasks.seen_pc);
 }
 

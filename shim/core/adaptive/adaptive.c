@@ -29,7 +29,7 @@ void adaptive_start(void)
             LIVE_NOTE_WARNING,
             "Functions that the parent had retired before the fork are known only from samples.",
             NULL);
-    if (adaptive_is_on() || settings.options.mode != OPTION_MODE_ADAPTIVE || !thread_times_calls())
+    if (adaptive_is_on() || settings.options.mode != MODE_ADAPTIVE || !thread_times_calls())
         return;
     struct table *tables = system_map(2 * sizeof *tables);
     if (tables) {

@@ -24,25 +24,25 @@ static long sampled_pid;
 /* CPU time before the profile began, and of sampled threads that have ended. */
 static uint64_t accounted_cpu_ns;
 
-static bool is_sampled(enum option_sample kind)
+static bool is_sampled(enum sample_kind kind)
 {
     return settings.options.sample == kind;
 }
 
 static bool samples_time(void)
 {
-    return is_sampled(OPTION_SAMPLE_CPU) || is_sampled(OPTION_SAMPLE_WALL);
+    return is_sampled(SAMPLE_CPU) || is_sampled(SAMPLE_WALL);
 }
 
 static bool wanted(const struct options *options)
 {
-    return options->sample != OPTION_SAMPLE_NONE || options->mode == OPTION_MODE_ADAPTIVE;
+    return options->sample != SAMPLE_NONE || options->mode == MODE_ADAPTIVE;
 }
 
 static bool uses_timers(void)
 {
-    return wanted(&settings.options) && !is_sampled(OPTION_SAMPLE_ALLOC) &&
-           !is_sampled(OPTION_SAMPLE_CUSTOM) && !settings.disabled;
+    return wanted(&settings.options) && !is_sampled(SAMPLE_ALLOC) && !is_sampled(SAMPLE_CUSTOM) &&
+           !settings.disabled;
 }
 
 static bool is_first_time(bool *done)
@@ -75,7 +75,7 @@ static void process_started(void)
     has_rules = rules_start();
     timers_start();
     accounted_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (is_sampled(OPTION_SAMPLE_WALL))
+    if (is_sampled(SAMPLE_WALL))
         blocked_start();
     warn_about_unwinder();
 }
@@ -89,7 +89,7 @@ static void thread_started(struct thread *thread)
     long result = !sampler ? -ENOMEM : uses_timers() ? timer_start(sampler) : 0;
     if (result < 0 && is_first_time(&warned))
         warn("a thread can't be sampled: ", describe_error(result), NULL);
-    if (sampler && is_sampled(OPTION_SAMPLE_WALL))
+    if (sampler && is_sampled(SAMPLE_WALL))
         watch_begin(sampler, thread);
 }
 
@@ -130,7 +130,7 @@ static void start_this_thread(void)
     struct thread *thread = thread_enter(CALLER_SP());
     if (thread)
         thread_leave(thread);
-    if (thread && is_sampled(OPTION_SAMPLE_WALL))
+    if (thread && is_sampled(SAMPLE_WALL))
         watcher_start();
 }
 
@@ -153,7 +153,7 @@ static void forked(void)
     int saved_errno = errno;
     notice_fork();
     /* Most children soon call exec: this one gets a profile only with its first sample. */
-    if (is_sampled(OPTION_SAMPLE_CPU) && has_rules && sampler_claim())
+    if (is_sampled(SAMPLE_CPU) && has_rules && sampler_claim())
         timer_start(this_sampler);
     else
         start_this_thread();
@@ -216,7 +216,7 @@ void treeprof_private_sample_reclaim(void)
 
 static bool is_due(struct sampler *sampler)
 {
-    if (!is_sampled(OPTION_SAMPLE_ALLOC))
+    if (!is_sampled(SAMPLE_ALLOC))
         return true;
     bool due = sampler->allocations_to_skip == 0;
     sampler->allocations_to_skip =
@@ -249,7 +249,7 @@ static void sample_caller(struct sample_weight weight)
 struct live_node *sampling_node_here(struct thread *thread)
 {
     struct sampler *sampler = this_sampler;
-    if (!sampler || is_sampled(OPTION_SAMPLE_NONE))
+    if (!sampler || is_sampled(SAMPLE_NONE))
         return NULL;
     walk_own_stack(&sampler->stack, thread->track);
     bool is_whole;
@@ -259,14 +259,14 @@ struct live_node *sampling_node_here(struct thread *thread)
 
 void sampling_take_custom(void)
 {
-    if (is_sampled(OPTION_SAMPLE_CUSTOM))
+    if (is_sampled(SAMPLE_CUSTOM))
         sample_caller((struct sample_weight){.samples = 1});
 }
 
 void sampling_on_allocation(size_t bytes)
 {
     uint64_t count = settings.options.interval, all_bytes;
-    if (!is_sampled(OPTION_SAMPLE_ALLOC))
+    if (!is_sampled(SAMPLE_ALLOC))
         return;
     if (__builtin_mul_overflow(bytes, count, &all_bytes))
         all_bytes = 0;

@@ -163,7 +163,7 @@ struct live_node *stack_record(const struct sample_stack *stack, struct track *t
 {
     bool is_whole;
     struct live_node *node = stack_node(stack, track, &is_whole);
-    bool is_allocation = settings.options.sample == OPTION_SAMPLE_ALLOC;
+    bool is_allocation = settings.options.sample == SAMPLE_ALLOC;
     if (node == track->tree->root ||
         (is_allocation && live_key_kind(node->key) != LIVE_NODE_SAMPLED)) {
         tree_drop(track->tree, LIVE_DROPPED_SAMPLES, weight.samples);

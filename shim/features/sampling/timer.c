@@ -41,7 +41,7 @@ static uint64_t elapsed_cpu_ns(struct sampler *sampler, uint64_t *missed)
 static struct sample_weight take_weight(struct sampler *sampler, uint64_t *missed)
 {
     /* In adaptive mode the hooks measure the time, and samples only tell how to share it. */
-    if (settings.options.sample == OPTION_SAMPLE_NONE)
+    if (settings.options.sample == SAMPLE_NONE)
         return (struct sample_weight){.samples = 1};
     uint64_t wait =
         sampler->watch.thread ? ns_to_ticks(off_cpu_take_queued(&sampler->watch.off_cpu)) : 0;
@@ -64,8 +64,8 @@ static void record_overhead(struct thread *thread, struct sample_weight weight)
 static bool wants_stack(const struct thread *thread)
 {
     /* Outside every instrumented function, adaptive mode has no time to share. */
-    return thread_is_recording(thread) && (settings.options.sample != OPTION_SAMPLE_NONE ||
-                                           thread->track->top != thread->track->frames);
+    return thread_is_recording(thread) &&
+           (settings.options.sample != SAMPLE_NONE || thread->track->top != thread->track->frames);
 }
 
 static void take_sample(void *signal_context)

@@ -33,7 +33,7 @@ static bool is_asked_for(const struct options *options)
 
 static bool has_clock(const struct options *options)
 {
-    return options->mode != OPTION_MODE_COUNT && options->sample == OPTION_SAMPLE_NONE;
+    return options->mode != MODE_COUNT && options->sample == SAMPLE_NONE;
 }
 
 static uint64_t file_bytes(const struct options *options)

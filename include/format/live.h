@@ -3,6 +3,7 @@
 #define FORMAT_LIVE_H
 
 #include "format/clock.h"
+#include "format/dropped.h"
 #include "format/file.h"
 
 /* A link is an address in the profiled process, or 0. Less live_process.base, it is an offset. */
@@ -176,29 +177,6 @@ struct live_node {
     uint16_t flags, record_count;
 };
 
-enum live_dropped {
-    LIVE_DROPPED_SIGNAL_CALLS,
-    LIVE_DROPPED_VFORK_CALLS,
-    LIVE_DROPPED_REPAIRED_FRAMES,
-    LIVE_DROPPED_UNMATCHED_EXITS,
-    LIVE_DROPPED_DEEPER_CALLS,
-    LIVE_DROPPED_OVERFLOW_CALLS,
-    LIVE_DROPPED_CALLS,
-    LIVE_DROPPED_UNMATCHED_SPAN_ENDS,
-    LIVE_DROPPED_UNENDED_SPANS,
-    LIVE_DROPPED_RECORDS,
-    LIVE_DROPPED_CUT_VALUES,
-    LIVE_DROPPED_SATURATED_COUNTERS,
-    LIVE_DROPPED_ANNOTATIONS,
-    LIVE_DROPPED_CLOCK_STEPS,
-    LIVE_DROPPED_FIBER_SWITCHES,
-    LIVE_DROPPED_SAMPLES,
-    LIVE_DROPPED_TRUNCATED_STACKS,
-    LIVE_DROPPED_METRICS,
-    LIVE_DROPPED_KINDS,
-    LIVE_DROPPED_ROOM = 24
-};
-
 enum live_tree_state {
     LIVE_TREE_ACTIVE,
     LIVE_TREE_SUSPENDED, /* Switched out since last_ticks. */
@@ -266,7 +244,7 @@ struct live_process {
     uint64_t base;
     uint32_t pid, state;
     int32_t rank;
-    uint32_t mode, sample; /* As in report/model/model.h. */
+    uint32_t mode, sample; /* As in format/kinds.h. */
     uint32_t clock;
     LIVE_LINK(live_string) host;
     LIVE_LINK(live_string) command; /* Each argument ends in a NUL. */

@@ -70,13 +70,12 @@ static void collect_annotations(struct visit *visit, const struct node *node)
 static struct treeprof_node public_node(struct visit *visit, const struct node *node,
                                         uint32_t depth)
 {
-    static const char *const kinds[] = {"function", "span", "sampled", "marker"};
     const struct profile *profile = &visit->profile;
     const struct symbol *symbol = &profile->symbols.items[node->symbol];
     collect_annotations(visit, node);
     return (struct treeprof_node){
         .size = sizeof(struct treeprof_node),
-        .kind = kinds[symbol->kind],
+        .kind = symbol_kind_words[symbol->kind],
         .name = profile_text(profile, symbol->name),
         .tag = datum_text(visit, node_tag(node)),
         .module = text_or_null(profile, symbol->module),

@@ -28,10 +28,13 @@ static void note_dropped(note_list *notes, const struct profile *profile)
     ARRAY_EACH(process, profile->processes)
         ARRAY_EACH(dropped, process->dropped)
             sums[dropped->key] = add_saturating(sums[dropped->key], dropped->count);
-    for (text_id key = 1; key <= profile->texts.count; key++)
-        if (sums[key])
-            *ARRAY_ADD(*notes) = format_text("Dropped: %s %s", figure_count(sums[key]).text,
-                                             dropped_describe(profile_text(profile, key)));
+    for (text_id key = 1; key <= profile->texts.count; key++) {
+        if (!sums[key])
+            continue;
+        char *words = dropped_describe(profile_text(profile, key), sums[key]);
+        *ARRAY_ADD(*notes) = format_text("Dropped: %s", words);
+        free(words);
+    }
     free(sums);
 }
 

@@ -1,7 +1,14 @@
 #ifndef REPORT_MODEL_DROPPED_H
 #define REPORT_MODEL_DROPPED_H
 
-/* Words that follow the count of a key in process.dropped; the key itself if it is unknown. */
-const char *dropped_describe(const char *key);
+#include "format/dropped.h"
+
+#include <stdint.h>
+
+/* The key in process.dropped of an enum live_dropped or derived_dropped. */
+const char *dropped_key(unsigned kind);
+
+/* Such as "2 samples were missed", for the caller to free. An unknown key stands for itself. */
+char *dropped_describe(const char *key, uint64_t count);
 
 #endif

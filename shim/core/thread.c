@@ -1,6 +1,7 @@
 #include "shim/core/thread.h"
 
 #include "format/control.h"
+#include "format/metrics.h"
 #include "shim/core/adaptive/adaptive.h"
 #include "shim/core/feature.h"
 #include "shim/core/frames.h"
@@ -76,7 +77,7 @@ static enum fast_path choose_fast_path(void)
 
 static void add_suspended(struct track *track, uint64_t ticks)
 {
-    static const char name[] = "suspended_ns";
+    const char *name = metric_table[METRIC_SUSPENDED_NS].name;
     if (track->top > track->frames && track->top->node)
         node_add_metric(track, track->top->node, intern_text(NULL, name), ticks_to_ns(ticks));
 }

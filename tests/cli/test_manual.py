@@ -69,4 +69,5 @@ def test_completion_of_words():
 def test_completion_offers_every_export_format():
     refusal = treeprof("export", "--format", "?", status=2).stderr
     formats = complete("export", "--format", "")
-    assert formats == set(refusal.split("use ")[1].strip().split(", ")) == complete("export", "-f", "")
+    assert formats == set(refusal.split("use ")[1].strip().split(", "))
+    assert formats == complete("export", "-f", "")

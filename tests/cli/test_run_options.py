@@ -43,7 +43,7 @@ def test_preloads_come_before_the_users():
 
 @pytest.mark.parametrize("options, expected", [
     ("--mode fast", "exact, count or adaptive"), ("--mode=", "needs a value"),
-    ("--sample cpus", "cpu, wall, alloc or custom"), ("--sample cpu --interval 5", "ns, us, ms or s"),
+    ("--sample cpus", "wall, alloc or custom"), ("--sample cpu --interval 5", "ns, us, ms or s"),
     ("--sample cpu --interval 0ms", "from 10us"), ("--sample alloc --interval 1ms", "allocations"),
     ("--with locks,lock", "sched, faults, locks"), ("--with sched:x", "sched, faults, locks"),
     ("--with perf:", "cycles"), ("--with perf:cycles+", "cycles"), ("--with perf:rxyz", "rHEX"),

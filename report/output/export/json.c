@@ -68,10 +68,6 @@ static void write_amounts(struct writer *writer, const struct node *node, enum a
 
 static void write_metrics(struct writer *writer, uint32_t index)
 {
-    static const struct {
-        const char *key;
-        unsigned percent;
-    } percentiles[] = {{"p50_ns", 50}, {"p95_ns", 95}, {"p99_ns", 99}};
     const struct node *node = &writer->thread->nodes.items[index];
 
     json_open_object(&writer->json, "metrics");
@@ -79,10 +75,11 @@ static void write_metrics(struct writer *writer, uint32_t index)
         json_unsigned(&writer->json, profile_text(writer->profile, *key),
                       thread_amount(writer->thread, index, AMOUNT_METRIC, *key));
     write_amounts(writer, node, AMOUNT_METRIC);
-    for (size_t i = 0; node->amounts && i < COUNT_OF(percentiles); i++) {
-        uint64_t ns = node_percentile(writer->thread, index, percentiles[i].percent);
+    for (const struct metric_info *info = metric_table; info < metric_table + METRIC_IDS; info++) {
+        uint64_t ns =
+            info->percentile ? node_percentile(writer->thread, index, info->percentile) : NO_TIME;
         if (ns != NO_TIME)
-            json_unsigned(&writer->json, percentiles[i].key, ns);
+            json_unsigned(&writer->json, info->name, ns);
     }
     json_close_object(&writer->json);
 }

@@ -7,20 +7,19 @@
 
 const char *symbol_kind_word(uint32_t kind)
 {
-    static const char *const words[] = {"function", "span", "sampled", "marker"};
-    return WORD(words, kind);
+    return kind < SYMBOL_KINDS ? symbol_kind_words[kind] : "unknown";
 }
 
 const char *mode_word(uint32_t mode)
 {
-    static const char *const words[] = {"exact", "count", "adaptive"};
-    return WORD(words, mode);
+    return mode < MODES ? mode_words[mode] : "unknown";
 }
 
 const char *sample_word(uint32_t sample)
 {
-    static const char *const words[] = {NULL, "cpu", "wall", "alloc", "custom"};
-    return WORD(words, sample);
+    if (sample == SAMPLE_NONE)
+        return NULL;
+    return sample < SAMPLE_KINDS ? sample_words[sample] : "unknown";
 }
 
 const char *thread_kind_word(uint32_t kind)

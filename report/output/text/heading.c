@@ -135,16 +135,16 @@ static void say_totals(const struct view *view)
 
 static void say_wait(const struct view *view)
 {
-    static const char *const names[WAIT_PARTS] = {"run queue", "lock", "condition"};
     uint64_t other = view->whole.self_wait_ns;
     struct sentence sentence;
     FILE *out = sentence_open(&sentence);
     bool any = false;
-    for (int part = 0; part < WAIT_PARTS; part++) {
-        if (!view->wait_parts[part])
+    for (enum metric_id id = 0; id < METRIC_IDS; id++) {
+        if (!view->recorded[id] || !metric_table[id].wait_part)
             continue;
-        uint64_t sum = view_sum(view, view->wait_parts[part]);
-        fprintf(out, "%s%s %s", any ? ", " : "Wait: ", names[part], figure_time(sum).text);
+        uint64_t sum = view_sum(view, view->recorded[id]);
+        fprintf(out, "%s%s %s", any ? ", " : "Wait: ", metric_table[id].wait_part,
+                figure_time(sum).text);
         other -= sum < other ? sum : other;
         any = true;
     }

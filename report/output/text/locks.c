@@ -24,7 +24,7 @@ typedef ARRAY(struct lock) lock_list;
 
 bool check_locks(const struct view *view, struct error *error)
 {
-    bool recorded = view->wait_parts[WAIT_LOCK] != NULL;
+    bool recorded = view->recorded[METRIC_LOCK_WAIT_NS] != NULL;
     ARRAY_EACH(process, view->profile->processes)
         ARRAY_EACH(thread, process->threads)
             recorded |= thread->locks.count > 0;

@@ -58,7 +58,7 @@ static void say_partial(const struct view *view)
         view_say(view, "Warning: only %u of %u processes have times.", timed, all);
     ARRAY_EACH(metric, view->available)
         if (metric->kind == METRIC_RECORDED && recorded[metric->key] &&
-            recorded[metric->key] < all && strcmp(metric->name, "suspended_ns") != 0)
+            recorded[metric->key] < all && !metric_info(metric->name)->always_on)
             view_say(view, "Warning: only %u of %u processes recorded %s.",
                      (uint32_t)recorded[metric->key], all, metric->name);
     free(recorded);
@@ -82,9 +82,11 @@ static void say_dropped(const struct view *view)
             sums[entry->key] = add_saturating(sums[entry->key], entry->count);
     ARRAY_EACH(process, view->profile->processes) {
         ARRAY_EACH(entry, process->dropped) {
+            char *words =
+                dropped_describe(profile_text(view->profile, entry->key), sums[entry->key]);
             if (sums[entry->key])
-                view_say(view, "Dropped: %s %s", figure_count(sums[entry->key]).text,
-                         dropped_describe(profile_text(view->profile, entry->key)));
+                view_say(view, "Dropped: %s", words);
+            free(words);
             sums[entry->key] = 0;
         }
     }

@@ -114,28 +114,19 @@ static void add_detail(struct view *view, struct table *table, const struct row 
 
 static void add_wait_split(struct view *view, struct table *table, const struct row *row)
 {
-    static const char *const titles[WAIT_PARTS] = {"queue", "lock", "cond"};
     uint64_t other = node_at(row->detail)->self_wait_ns;
     bool any = false;
-    for (int part = 0; part < WAIT_PARTS; part++) {
-        if (!view->wait_parts[part])
+    for (enum metric_id id = 0; id < METRIC_IDS; id++) {
+        if (!view->recorded[id] || !metric_table[id].wait_part)
             continue;
-        add_detail(view, table, row, view->wait_parts[part], titles[part]);
-        uint64_t value = metric_self(view->wait_parts[part], row->detail.thread, row->detail.node);
+        add_detail(view, table, row, view->recorded[id], metric_table[id].wait_column);
+        uint64_t value = metric_self(view->recorded[id], row->detail.thread, row->detail.node);
         other -= value < other ? value : other;
         any = true;
     }
     /* Samples put a wait under the library's frames, and its cause is measured on their caller. */
     if (any && view->has_times && !view->is_sampled)
         add_figure(table, "other", NEED_EXTRA, other ? figure_time(other) : (struct figure){"0"});
-}
-
-static bool is_wait_part(const struct view *view, const struct metric *metric)
-{
-    for (int part = 0; part < WAIT_PARTS; part++)
-        if (view->wait_parts[part] == metric)
-            return true;
-    return false;
 }
 
 static struct figure time_if_known(uint64_t ns)
@@ -160,7 +151,7 @@ static void add_extras(struct view *view, struct table *table, const struct row 
         bool is_shown = metric->kind == view->metric.kind && metric->key == view->metric.key;
         if (metric->kind == METRIC_PERCENTILE)
             add_percentile(view, table, row, metric);
-        else if (!is_shown && !is_wait_part(view, metric) &&
+        else if (!is_shown && !metric_info(metric->name)->wait_part &&
                  (metric->kind == METRIC_RECORDED || metric->kind == METRIC_SAMPLES))
             add_detail(view, table, row, metric, metric->name);
     }

@@ -12,14 +12,13 @@ enum {
 
 static void survey_metrics(struct view *view)
 {
-    static const char *const parts[WAIT_PARTS] = {"queue_ns", "lock_wait_ns", "cond_wait_ns"};
     ARRAY_EACH(metric, view->available) {
         view->has_times |= metric->kind == METRIC_WALL;
         view->has_calls |= metric->kind == METRIC_CALLS;
         view->has_samples |= metric->kind == METRIC_SAMPLES;
-        for (int part = 0; metric->kind == METRIC_RECORDED && part < WAIT_PARTS; part++)
-            if (strcmp(metric->name, parts[part]) == 0)
-                view->wait_parts[part] = metric;
+        for (enum metric_id id = 0; metric->kind == METRIC_RECORDED && id < METRIC_IDS; id++)
+            if (strcmp(metric->name, metric_table[id].name) == 0)
+                view->recorded[id] = metric;
     }
 }
 

@@ -15,14 +15,6 @@ enum mark {
     MARK_NARROW = 8
 };
 
-/* The recorded metrics that are disjoint parts of wait time. */
-enum wait_part {
-    WAIT_QUEUE,
-    WAIT_LOCK,
-    WAIT_CONDITION,
-    WAIT_PARTS
-};
-
 struct view {
     FILE *out;
     const struct profile *profile;
@@ -30,7 +22,7 @@ struct view {
     metric_list available;
     struct metric chosen;
     struct metric metric; /* What shares are of: the chosen one, unless that is a percentile. */
-    const struct metric *wait_parts[WAIT_PARTS]; /* NULL if not recorded. */
+    const struct metric *recorded[METRIC_IDS]; /* Each is NULL if the profile lacks it. */
     bool has_times, has_calls, has_samples;
     bool is_sampled; /* Some process has only sampled times. */
     bool by_rank;    /* Rows show how they differ between ranks. */

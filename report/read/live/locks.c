@@ -68,13 +68,6 @@ static void add_to_use(struct lock_use *use, uint64_t contentions, uint64_t wait
     use->wait_ns = add_saturating(use->wait_ns, wait_ns);
 }
 
-static void add_metric(struct reading *reading, uint32_t node, const char *name, uint64_t value)
-{
-    if (value > 0)
-        thread_add_amount(reading->thread, node, AMOUNT_METRIC,
-                          profile_intern(reading->profile, name), value);
-}
-
 static uint64_t recorded_ns_since(const struct reading *reading, uint64_t since)
 {
     const struct live_control *control = &reading->live.control;
@@ -92,13 +85,13 @@ static void add_unfinished_wait(struct reading *reading, uint32_t node,
         ns > reading->remainder_wait_ns)
         ns = reading->remainder_wait_ns;
     if (lock_amount_type(amount->kind) == LOCK_IDLE) {
-        add_metric(reading, node, "cond_wait_ns", ns);
+        reading_add_metric(reading, node, METRIC_COND_WAIT_NS, ns);
         return;
     }
     /* Time outside all functions and spans is not in the profile, so neither are its parts. */
     if (reading->placed.count > 1)
-        add_metric(reading, node, "lock_wait_ns", ns);
-    add_metric(reading, node, "lock_contentions", 1);
+        reading_add_metric(reading, node, METRIC_LOCK_WAIT_NS, ns);
+    reading_add_metric(reading, node, METRIC_LOCK_CONTENTIONS, 1);
     add_to_use(find_use(reading, node, false, amount), 1, ns);
 }
 

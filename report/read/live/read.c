@@ -1,6 +1,7 @@
 /* A live file, into a process of the model. */
 #include "report/read/live/live.h"
 
+#include "report/model/dropped.h"
 #include "report/read/live/ending.h"
 #include "report/read/live/file.h"
 #include "report/read/live/frozen.h"
@@ -14,31 +15,10 @@ enum {
     MOST_NOTES = 1 << 14
 };
 
-static const char *const dropped_keys[LIVE_DROPPED_KINDS] = {
-    [LIVE_DROPPED_SIGNAL_CALLS] = "signal_calls",
-    [LIVE_DROPPED_VFORK_CALLS] = "vfork_calls",
-    [LIVE_DROPPED_REPAIRED_FRAMES] = "repaired_frames",
-    [LIVE_DROPPED_UNMATCHED_EXITS] = "unmatched_exits",
-    [LIVE_DROPPED_DEEPER_CALLS] = "deeper_calls",
-    [LIVE_DROPPED_OVERFLOW_CALLS] = "overflow_calls",
-    [LIVE_DROPPED_CALLS] = "calls",
-    [LIVE_DROPPED_UNMATCHED_SPAN_ENDS] = "unmatched_span_ends",
-    [LIVE_DROPPED_UNENDED_SPANS] = "unended_spans",
-    [LIVE_DROPPED_RECORDS] = "records",
-    [LIVE_DROPPED_CUT_VALUES] = "cut_values",
-    [LIVE_DROPPED_SATURATED_COUNTERS] = "saturated_counters",
-    [LIVE_DROPPED_ANNOTATIONS] = "annotations",
-    [LIVE_DROPPED_CLOCK_STEPS] = "clock_steps",
-    [LIVE_DROPPED_FIBER_SWITCHES] = "fiber_switches",
-    [LIVE_DROPPED_SAMPLES] = "samples",
-    [LIVE_DROPPED_TRUNCATED_STACKS] = "truncated_stacks",
-    [LIVE_DROPPED_METRICS] = "metrics",
-};
-
 static void add_dropped(struct reading *reading, const uint64_t *counts)
 {
-    for (int what = 0; what < LIVE_DROPPED_KINDS; what++)
-        process_add_dropped(reading->profile, reading->process, dropped_keys[what], counts[what]);
+    for (unsigned what = 0; what < LIVE_DROPPED_KINDS; what++)
+        process_add_dropped(reading->profile, reading->process, dropped_key(what), counts[what]);
 }
 
 static void read_command(struct reading *reading)
@@ -175,8 +155,7 @@ static bool check_process(struct reading *reading)
     if (reading->latest.ticks <= live->first.ticks ||
         reading->latest.monotonic_ns <= live->first.monotonic_ns)
         return reading_damaged(reading, "its clock has no rate");
-    if (live->mode > MODE_ADAPTIVE || live->sample > SAMPLE_CUSTOM ||
-        live->state > LIVE_PROCESS_COPIED)
+    if (live->mode >= MODES || live->sample >= SAMPLE_KINDS || live->state > LIVE_PROCESS_COPIED)
         return reading_damaged(reading, "its mode is unknown");
     return true;
 }

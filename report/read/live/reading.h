@@ -3,6 +3,7 @@
 #define REPORT_READ_LIVE_READING_H
 
 #include "format/live.h"
+#include "format/metrics.h"
 #include "report/read/live/live.h"
 
 /* A node of the file, and where it went in the model. */
@@ -76,6 +77,7 @@ bool reading_record(struct reading *reading, enum live_section type, uint64_t li
                     size_t size);
 text_id reading_text(struct reading *reading, uint64_t string_link);
 struct datum reading_datum(struct reading *reading, uint64_t type, uint64_t bits);
+void reading_add_metric(struct reading *reading, uint32_t node, enum metric_id id, uint64_t value);
 
 uint64_t reading_ns(const struct reading *reading, uint64_t ticks); /* Of a length of time. */
 uint64_t reading_monotonic_ns(const struct reading *reading, uint64_t ticks);

@@ -149,3 +149,10 @@ uint64_t reading_ticks_at(const struct reading *reading, uint64_t monotonic_ns)
                                      (latest->ticks - first->ticks) /
                                      (latest->monotonic_ns - first->monotonic_ns));
 }
+
+void reading_add_metric(struct reading *reading, uint32_t node, enum metric_id id, uint64_t value)
+{
+    if (value > 0)
+        thread_add_amount(reading->thread, node, AMOUNT_METRIC,
+                          profile_intern(reading->profile, metric_table[id].name), value);
+}

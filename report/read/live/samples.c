@@ -21,12 +21,6 @@ static void free_samples(struct reading *reading)
     reading->samples = NULL;
 }
 
-static void add_metric(struct reading *reading, uint32_t node, const char *key, uint64_t value)
-{
-    thread_add_amount(reading->thread, node, AMOUNT_METRIC, profile_intern(reading->profile, key),
-                      value);
-}
-
 static bool has_metric(const struct reading *reading, const char *key)
 {
     ARRAY_EACH(metric, reading->process->metrics)
@@ -53,9 +47,10 @@ uint32_t samples_place(struct reading *reading, const struct placed_node *parent
         site.wall_ns = reading_ns(reading, node->self_ticks);
         site.wait_ns = at_most(reading_ns(reading, node->wait_ticks), site.wall_ns);
         site.overhead_ns = at_most(reading_ns(reading, node->slow_ticks), site.wall_ns);
-    } else if (!has_metric(reading, "alloc_count")) { /* Else --with alloc has counted them all. */
-        add_metric(reading, site.node, "alloc_count", node->alloc_count);
-        add_metric(reading, site.node, "alloc_bytes", node->alloc_bytes);
+    } else if (!has_metric(reading, metric_table[METRIC_ALLOC_COUNT]
+                                        .name)) { /* Else --with alloc has counted them all. */
+        reading_add_metric(reading, site.node, METRIC_ALLOC_COUNT, node->alloc_count);
+        reading_add_metric(reading, site.node, METRIC_ALLOC_BYTES, node->alloc_bytes);
     }
     *ARRAY_ADD(samples_of(reading)->sites) = site;
     return site.node;
@@ -130,7 +125,9 @@ void samples_finish_process(struct reading *reading)
     if (reading->process->mode == MODE_ADAPTIVE)
         samples_adopt_retired(reading->profile, reading->process);
     if (reading->process->sample == SAMPLE_ALLOC) {
-        process_add_metric(reading->profile, reading->process, "alloc_count");
-        process_add_metric(reading->profile, reading->process, "alloc_bytes");
+        process_add_metric(reading->profile, reading->process,
+                           metric_table[METRIC_ALLOC_COUNT].name);
+        process_add_metric(reading->profile, reading->process,
+                           metric_table[METRIC_ALLOC_BYTES].name);
     }
 }

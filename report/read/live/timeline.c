@@ -2,6 +2,7 @@
 #include "report/read/live/timeline.h"
 
 #include "format/control.h"
+#include "report/model/dropped.h"
 #include "report/model/trace_names.h"
 #include "report/model/units.h"
 
@@ -198,11 +199,14 @@ static void report_missing(struct reading *reading, const struct timeline_readin
 {
     struct tally missing = tally_missing(reading, timeline);
     struct profile *profile = reading->profile;
-    process_add_dropped(profile, reading->process, "timeline_calls", missing.calls);
-    process_add_dropped(profile, reading->process, "timeline_short_calls", missing.short_calls);
-    process_add_dropped(profile, reading->process, "timeline_marks",
+    process_add_dropped(profile, reading->process, dropped_key(DROPPED_TIMELINE_CALLS),
+                        missing.calls);
+    process_add_dropped(profile, reading->process, dropped_key(DROPPED_TIMELINE_SHORT_CALLS),
+                        missing.short_calls);
+    process_add_dropped(profile, reading->process, dropped_key(DROPPED_TIMELINE_MARKS),
                         add_saturating(missing.marks, missing.refused_marks));
-    process_add_dropped(profile, reading->process, "faster_traces", missing.traces);
+    process_add_dropped(profile, reading->process, dropped_key(DROPPED_FASTER_TRACES),
+                        missing.traces);
     if (missing.calls)
         warn_about_cap(reading, timeline);
 }

@@ -237,9 +237,8 @@ static bool was_moved(struct reading *reading, uint64_t link)
 
 static void add_suspended(struct reading *reading, uint32_t index, uint64_t ticks)
 {
-    process_add_metric(reading->profile, reading->process, "suspended_ns");
-    thread_add_amount(reading->thread, index, AMOUNT_METRIC,
-                      profile_intern(reading->profile, "suspended_ns"), reading_ns(reading, ticks));
+    process_add_metric(reading->profile, reading->process, metric_table[METRIC_SUSPENDED_NS].name);
+    reading_add_metric(reading, index, METRIC_SUSPENDED_NS, reading_ns(reading, ticks));
 }
 
 static bool read_node(struct reading *reading, uint64_t link, struct live_node *live,

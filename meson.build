@@ -13,6 +13,7 @@ includes = include_directories('.', 'include')
 # The parts find each other by these relative paths, so an installed tree can be moved.
 bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')
+datadir = get_option('prefix') / get_option('datadir') / 'treeprof'
 relative_path = [find_program('realpath'), '--canonicalize-missing', '--no-symlinks']
 config = configuration_data()
 config.set_quoted('TREEPROF_RELEASE', meson.project_version())
@@ -20,6 +21,11 @@ config.set_quoted('LIBDIR_FROM_BINDIR',
   run_command(relative_path, '--relative-to', bindir, libdir, check: true).stdout().strip())
 config.set_quoted('BINDIR_FROM_LIBDIR',
   run_command(relative_path, '--relative-to', libdir, bindir, check: true).stdout().strip())
+config.set_quoted('DATADIR_FROM_BINDIR',
+  run_command(relative_path, '--relative-to', bindir, datadir, check: true).stdout().strip())
+if not get_option('shim_only')
+  subdir('plugin')
+endif
 configure_file(output: 'config.h', configuration: config)
 
 subdir('shim')

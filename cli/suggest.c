@@ -1,10 +1,11 @@
 #include "report/analysis/suggest/suggest.h"
 
 #include "cli/commands.h"
-#include "cli/flags.h"
+#include "cli/compiler.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
+#include "report/analysis/suggest/flags.h"
 #include "report/model/names.h"
 #include "report/model/units.h"
 
@@ -67,17 +68,18 @@ static void explain(const struct suggestion *suggestion, const struct profile *p
 static int suggest(const struct profile *profile, const struct compiler *compiler)
 {
     if (compiler->is_clang) {
-        flags_print(compiler, NULL, NULL);
+        flags_print_clang(stdout);
         cli_note(
             "clang can't leave out functions by name; rebuild with this flag, which leaves out "
             "those that are inlined, and record with: treeprof run --mode adaptive");
         return cli_finish_output();
     }
-    struct suggestion suggestion = suggestion_make(profile, compiler_system_headers(compiler));
+    struct suggestion suggestion =
+        suggestion_make(profile, flags_system_headers(compiler->cxx_headers));
     bool has_calls = suggestion.calls_before > 0;
     if (has_calls) {
         explain(&suggestion, profile);
-        flags_print(compiler, &suggestion.files, &suggestion.patterns);
+        flags_print_gcc(stdout, &suggestion.files, &suggestion.patterns);
     }
     suggestion_free(&suggestion);
     return has_calls ? cli_finish_output()
@@ -115,6 +117,7 @@ int command_suggest(int argc, char **argv)
                     cli_load(&profile, operands.items, operands.count, NULL, &error);
     int status = is_ready ? suggest(&profile, &compiler) : cli_fail(&error);
     profile_free(&profile);
+    compiler_free(&compiler);
     free((void *)operands.items);
     return status;
 }

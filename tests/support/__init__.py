@@ -19,7 +19,7 @@ with TREEPROF (the command) built under ASan and UBSan. SANITIZED is then true, 
 address space don't work. The shim is never sanitized. Mark long tests `pytest.mark.slow`:
 they start first, and are not repeated. statistical.py has the checks of sampled figures.
 """
-from .compiler import BUILDS, INSTRUMENT, Build, compile_program, compile_text
+from .compiler import BUILDS, INSTRUMENT, LEAN, LEAN_BUILDS, Build, compile_program, compile_text
 from .expected import expect_tree
 from .paths import BUILD, CACHE, ROOT, SANITIZED, SHIM, TESTS, TREEPROF
 from .process import Result, environment, execute, treeprof
@@ -28,8 +28,8 @@ from .recording import Recording, noted, preload_variables, record, record_with_
 from .tools import missing, require_file, require_module, require_tool
 
 __all__ = [
-    "BUILD", "BUILDS", "CACHE", "INSTRUMENT", "ROOT", "SANITIZED", "SHIM", "TESTS",
-    "TREEPROF", "Build", "Node", "Process", "Profile", "Recording", "Result", "Thread",
+    "BUILD", "BUILDS", "CACHE", "INSTRUMENT", "LEAN", "LEAN_BUILDS", "ROOT", "SANITIZED", "SHIM",
+    "TESTS", "TREEPROF", "Build", "Node", "Process", "Profile", "Recording", "Result", "Thread",
     "compile_program", "compile_text", "environment", "execute", "expect_tree", "load", "missing",
     "noted", "preload_variables", "record", "record_with_run", "require_file", "require_module",
     "require_tool", "treeprof",

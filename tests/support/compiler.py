@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Iterable
 
 from .paths import BUILD, ROOT, TESTS
-from .process import Argument, execute
-from .tools import require_tool
+from .process import Argument, execute, treeprof
+from .tools import missing, require_tool
 
 INSTRUMENT = "-finstrument-functions"
 STORE = BUILD / "test-programs"
@@ -21,18 +21,33 @@ class Build:
     compiler: str = "gcc"  # The C driver; C++ sources get its sibling.
     level: str = "-O2"
     flags: tuple[str, ...] = ()
+    lean: bool = False  # Instruments with `treeprof flags --lean`.
 
     def __str__(self) -> str:
-        return "".join((self.compiler, self.level, *self.flags))
+        return "".join((self.compiler, "-lean" * self.lean, self.level, *self.flags))
 
     def driver(self, cplusplus: bool) -> str:
         if not cplusplus:
             return self.compiler
         return self.compiler.replace("clang", "clang++").replace("gcc", "g++")
 
+    def instrumentation(self) -> list[str]:
+        return lean_flags(self.compiler) if self.lean else [INSTRUMENT]
+
+
+@functools.cache
+def lean_flags(compiler: str) -> list[str]:
+    result = treeprof("flags", "--lean", require_tool(compiler))
+    if "has no plugin headers" in result.stderr:
+        missing(f"the package with the plugin headers of {compiler}")
+    assert not result.stderr
+    return result.stdout.split()
+
 
 # Use as @pytest.mark.parametrize("build", BUILDS, ids=str).
 BUILDS = [Build(compiler, level) for compiler in ("gcc", "clang") for level in ("-O0", "-O2")]
+LEAN = Build(lean=True)
+LEAN_BUILDS = [LEAN, Build("clang", lean=True)]
 
 
 def compile_program(*sources: str | Path, build: Build = Build(), flags: Iterable[Argument] = (),
@@ -48,7 +63,7 @@ def compile_program(*sources: str | Path, build: Build = Build(), flags: Iterabl
     command = [driver, "-g", build.level, "-pthread", *build.flags]
     command += [f"-I{folder}" for folder in INCLUDE_FOLDERS]
     if instrument:
-        command.append(INSTRUMENT if instrument is True else str(instrument))
+        command += build.instrumentation() if instrument is True else [str(instrument)]
     if shared:
         command += ["-shared", "-fPIC"]
     command += [str(word) for word in (*paths, *flags)]

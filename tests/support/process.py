@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Mapping
 
-from .paths import TREEPROF
+from .paths import BUILD, TREEPROF
 
 Argument = str | int | Path
 Variables = Mapping[str, Argument | None]
@@ -33,6 +33,7 @@ def environment(changes: Variables | None = None) -> dict[str, str]:
     variables: dict[str, Argument | None] = {
         name: value for name, value in os.environ.items()
         if not name.startswith(("TREEPROF_", "LD_PRELOAD", "DEBUGINFOD_", "COLUMNS"))}
+    variables["XDG_CACHE_HOME"] = BUILD / "test-cache"  # Where the gcc plugin is kept.
     variables.update(changes or {})
     return {name: str(value) for name, value in variables.items() if value is not None}
 

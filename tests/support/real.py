@@ -1,4 +1,4 @@
-"""Three programs that others wrote, built from Debian's packages. Each takes a number of rounds.
+"""Four programs that others wrote, built from Debian's packages. Each takes a number of rounds.
 
     program = DUKTAPE.compile(instrument=False)
     execute(program, DUKTAPE.rounds(seconds=2))
@@ -37,5 +37,8 @@ DUKTAPE = RealProgram("duktape_driver.c", "/usr/share/duktape/duktape.c", 600,
                       ("-I/usr/share/duktape", "-lm"))
 STB_IMAGE = RealProgram("stb_image.c", "/usr/include/stb/stb_image.h", 40, ("-lm",))
 JSON = RealProgram("json.cpp", "/usr/include/nlohmann/json.hpp", 1800)
+EIGEN = RealProgram("eigen_regex.cpp", "/usr/include/eigen3/Eigen/Core", 900, ("-DNDEBUG",))
 
+# Hooks before inlining make EIGEN hundreds of times slower, so it is mainly for lean builds.
 REAL_PROGRAMS = [DUKTAPE, STB_IMAGE, JSON]
+LEAN_PROGRAMS = [*REAL_PROGRAMS, EIGEN]

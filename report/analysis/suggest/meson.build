@@ -1,4 +1,5 @@
 report_sources += files(
+  'flags.c',
   'gcc_name.c',
   'suggest.c',
   'tally.c',

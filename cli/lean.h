@@ -1,0 +1,11 @@
+/* The files that lean flags name. They are made on first use, and kept in the user's cache. */
+#ifndef CLI_LEAN_H
+#define CLI_LEAN_H
+
+#include "cli/compiler.h"
+
+/* Each returns a path for the caller to free, or NULL with an error that says what to do. */
+char *lean_gcc_plugin(const struct compiler *compiler, struct error *error);
+char *lean_clang_thunk_list(const struct compiler *compiler, struct error *error);
+
+#endif

@@ -18,35 +18,54 @@ struct description {
     uint32_t size;
 };
 
-const struct eh_frame_header *eh_frame_header_of(uintptr_t address)
+/* The start of .eh_frame_hdr. A table of `count` rows follows, sorted by address. */
+struct header {
+    uint32_t encodings; /* Every linker uses USUAL_ENCODINGS. */
+    int32_t frames;
+    uint32_t count;
+};
+
+struct row {
+    int32_t function, description; /* Offsets from the header. */
+};
+
+struct eh_frame_entry eh_frame_search(uintptr_t address, memory_reader *read, void *context)
 {
+    struct eh_frame_entry found = {0};
     struct dl_find_object object;
-    return _dl_find_object((void *)address, &object) == 0 ? object.dlfo_eh_frame : NULL;
+    struct header header;
+    uintptr_t base =
+        _dl_find_object((void *)address, &object) == 0 ? (uintptr_t)object.dlfo_eh_frame : 0;
+    if (!base || !read(context, base, &header, sizeof header) ||
+        header.encodings != USUAL_ENCODINGS)
+        return found;
+    for (uint32_t low = 0, high = header.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        struct row row;
+        if (!read(context, base + sizeof header + middle * sizeof row, &row, sizeof row))
+            return (struct eh_frame_entry){0};
+        if (base + row.function <= address) {
+            found = (struct eh_frame_entry){base + row.description, base + row.function};
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return found;
 }
 
-bool eh_frame_header_is_usable(const struct eh_frame_header *header)
+static bool read_directly(void *context, uintptr_t address, void *bytes, size_t size)
 {
-    return header->encodings == USUAL_ENCODINGS && header->count;
+    (void)context;
+    return memcpy(bytes, (const void *)address, size);
 }
 
 static const struct description *describe(uintptr_t address)
 {
-    const struct eh_frame_header *header = eh_frame_header_of(address);
-    if (!header || !eh_frame_header_is_usable(header))
-        return NULL;
-    const struct {
-        int32_t start, description; /* Offsets from the header. */
-    } *table = (const void *)(header + 1);
-    uint32_t low = 0;
-    for (uint32_t high = header->count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *((uintptr_t)header + table[middle].start <= address ? &low : &high) = middle;
-    }
-    uintptr_t start = (uintptr_t)header + table[low].start;
-    const struct description *description =
-        (const void *)((const char *)header + table[low].description);
-    if ((uintptr_t)&description->start + description->start != start ||
-        address - start >= description->size)
+    struct eh_frame_entry entry = eh_frame_search(address, read_directly, NULL);
+    const struct description *description = (const void *)entry.address;
+    if (!description || (uintptr_t)&description->start + description->start != entry.function ||
+        address - entry.function >= description->size)
         return NULL;
     return description;
 }

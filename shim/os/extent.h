@@ -3,19 +3,18 @@
 #define SHIM_OS_EXTENT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* The start of .eh_frame_hdr. A table of `count` functions follows, sorted by address. */
-struct eh_frame_header {
-    uint32_t encodings;
-    int32_t frames;
-    uint32_t count;
+/* A frame description entry (FDE), and the start of the function that it describes. */
+struct eh_frame_entry {
+    uintptr_t address, function;
 };
 
-/* The header of the module around an address, or NULL. */
-const struct eh_frame_header *eh_frame_header_of(uintptr_t address);
-/* Whether it has a table, in the encodings that every linker uses. */
-bool eh_frame_header_is_usable(const struct eh_frame_header *header);
+typedef bool memory_reader(void *context, uintptr_t address, void *bytes, size_t size);
+
+/* The entry of the last function that starts at or before the address. All zeros if none does. */
+struct eh_frame_entry eh_frame_search(uintptr_t address, memory_reader *read, void *context);
 
 struct extent {
     uintptr_t start, end;

@@ -15,20 +15,13 @@ static signal_handler *cancel_thread;
 static uint32_t losses;
 static unsigned long stack_flag;
 
-/* Guards against re-entry: libunwind sets the mask through glibc, which unblocks this signal. */
-static THREAD_LOCAL bool is_sampling;
-
 static void pass_on_cancellation(siginfo_t *info, ucontext_t *context)
 {
     signal_handler *next = LOAD(cancel_thread);
     uint64_t mask;
     __builtin_memcpy(&mask, &context->uc_sigmask, sizeof mask);
     mask |= 1ULL << (SAMPLING_SIGNAL - 1);
-    if (is_sampling) {
-        /* Blocked and sent again, so that it waits until the sample is whole. */
-        __builtin_memcpy(&context->uc_sigmask, &mask, sizeof mask);
-        SYS(SYS_tgkill, SYS(SYS_getpid), SYS(SYS_gettid), SAMPLING_SIGNAL);
-    } else if (next) {
+    if (next) {
         /* The thread's cleanup handlers run inside this call, and expect the program's mask. */
         signals_restore(mask);
         next(SAMPLING_SIGNAL, info, context);
@@ -38,13 +31,10 @@ static void pass_on_cancellation(siginfo_t *info, ucontext_t *context)
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
-    if (info->si_code != SI_TIMER) {
-        pass_on_cancellation(info, context);
-    } else if (!is_sampling) {
-        is_sampling = true;
+    if (info->si_code == SI_TIMER)
         take_sample(context);
-        is_sampling = false;
-    }
+    else
+        pass_on_cancellation(info, context);
 }
 
 static void save_glibc_handler(const struct kernel_action *action)

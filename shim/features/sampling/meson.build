@@ -8,6 +8,7 @@ shim_sources += files(
   'sampling.c',
   'stack.c',
   'timer.c',
+  'unwind_expression.c',
   'unwinder.c',
   'watcher.c',
 )

@@ -9,7 +9,7 @@ enum {
     CACHE_BITS = 13
 };
 
-/* libunwind takes microseconds and several system calls a frame; a rule from here, nanoseconds. */
+/* Reading unwind data takes microseconds and several system calls a frame; this, nanoseconds. */
 static struct cached_rule {
     _Alignas(64) uint64_t sequence; /* Odd during a write. */
     uintptr_t pc;
@@ -97,8 +97,9 @@ struct rule rule_at(uintptr_t pc, struct peeker *peeker)
 
     rule = (struct rule){.module = module_of(pc)};
     rule.owner = owner_of(rule.module);
-    if (!rule.module || !unwinder_describe(pc, peeker, &rule))
+    if (!rule.module)
         return rule;
+    unwinder_describe(pc, peeker, &rule);
     if (rule.kind == RULE_NONE)
         recognise_stub(pc, peeker, &rule);
     if (can_cache)

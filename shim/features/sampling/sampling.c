@@ -5,7 +5,6 @@
 #include "shim/core/feature.h"
 #include "shim/features/sampling/blocked.h"
 #include "shim/features/sampling/timer.h"
-#include "shim/features/sampling/unwinder.h"
 #include "shim/features/sampling/watcher.h"
 #include "shim/file/notes.h"
 #include "shim/file/state.h"
@@ -17,7 +16,6 @@
 
 #include <errno.h>
 
-static const char *unwinder_failure;
 static bool has_rules;
 static bool has_thread_wrappers; /* libtreeprof-sample.so is loaded. */
 static long sampled_pid;
@@ -50,13 +48,6 @@ static bool is_first_time(bool *done)
     return !__atomic_exchange_n(done, true, __ATOMIC_ACQ_REL);
 }
 
-static void warn_about_unwinder(void)
-{
-    static bool warned;
-    if (unwinder_failure && is_first_time(&warned))
-        warn("samples hold only the innermost function: ", unwinder_failure, NULL);
-}
-
 /* Any fork, also a raw one, leaves the parent's threads and timers behind. */
 static void notice_fork(void)
 {
@@ -64,7 +55,6 @@ static void notice_fork(void)
     if (sampled_pid && sampled_pid != pid) {
         samplers_forget_parent();
         watcher_forget_parent();
-        unwinder_forked();
     }
     sampled_pid = pid;
 }
@@ -77,7 +67,6 @@ static void process_started(void)
     accounted_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (is_sampled(SAMPLE_WALL))
         blocked_start();
-    warn_about_unwinder();
 }
 
 static void thread_started(struct thread *thread)
@@ -137,13 +126,8 @@ static void start_this_thread(void)
 static void loaded(void)
 {
     int saved_errno = errno;
-    thread_mute();
-    unwinder_failure = unwinder_load();
-    thread_unmute();
     has_thread_wrappers = lookup_in_later_modules("treeprof_private_announces_threads");
     interrupt_choose_stack();
-    if (process_has_profile())
-        warn_about_unwinder();
     start_this_thread();
     errno = saved_errno;
 }

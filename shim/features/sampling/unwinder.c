@@ -1,312 +1,305 @@
 /*
- * Derives an unwind rule by symbolic execution: libunwind steps over one frame whose registers and
- * stack hold placeholders ("symbols") in place of values. The symbols in the caller's registers
- * then show how each was computed, which holds for every later sample at that address.
+ * Reads the call frame information in .eh_frame (DWARF 5, section 6.4), for the few registers that
+ * a rule follows. An unwinding library would need the program's loader, heap and thread-local room.
  */
 #include "shim/features/sampling/unwinder.h"
 
-#if defined(__x86_64__) && __has_include(<libunwind-x86_64.h>)
-#include <libunwind-x86_64.h>
-#define LIBRARY "libunwind-x86_64.so.8"
-static const int register_numbers[] = {UNW_REG_IP, UNW_REG_SP, UNW_X86_64_RBP, UNW_X86_64_RBX};
-#elif defined(__aarch64__) && __has_include(<libunwind-aarch64.h>)
-#include <libunwind-aarch64.h>
-#define LIBRARY "libunwind-aarch64.so.8"
-static const int register_numbers[] = {UNW_AARCH64_PC, UNW_AARCH64_SP, UNW_AARCH64_X29,
-                                       UNW_AARCH64_X30};
-#endif
-
-#ifdef LIBRARY
-
+#include "shim/features/sampling/unwind_expression.h"
 #include "shim/os/extent.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <sys/stat.h>
-
-#define QUOTE(name) #name
-#define SYMBOL_NAME(name) QUOTE(name)
+enum instruction {
+    CFA_NOP,
+    CFA_ADVANCE_LOC1 = 0x02,
+    CFA_ADVANCE_LOC2,
+    CFA_ADVANCE_LOC4,
+    CFA_OFFSET_EXTENDED,
+    CFA_RESTORE_EXTENDED,
+    CFA_UNDEFINED,
+    CFA_SAME_VALUE,
+    CFA_REGISTER,
+    CFA_REMEMBER_STATE,
+    CFA_RESTORE_STATE,
+    CFA_DEF_CFA,
+    CFA_DEF_CFA_REGISTER,
+    CFA_DEF_CFA_OFFSET,
+    CFA_DEF_CFA_EXPRESSION,
+    CFA_EXPRESSION,
+    CFA_OFFSET_EXTENDED_SF,
+    CFA_DEF_CFA_SF,
+    CFA_DEF_CFA_OFFSET_SF,
+    CFA_VAL_OFFSET,
+    CFA_VAL_OFFSET_SF,
+    CFA_VAL_EXPRESSION,
+    CFA_AARCH64_NEGATE_RA_STATE = 0x2d,
+    CFA_GNU_ARGS_SIZE,
+    /* These hold an operand in their low six bits. */
+    CFA_ADVANCE_LOC = 0x40,
+    CFA_OFFSET = 0x80,
+    CFA_RESTORE = 0xc0
+};
 
 enum {
-    SYMBOL_SHIFT = 56,
-    SYMBOL_OF_FIRST_LOAD = 8, /* Those below are registers. */
-    LOAD_LIMIT = 24,
-    OFFSET_LIMIT = 1 << 27,
-    LOCK_TIMEOUT_MS = 20
+    MOST_REMEMBERED_ROWS = 8,
+    LONGEST_AUGMENTATION = 8
 };
 
-struct query {
-    uintptr_t pc;
-    struct peeker *peeker;
-    const struct live_module *module;
-    uintptr_t function_start;
-    uint64_t loads[LOAD_LIMIT]; /* The symbolic address that each loaded symbol came from. */
-    unsigned load_count;
-};
-
-static struct {
-    __typeof__(unw_create_addr_space) *create_space;
-    __typeof__(unw_set_caching_policy) *set_caching;
-    __typeof__(unw_init_remote) *begin;
-    __typeof__(unw_step) *step;
-    __typeof__(unw_get_reg) *get_register;
-    int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
-                        void *);
-} library;
-
-static unw_addr_space_t space; /* NULL until libunwind is ready. */
-/* Keeps libunwind's own mutexes free of contention, and guards the cursor. */
-static uint32_t lock;
-static THREAD_LOCAL bool locked_for_fork; /* The thread may be sampled meanwhile. */
-static unw_cursor_t cursor;
-
-/* No address has its top byte set, and offsets in either direction leave that byte alone. */
-static uint64_t symbol_value(unsigned symbol)
-{
-    return (uint64_t)(symbol + 1) << SYMBOL_SHIFT | 1ULL << (SYMBOL_SHIFT - 1);
-}
-
-/* For a plain number, the result is larger than any symbol. */
-static unsigned symbol_of(uint64_t value)
-{
-    return (unsigned)(value >> SYMBOL_SHIFT) - 1;
-}
-
-/* Fails with anything but UNW_ENOINFO, after which libunwind would guess. */
-static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *found,
-                         int needs_details, void *context)
-{
-    struct query *query = context;
-    struct eh_frame_header header; /* Copied, as another thread may be unloading the module. */
-    uintptr_t address = (uintptr_t)eh_frame_header_of(pc);
-    if (!peek(query->peeker, address, &header, sizeof header) ||
-        !eh_frame_header_is_usable(&header) || pc < query->module->start ||
-        pc >= query->module->end)
-        return -UNW_EINVAL;
-    unw_dyn_info_t table = {.start_ip = query->module->start,
-                            .end_ip = query->module->end,
-                            .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-                            .u.rti = {.segbase = address,
-                                      .table_len = header.count,
-                                      .table_data = address + sizeof header}};
-    if (library.search_table(in, pc, &table, found, needs_details, context) < 0)
-        return -UNW_EINVAL;
-    query->function_start = found->start_ip;
-    return 0;
-}
-
-static void release_function(unw_addr_space_t in, unw_proc_info_t *found, void *context)
-{
-    (void)in, (void)found, (void)context;
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): libunwind sets the signature.
-static int find_generated_code(unw_addr_space_t in, unw_word_t *list, void *context)
-{
-    (void)in, (void)list, (void)context;
-    return -UNW_ENOINFO;
-}
-
-static int access_memory(unw_addr_space_t in, unw_word_t address, unw_word_t *value, int writes,
-                         void *context)
-{
-    (void)in;
-    struct query *query = context;
-    if (writes)
-        return -UNW_EINVAL;
-    if (!(address >> SYMBOL_SHIFT))
-        return peek(query->peeker, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
-    unsigned load = 0;
-    while (load < query->load_count && query->loads[load] != address)
-        load++;
-    if (load == LOAD_LIMIT)
-        return -UNW_EINVAL;
-    if (load == query->load_count)
-        query->loads[query->load_count++] = address;
-    *value = symbol_value(SYMBOL_OF_FIRST_LOAD + load);
-    return 0;
-}
-
-static int access_register(unw_addr_space_t in, unw_regnum_t number, unw_word_t *value, int writes,
-                           void *context)
-{
-    (void)in;
-    if (writes)
-        return -UNW_EREADONLYREG;
-    *value = symbol_value(BASE_UNKNOWN);
-    for (unsigned name = 0; name < REGISTER_COUNT; name++)
-        if (register_numbers[name] == number)
-            *value = name == REGISTER_PC ? ((struct query *)context)->pc : symbol_value(name);
-    return 0;
-}
-
-/* `caller_sp` is the symbolic stack pointer of the caller, or 0. */
-static struct term term_of(const struct query *query, uint64_t value, uint64_t caller_sp)
-{
-    struct term term = {.base = BASE_UNKNOWN};
-    unsigned load = symbol_of(value) - SYMBOL_OF_FIRST_LOAD;
-    if (load < query->load_count && value == symbol_value(symbol_of(value))) {
-        term.loaded = true;
-        value = query->loads[load];
-    }
-    unsigned symbol = symbol_of(value);
-    bool is_register = symbol < REGISTER_COUNT;
-    int64_t offset = (int64_t)(value - (is_register ? symbol_value(symbol) : caller_sp));
-    if ((is_register || caller_sp) && offset > -OFFSET_LIMIT && offset < OFFSET_LIMIT) {
-        term.base = is_register ? symbol : BASE_CALLER_SP;
-        term.offset = (int32_t)offset;
-    }
-    return term;
-}
-
-static uint64_t caller_register(unsigned name)
-{
-    unw_word_t value;
-    /* On aarch64 the pc's own number keeps giving the pc that the step began at. */
-    int number = name == REGISTER_PC ? UNW_REG_IP : register_numbers[name];
-    return library.get_register(&cursor, number, &value) < 0 ? 0 : value;
-}
-
-static void derive_rule(struct query *query, struct rule *rule)
-{
-    if (library.begin(&cursor, space, query) < 0)
-        return;
-    int result = library.step(&cursor);
-    if (!query->function_start)
-        return;
-    rule->into_function = (uint32_t)(query->pc - query->function_start);
-    if (result <= 0) {
-        rule->kind = result == 0 ? RULE_OUTERMOST : RULE_NONE;
-        return;
-    }
-    uint64_t sp = caller_register(REGISTER_SP);
-    for (unsigned name = 0; name < REGISTER_COUNT; name++)
-        rule->caller[name] = term_of(query, caller_register(name), name == REGISTER_SP ? 0 : sp);
-    /* Only a signal frame keeps both side by side. A realigned one finds its pc through its sp. */
-    bool is_signal =
-        rule->caller[REGISTER_SP].loaded && rule->caller[REGISTER_PC].base == REGISTER_SP;
-    rule->kind = is_signal ? RULE_SIGNAL : RULE_CALL;
-}
-
-bool unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule)
-{
-    if (!LOAD(space))
-        return false;
-    struct query query = {.pc = pc, .peeker = peeker, .module = rule->module};
-    uint64_t mask = signals_block();
-    bool locked = locked_for_fork || lock_within(&lock, LOCK_TIMEOUT_MS);
-    if (locked)
-        derive_rule(&query, rule);
-    if (locked && !locked_for_fork)
-        unlock(&lock);
-    signals_restore(mask);
-    return locked;
-}
-
-static void before_fork(void)
-{
-    uint64_t mask = signals_block();
-    locked_for_fork = lock_within(&lock, 10 * LOCK_TIMEOUT_MS);
-    signals_restore(mask);
-}
-
-static void after_fork(void)
-{
-    uint64_t mask = signals_block();
-    if (locked_for_fork)
-        unlock(&lock);
-    locked_for_fork = false;
-    signals_restore(mask);
-}
-
-/* After a raw fork, a thread that no longer exists may hold libunwind's mutexes. */
-void unwinder_forked(void)
-{
-    after_fork();
-    if (LOAD(lock))
-        space = NULL;
-}
-
-static bool are_ends_of_one_pipe(const int fds[2])
-{
-    struct stat first, second;
-    return SYS(SYS_fstat, fds[0], &first) == 0 && SYS(SYS_fstat, fds[1], &second) == 0 &&
-           S_ISFIFO(first.st_mode) && first.st_ino == second.st_ino;
-}
-
-static void close_both(const int fds[2])
-{
-    SYS(SYS_close, fds[0]);
-    SYS(SYS_close, fds[1]);
-}
-
-/*
- * On first use libunwind opens a pipe to test addresses with, which our accessors never need. It
- * takes the two lowest free descriptors, and those are the program's.
- */
-static unw_addr_space_t create_space(void)
-{
-    static unw_accessors_t accessors = {.find_proc_info = find_function,
-                                        .put_unwind_info = release_function,
-                                        .get_dyn_info_list_addr = find_generated_code,
-                                        .access_mem = access_memory,
-                                        .access_reg = access_register};
-    int lowest[2] = {-1, -1};
-    if (SYS(SYS_pipe2, lowest, O_CLOEXEC) == 0)
-        close_both(lowest);
-    unw_addr_space_t created = library.create_space(&accessors, 0);
-    if (created) {
-        library.set_caching(created, UNW_CACHE_NONE);
-        library.begin(&cursor, created, &(struct query){0});
-    }
-    if (are_ends_of_one_pipe(lowest))
-        close_both(lowest);
-    return created;
-}
-
-static bool find_functions(void *handle)
-{
-#define FIND(member, name) (library.member = dlsym(handle, SYMBOL_NAME(name)))
-    return FIND(create_space, unw_create_addr_space) && FIND(set_caching, unw_set_caching_policy) &&
-           FIND(begin, unw_init_remote) && FIND(step, unw_step) &&
-           FIND(get_register, unw_get_reg) &&
-           FIND(search_table, UNW_OBJ(dwarf_search_unwind_table));
-#undef FIND
-}
-
-/*
- * In a namespace of its own, libunwind can't take over the program's exceptions, shares no state
- * with a copy that the program uses, and never calls the program's malloc, mmap or mutexes.
- */
-const char *unwinder_load(void)
-{
-    void *handle = dlmopen(LM_ID_NEWLM, LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    unw_addr_space_t created = handle && find_functions(handle) ? create_space() : NULL;
-    if (!created) {
-        dlerror(); /* The program is not to find our error. */
-        return "can't load " LIBRARY " (Debian's libunwind8)";
-    }
-    pthread_atfork(before_fork, after_fork, after_fork);
-    PUBLISH(space, created);
-    return NULL;
-}
-
+#if defined(__x86_64__)
+#define RETURN_ADDRESS REGISTER_PC
 #else
-
-const char *unwinder_load(void)
-{
-    return "treeprof was built without libunwind";
-}
-
-void unwinder_forked(void)
-{
-}
-
-bool unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule)
-{
-    (void)pc, (void)peeker, (void)rule;
-    return false;
-}
-
+#define RETURN_ADDRESS REGISTER_OTHER
 #endif
+
+/* The rules at one instruction. Here BASE_CALLER_SP stands for the CFA. */
+struct row {
+    struct term cfa;
+    struct term saved[BASE_UNKNOWN + 1]; /* The last takes the registers that are not followed. */
+    bool is_outermost;
+};
+
+struct frame_program {
+    struct unwind_input input;
+    uintptr_t pc, location;
+
+    /* From the common information entry (CIE). */
+    uint64_t code_factor;
+    int64_t data_factor;
+    size_t pointer_size;
+    bool has_augmentation, is_signal_frame;
+
+    struct row row, initial, remembered[MOST_REMEMBERED_ROWS];
+    unsigned remembered_count;
+};
+
+static unsigned read_register(struct frame_program *program)
+{
+    return unwind_register(unwind_read_unsigned(&program->input));
+}
+
+static int64_t read_offset(struct frame_program *program, bool is_signed)
+{
+    struct unwind_input *input = &program->input;
+    uint64_t factored = is_signed ? unwind_read_signed(input) : unwind_read_unsigned(input);
+    return (int64_t)(factored * (uint64_t)program->data_factor);
+}
+
+/* False if the instruction is not about where a register is saved. */
+static bool define_register(struct frame_program *program, unsigned instruction, unsigned name)
+{
+    struct term *saved = &program->row.saved[name];
+    bool is_signed = instruction == CFA_OFFSET_EXTENDED_SF || instruction == CFA_VAL_OFFSET_SF;
+    switch (instruction) {
+    case CFA_OFFSET_EXTENDED:
+    case CFA_OFFSET_EXTENDED_SF:
+        *saved = term_loaded(term_at(BASE_CALLER_SP, read_offset(program, is_signed)));
+        break;
+    case CFA_VAL_OFFSET:
+    case CFA_VAL_OFFSET_SF:
+        *saved = term_at(BASE_CALLER_SP, read_offset(program, is_signed));
+        break;
+    case CFA_EXPRESSION:
+        *saved = term_loaded(unwind_expression(&program->input, program->pc));
+        break;
+    case CFA_VAL_EXPRESSION:
+        *saved = unwind_expression(&program->input, program->pc);
+        break;
+    case CFA_REGISTER:
+        *saved = term_at(read_register(program), 0);
+        break;
+    case CFA_RESTORE_EXTENDED:
+        *saved = program->initial.saved[name];
+        break;
+    case CFA_SAME_VALUE:
+        *saved = term_at(name, 0);
+        break;
+    case CFA_UNDEFINED:
+        *saved = term_at(BASE_UNKNOWN, 0);
+        break;
+    default:
+        return false;
+    }
+    if (name == RETURN_ADDRESS)
+        program->row.is_outermost = instruction == CFA_UNDEFINED;
+    return true;
+}
+
+static void define_cfa(struct frame_program *program, unsigned instruction)
+{
+    struct term *cfa = &program->row.cfa;
+    bool keeps_base = instruction == CFA_DEF_CFA_OFFSET || instruction == CFA_DEF_CFA_OFFSET_SF;
+    unsigned base = keeps_base ? cfa->base : read_register(program);
+    int64_t offset = cfa->offset;
+    if (instruction == CFA_DEF_CFA_SF || instruction == CFA_DEF_CFA_OFFSET_SF)
+        offset = read_offset(program, true);
+    else if (instruction != CFA_DEF_CFA_REGISTER)
+        offset = (int64_t)unwind_read_unsigned(&program->input);
+    *cfa = term_at(base, offset);
+}
+
+/* False for an unknown instruction, or one that can't be followed. */
+static bool execute(struct frame_program *program, unsigned instruction)
+{
+    unsigned operand = instruction & 0x3f;
+    switch (instruction == operand ? instruction : instruction - operand) {
+    case CFA_ADVANCE_LOC:
+        program->location += operand * program->code_factor;
+        return true;
+    case CFA_ADVANCE_LOC1:
+    case CFA_ADVANCE_LOC2:
+    case CFA_ADVANCE_LOC4:
+        program->location += program->code_factor *
+                             unwind_read(&program->input, 1U << (instruction - CFA_ADVANCE_LOC1));
+        return true;
+    case CFA_OFFSET:
+        return define_register(program, CFA_OFFSET_EXTENDED, unwind_register(operand));
+    case CFA_RESTORE:
+        return define_register(program, CFA_RESTORE_EXTENDED, unwind_register(operand));
+    case CFA_DEF_CFA:
+    case CFA_DEF_CFA_SF:
+    case CFA_DEF_CFA_REGISTER:
+    case CFA_DEF_CFA_OFFSET:
+    case CFA_DEF_CFA_OFFSET_SF:
+        define_cfa(program, instruction);
+        return true;
+    case CFA_DEF_CFA_EXPRESSION:
+        program->row.cfa = unwind_expression(&program->input, program->pc);
+        return true;
+    case CFA_REMEMBER_STATE:
+        if (program->remembered_count == MOST_REMEMBERED_ROWS)
+            return false;
+        program->remembered[program->remembered_count++] = program->row;
+        return true;
+    case CFA_RESTORE_STATE:
+        if (program->remembered_count == 0)
+            return false;
+        program->row = program->remembered[--program->remembered_count];
+        return true;
+    case CFA_GNU_ARGS_SIZE:
+        unwind_read_unsigned(&program->input);
+        return true;
+    case CFA_NOP:
+    case CFA_AARCH64_NEGATE_RA_STATE: /* rule_apply strips every return address. */
+        return true;
+    default:
+        return define_register(program, instruction, read_register(program));
+    }
+}
+
+/* Runs the rest of the entry, up to the row that covers the pc. */
+static bool run(struct frame_program *program)
+{
+    struct unwind_input *input = &program->input;
+    while (!input->failed && input->at < input->end && program->location <= program->pc)
+        input->failed |= !execute(program, (unsigned)unwind_read(input, 1));
+    return !input->failed;
+}
+
+/* Both kinds of entry start with their length and a link, which is returned. */
+static uint32_t open_entry(struct unwind_input *input, uintptr_t entry)
+{
+    input->at = entry;
+    input->end = entry + sizeof(uint32_t);
+    uint64_t length = unwind_read(input, sizeof(uint32_t));
+    input->failed |= length == UINT32_MAX; /* The 64-bit form, which no linker puts here. */
+    input->end += length;
+    return (uint32_t)unwind_read(input, sizeof(uint32_t));
+}
+
+/* The size of a pointer, from the DW_EH_PE byte that comes next. */
+static size_t read_pointer_size(struct unwind_input *input)
+{
+    uint64_t format = unwind_read(input, 1) & 7;
+    input->failed |= format == 1 || format > 4;
+    return format < 2 || format > 4 ? sizeof(uintptr_t) : 1U << (format - 1);
+}
+
+static void read_augmentation(struct frame_program *program, const char *letters)
+{
+    struct unwind_input *input = &program->input;
+    uint64_t length = unwind_read_unsigned(input);
+    uintptr_t end = input->at + length;
+    for (; *letters; letters++) {
+        if (*letters == 'R')
+            program->pointer_size = read_pointer_size(input);
+        else if (*letters == 'P')
+            unwind_read(input, read_pointer_size(input));
+        else if (*letters == 'L')
+            unwind_read(input, 1);
+        else if (*letters == 'S')
+            program->is_signal_frame = true;
+    }
+    input->at = end;
+}
+
+static bool run_common_entry(struct frame_program *program, uintptr_t entry)
+{
+    struct unwind_input *input = &program->input;
+    uint32_t link = open_entry(input, entry);
+    uint64_t version = unwind_read(input, 1);
+    char letters[LONGEST_AUGMENTATION + 1];
+    size_t count = 0;
+    while ((letters[count] = (char)unwind_read(input, 1)))
+        if (count++ == LONGEST_AUGMENTATION)
+            return false;
+    program->has_augmentation = letters[0] == 'z';
+    program->code_factor = unwind_read_unsigned(input);
+    program->data_factor = (int64_t)unwind_read_signed(input);
+    if (link != 0 || (version != 1 && version != 3) || (count && !program->has_augmentation) ||
+        read_register(program) != RETURN_ADDRESS)
+        return false;
+    program->pointer_size = sizeof(uintptr_t);
+    if (program->has_augmentation)
+        read_augmentation(program, letters + 1);
+    program->row.cfa = term_at(BASE_UNKNOWN, 0);
+    for (unsigned name = 0; name < REGISTER_COUNT; name++)
+        program->row.saved[name] = term_at(name == REGISTER_SP ? BASE_CALLER_SP : name, 0);
+    bool ran = run(program);
+    program->initial = program->row;
+    return ran;
+}
+
+static bool run_function_entry(struct frame_program *program, struct eh_frame_entry entry)
+{
+    struct unwind_input *input = &program->input;
+    uintptr_t common = entry.address + sizeof(uint32_t) - open_entry(input, entry.address);
+    program->location = entry.function;
+    if (!run_common_entry(program, common))
+        return false;
+    open_entry(input, entry.address);
+    unwind_read(input, program->pointer_size); /* The function's start, which the table gave. */
+    if (program->pc - entry.function >= unwind_read(input, program->pointer_size))
+        return false;
+    uint64_t augmentation_length = program->has_augmentation ? unwind_read_unsigned(input) : 0;
+    input->at += augmentation_length;
+    return run(program);
+}
+
+/* Replaces the CFA in a term. One that must be loaded is the caller's stack pointer. */
+static struct term resolve(struct term term, struct term cfa, unsigned name)
+{
+    if (term.base != BASE_CALLER_SP || (cfa.loaded && name != REGISTER_SP))
+        return term;
+    struct term address = term_plus(cfa, term.offset);
+    return term.loaded ? term_loaded(address) : address;
+}
+
+static bool peek_for_search(void *peeker, uintptr_t address, void *bytes, size_t size)
+{
+    return peek(peeker, address, bytes, size);
+}
+
+void unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule)
+{
+    struct eh_frame_entry entry = eh_frame_search(pc, peek_for_search, peeker);
+    struct frame_program program = {.input.peeker = peeker, .pc = pc};
+    if (!entry.address || !run_function_entry(&program, entry))
+        return;
+    struct row *row = &program.row;
+    row->saved[REGISTER_PC] = row->saved[RETURN_ADDRESS];
+    for (unsigned name = 0; name < REGISTER_COUNT; name++)
+        rule->caller[name] = resolve(row->saved[name], row->cfa, name);
+    rule->into_function = (uint32_t)(pc - entry.function);
+    if (row->is_outermost)
+        rule->kind = RULE_OUTERMOST;
+    else
+        rule->kind = program.is_signal_frame ? RULE_SIGNAL : RULE_CALL;
+}

@@ -1,18 +1,13 @@
-/* libunwind, loaded privately. It only ever reads unwind data: the shim walks the stacks. */
+/* Turns a module's unwind data into rules. The walking of stacks is in stack.c. */
 #ifndef SHIM_FEATURES_SAMPLING_UNWINDER_H
 #define SHIM_FEATURES_SAMPLING_UNWINDER_H
 
 #include "shim/features/sampling/rule.h"
 
-/* Uses libc. NULL, or why stacks can't be unwound. */
-const char *unwinder_load(void);
-/* In a forked child, before any other thread exists. */
-void unwinder_forked(void);
-
 /*
- * Fills in the rule, whose module is set; it stays RULE_NONE for code without unwind data. False if
- * libunwind is not loaded, or is busy. Safe in a signal handler.
+ * Fills in the rule, or leaves it as it is for code without usable unwind data. It takes no lock
+ * and never faults, so it is safe in a signal handler and while the module is being unloaded.
  */
-bool unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule);
+void unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule);
 
 #endif

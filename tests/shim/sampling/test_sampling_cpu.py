@@ -202,16 +202,6 @@ def test_the_wrappers_do_no_harm_without_the_shim():
     execute(work(), "equal_threads", env={"LD_PRELOAD": BUILD / "libtreeprof-sample.so"})
 
 
-@statistical
-def test_without_libunwind_samples_hold_the_innermost_function(tmp_path):
-    for architecture in ("x86_64", "aarch64"):
-        (tmp_path / f"libunwind-{architecture}.so.8").write_text("not a library")
-    run = record(work(), "lines", sample="cpu", env={"LD_LIBRARY_PATH": tmp_path})
-    [warning] = warnings(run)
-    assert "libunwind" in warning
-    expect_estimate(run.profile.find("[truncated]/lines").cpu_ns, near(200))
-
-
 @pytest.mark.slow
 @statistical
 def test_self_time_by_function_agrees_with_perf():

@@ -10,14 +10,14 @@ enum timeline_kind {
     TIMELINE_NONE, /* A slot that is empty, or being written. */
     TIMELINE_CALL,
     TIMELINE_OPEN, /* A call on a track's stack. */
-    /* Marks: each has a name, a rank and a typed value. */
+    /* Marks: each has a name, a priority and a typed value. */
     TIMELINE_INSTANT,
     TIMELINE_GAUGE, /* Its name is the key, a NUL and the unit. */
     TIMELINE_FLOW,
     TIMELINE_RECORD,
     TIMELINE_TRACK, /* Its value names the track. In place of a name it has the tid, or 0. */
-    TIMELINE_LOST,  /* Its value counts the calls that gave way within one trace. */
-    TIMELINE_TEXT   /* The next bytes of the mark before it, whose value is their whole length. */
+    TIMELINE_LOST,  /* Its value counts the calls that were evicted from one trace. */
+    TIMELINE_TEXT   /* A piece of the text of the mark before it, whose value is the length. */
 };
 
 #define TIMELINE_TRACE (1ULL << 60)   /* The outermost call of a trace. */
@@ -27,23 +27,23 @@ enum timeline_kind {
 enum {
     TIMELINE_TEXT_BYTES = 15,
     TIMELINE_CHUNK_ITEMS = 31,
-    TIMELINE_RANKS = 112,
+    TIMELINE_PRIORITIES = 112,
     TIMELINE_NODE_UNIT = 64, /* Items name nodes and strings by file offset, in these units. */
     TIMELINE_NAME_UNIT = 8
 };
 
-/* Items stand alone, in no order: sorted by track, start and order, they are in pre-order. */
+/* Items are stored in no order. Sorting them by track, start and `order` gives pre-order. */
 struct timeline_item {
     uint64_t start;
     union {
         struct {
             uint32_t track;
-            uint16_t order; /* Counts the track's items: a coarse clock gives many one start. */
-            uint16_t depth; /* The calls around it. Like `order`, it wraps. */
+            uint16_t order; /* Orders items with equal starts, as under a coarse clock. */
+            uint16_t depth; /* How many calls enclose it. Like `order`, it wraps. */
         };
-        uint64_t place;
+        uint64_t position; /* The three above as one word. */
     };
-    /* For a call: the node, and above it the wait, shifted by timeline_wait_shift. */
+    /* For a call: the node in the low half; in the high, the wait >> timeline_wait_shift. */
     uint64_t value;
     /*
      * Written last. Flags, kind and payload. The payload of a call is its length; of an open one,
@@ -67,10 +67,10 @@ struct timeline_track {
     uint32_t stacked;
     uint32_t id;            /* Changes when another thread or fiber takes the track over. */
     uint64_t waited_ticks;  /* All its time off the CPU or switched out, up to its last event. */
-    uint64_t calls;         /* Ended calls that the timeline was to have. */
+    uint64_t calls;         /* Ended calls that were offered to the timeline, kept or not. */
     uint64_t short_calls;   /* Those of them under --min-duration. */
     uint64_t marks;         /* The same for instants and gauge values. */
-    uint64_t refused_marks; /* Past the limit of a call, or misused. */
+    uint64_t refused_marks; /* Past the limit of marks for one call, or misused. */
     uint64_t traces;        /* Ended, kept or not. */
     uint64_t resets;
     LIVE_LINK(timeline_track) next;
@@ -87,7 +87,7 @@ struct timeline_process {
     LIVE_LINK(live_string) trace_names; /* Each ends in a NUL. */
     uint64_t max_events, slowest;
     uint64_t every_call; /* --timeline; else only traces are kept. */
-    uint64_t floor;      /* Items of a lower rank may have given way. */
+    uint64_t floor;      /* Items of a lower priority may have been evicted. */
     uint64_t floor_raised_at;
 };
 
@@ -102,9 +102,9 @@ static inline enum timeline_kind timeline_kind(const struct timeline_item *item)
 }
 
 static inline uint64_t timeline_mark_head(enum timeline_kind kind, uint64_t name, uint32_t type,
-                                          unsigned rank)
+                                          unsigned priority)
 {
-    return timeline_head(kind, (uint64_t)rank << 48 | (uint64_t)type << 40 | name);
+    return timeline_head(kind, (uint64_t)priority << 48 | (uint64_t)type << 40 | name);
 }
 
 static inline uint64_t timeline_mark_name(const struct timeline_item *item)
@@ -117,26 +117,28 @@ static inline uint8_t timeline_mark_type(const struct timeline_item *item)
     return (uint8_t)(item->head >> 40);
 }
 
-static inline uint8_t timeline_mark_rank(const struct timeline_item *item)
+static inline uint8_t timeline_mark_priority(const struct timeline_item *item)
 {
     return (uint8_t)(item->head >> 48);
 }
 
-/* Two ranks for each doubling of a length of at most TIMELINE_PAYLOAD. The lowest give way first.
+/*
+ * Items of the lowest priority are evicted first. A call's priority rises by two each time its
+ * length doubles. `ticks` is at most TIMELINE_PAYLOAD.
  */
-static inline unsigned timeline_rank(uint64_t ticks)
+static inline unsigned timeline_priority(uint64_t ticks)
 {
     unsigned top = 63 - (unsigned)__builtin_clzll(ticks | 2);
     return 2 * top + (unsigned)(ticks >> (top - 1) & 1);
 }
 
-/* The shortest length that has the rank. */
-static inline uint64_t timeline_rank_ticks(unsigned rank)
+/* The shortest length that has the priority. */
+static inline uint64_t timeline_priority_ticks(unsigned priority)
 {
-    return rank <= 2 ? 0 : (2ULL + rank % 2) << (rank / 2 - 1) % 56;
+    return priority <= 2 ? 0 : (2ULL + priority % 2) << (priority / 2 - 1) % 56;
 }
 
-/* A wait has 32 bits, so that of a long call loses its last few. */
+/* A wait is stored in 32 bits, so a long call's wait loses its lowest bits. */
 static inline unsigned timeline_wait_shift(uint64_t wall)
 {
     return wall >> 32 ? 32 - (unsigned)__builtin_clzll(wall) : 0;

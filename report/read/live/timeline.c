@@ -183,8 +183,8 @@ static struct tally tally_missing(const struct reading *reading,
 
 static void warn_about_cap(struct reading *reading, const struct timeline_reading *timeline)
 {
-    uint64_t floor = timeline->file.floor < TIMELINE_RANKS ? timeline->file.floor : 0;
-    uint64_t ticks = timeline_rank_ticks((unsigned)floor);
+    uint64_t floor = timeline->file.floor < TIMELINE_PRIORITIES ? timeline->file.floor : 0;
+    uint64_t ticks = timeline_priority_ticks((unsigned)floor);
     ticks = ticks > timeline->cut_ticks ? ticks : timeline->cut_ticks;
     if (!ticks)
         return;

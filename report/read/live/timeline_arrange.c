@@ -121,7 +121,7 @@ static uint64_t weight_of(const struct entry *entries, const struct entry *entry
     if (kind == TIMELINE_RECORD || kind == TIMELINE_FLOW)
         entry = &entries[entry->parent];
     uint64_t ticks = kind == TIMELINE_INSTANT || kind == TIMELINE_GAUGE
-                         ? timeline_rank_ticks(timeline_mark_rank(&entry->item))
+                         ? timeline_priority_ticks(timeline_mark_priority(&entry->item))
                          : entry_ticks(entry);
     return ticks | (entry->flags & ENTRY_CAPTURED ? CAPTURED_WEIGHT : 0);
 }

@@ -19,7 +19,7 @@ struct listener {
     void *context;
 };
 
-struct capture_pool handed_pool;
+struct capture_pool callback_pool;
 
 static struct listener *listeners, *current;
 static reader_hand_trace *hand_trace;
@@ -31,7 +31,7 @@ static THREAD_LOCAL struct {
 
 void callback_process_started(void)
 {
-    handed_pool = capture_pool(settings.options.max_events, 2, false);
+    callback_pool = capture_pool(settings.options.max_events, 2, false);
 }
 
 static void deliver(void)
@@ -43,12 +43,12 @@ static void deliver(void)
     if (chain && listener && listener->names == finished.names)
         hand_trace(arena, chain, listener->callback, listener->context);
     if (generation == process_generation)
-        capture_pool_take_back(&handed_pool, chain);
+        capture_pool_release(&callback_pool, chain);
 }
 
-void callback_hand_over(const struct trace_names *names, struct timeline_chunk *chain)
+void callback_deliver_later(const struct trace_names *names, struct timeline_chunk *chain)
 {
-    capture_pool_take_back(&handed_pool, finished.chain);
+    capture_pool_release(&callback_pool, finished.chain);
     finished.chain = chain;
     finished.names = names;
     defer(deliver);
@@ -87,17 +87,17 @@ static int start_listening(const char *name, treeprof_trace_callback *callback, 
     hand_trace = (reader_hand_trace *)reader_function("treeprof_reader_hand_trace");
     if (!hand_trace)
         return ELIBACC;
-    if (!handed_pool.share)
+    if (!callback_pool.share)
         callback_process_started();
     PUBLISH(current, listener);
-    PUBLISH(timeline.handed, listener->names);
+    PUBLISH(timeline.callback, listener->names);
     return 0;
 }
 
 int timeline_on_trace(const char *name, treeprof_trace_callback *callback, void *context)
 {
     if (!name) {
-        PUBLISH(timeline.handed, NULL);
+        PUBLISH(timeline.callback, NULL);
         PUBLISH(current, NULL);
         return 0;
     }

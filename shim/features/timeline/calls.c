@@ -1,10 +1,10 @@
-/* Calls: on the track's stack while they are open, so that a kill loses none, and then kept. */
+/* Open calls are on the track's stack in the file, so a kill loses none. Ended calls are stored. */
 #include "shim/features/timeline/calls.h"
 
 #include "shim/core/timing.h"
 #include "shim/features/reopened.h"
 
-static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame, uint64_t now)
+static NEVER_INLINE void open_slow(struct thread *thread, struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = recorder_of(thread);
     if (!recorder)
@@ -24,26 +24,26 @@ static NEVER_INLINE void open_slowly(struct thread *thread, struct frame *frame,
         calls_push(recorder, frame, now, recorder_waited(thread->track));
     traces_consider(recorder, frame->node);
     if (inherited &&
-        (recorder->trace_slot == shared->stacked || recorder->handed_slot == shared->stacked))
+        (recorder->trace_slot == shared->stacked || recorder->callback_slot == shared->stacked))
         shared->stack[shared->stacked - 1].head |= TIMELINE_PARTIAL;
 }
 
 void calls_opened(struct thread *thread, struct frame *frame, uint64_t now)
 {
     if (unlikely(frame_is_reopened(frame, now) || !calls_open_fast(thread, frame, now)))
-        open_slowly(thread, frame, now);
+        open_slow(thread, frame, now);
 }
 
-/* Records and flows share the rank of their call, so they stay or go with it. */
+/* Records and flows share the priority of their call, so they are evicted with it. */
 static void keep_marks(struct thread *thread, struct recorder *recorder, uint32_t slot,
-                       unsigned rank)
+                       unsigned priority)
 {
     for (uint32_t i = slot + 1; i < recorder->shared->stacked; i++) {
         struct timeline_item item = recorder->shared->stack[i];
         if (timeline_kind(&item) != TIMELINE_TEXT)
             item.head = timeline_mark_head(timeline_kind(&item), timeline_mark_name(&item),
-                                           timeline_mark_type(&item), rank);
-        recorder_keep(thread, recorder, rank, item);
+                                           timeline_mark_type(&item), priority);
+        recorder_keep(thread, recorder, priority, item);
     }
 }
 
@@ -56,18 +56,19 @@ static void end_call(struct thread *thread, struct track *track, uint32_t slot, 
     uint64_t ticks = call.head & TIMELINE_PAYLOAD;
     bool is_short = ticks < timeline.min_ticks;
     if (!is_short)
-        keep_marks(thread, recorder, slot, timeline_rank(ticks));
+        keep_marks(thread, recorder, slot, timeline_priority(ticks));
     shared->calls += recorder->stores;
     shared->short_calls += is_short && recorder->stores;
-    if (recorder->trace_slot == slot + 1 || recorder->handed_slot == slot + 1)
+    if (recorder->trace_slot == slot + 1 || recorder->callback_slot == slot + 1)
         traces_end(thread, recorder, slot + 1, call);
     else if (!is_short)
-        recorder_keep(thread, recorder, timeline_rank(ticks), call);
+        recorder_keep(thread, recorder, timeline_priority(ticks), call);
     PUBLISH(shared->stacked, slot);
     recorder_set_depth(recorder, call.depth);
 }
 
-static void cut_from(struct thread *thread, struct track *track, uint32_t lowest, uint64_t now)
+static void end_calls_from(struct thread *thread, struct track *track, uint32_t lowest,
+                           uint64_t now)
 {
     struct timeline_track *shared = ((struct recorder *)track->timeline)->shared;
     for (uint32_t slot = shared->stacked; slot-- > lowest;) {
@@ -78,9 +79,9 @@ static void cut_from(struct thread *thread, struct track *track, uint32_t lowest
     }
 }
 
-void calls_cut(struct thread *thread, struct track *track, uint64_t now)
+void calls_end_all(struct thread *thread, struct track *track, uint64_t now)
 {
-    cut_from(thread, track, 0, now);
+    end_calls_from(thread, track, 0, now);
 }
 
 void calls_match_frames(struct thread *thread, uint64_t now)
@@ -97,15 +98,14 @@ void calls_match_frames(struct thread *thread, uint64_t now)
                !(frame->feature_words[WORD_SLOT] == slot && call_is_stacked(shared, frame)))
             frame++;
         if (frame > track->top)
-            cut_from(thread, track, slot, now);
+            end_calls_from(thread, track, slot, now);
         else
             depth++;
     }
     recorder_set_depth(recorder, depth);
 }
 
-static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame *frame,
-                                      uint64_t now)
+static NEVER_INLINE void close_slow(struct thread *thread, const struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = recorder_of(thread);
     if (!recorder || !call_is_stacked(recorder->shared, frame))
@@ -118,7 +118,7 @@ static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame 
             return;
     }
     uint32_t slot = (uint32_t)frame->feature_words[WORD_SLOT];
-    cut_from(thread, thread->track, slot + 1, now);
+    end_calls_from(thread, thread->track, slot + 1, now);
     recorder->shared->stack[slot].value =
         call_node_number(frame->node); /* A tag may have moved it. */
     end_call(thread, thread->track, slot, now);
@@ -127,10 +127,10 @@ static NEVER_INLINE void close_slowly(struct thread *thread, const struct frame 
 void calls_closed(struct thread *thread, struct frame *frame, uint64_t now)
 {
     if (unlikely(!calls_close_fast(thread, frame, now)))
-        close_slowly(thread, frame, now);
+        close_slow(thread, frame, now);
 }
 
-void calls_begin_again(struct thread *thread)
+void calls_restart_top(struct thread *thread)
 {
     struct recorder *recorder = recorder_of(thread);
     struct frame *frame = thread->track->top;
@@ -140,7 +140,7 @@ void calls_begin_again(struct thread *thread)
         slot + 1 != recorder->shared->stacked)
         return;
     PUBLISH(recorder->shared->stacked, (uint32_t)slot);
-    recorder->place -= PLACE_DEPTH;
+    recorder->position -= POSITION_DEPTH;
     uint64_t flags = recorder->shared->stack[slot].head & (TIMELINE_TRACE | TIMELINE_PARTIAL);
     calls_push(recorder, frame, now, recorder_waited(thread->track));
     recorder->shared->stack[slot].head |= flags;

@@ -30,12 +30,12 @@ ALWAYS_INLINE void calls_push(struct recorder *recorder, struct frame *frame, ui
     shared->stack[slot] = recorder_item(recorder, now, call_node_number(frame->node),
                                         timeline_head(TIMELINE_OPEN, waited));
     PUBLISH(shared->stacked, slot + 1);
-    recorder->place += PLACE_DEPTH;
+    recorder->position += POSITION_DEPTH;
     frame->feature_words[WORD_SLOT] = slot;
     frame->feature_words[WORD_START] = now;
 }
 
-/* For a new call, while calls go to the store alone. Else it changes nothing. */
+/* Opens a call if calls go only to the store. Returns false, with nothing changed, otherwise. */
 ALWAYS_INLINE bool calls_open_fast(struct thread *thread, struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
@@ -45,7 +45,7 @@ ALWAYS_INLINE bool calls_open_fast(struct thread *thread, struct frame *frame, u
     return true;
 }
 
-/* For a call with no wait, tag or record, while its chunk has room. Else it changes nothing. */
+/* Closes a call with no wait, tag or record, if its chunk has room. Fails as above. */
 ALWAYS_INLINE bool calls_close_fast(struct thread *thread, const struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
@@ -67,13 +67,13 @@ ALWAYS_INLINE bool calls_close_fast(struct thread *thread, const struct frame *f
         if (unlikely(!chunk || chunk->count == TIMELINE_CHUNK_ITEMS))
             return false;
         chunk_add(chunk, (struct timeline_item){.start = open->start,
-                                                .place = open->place,
+                                                .position = open->position,
                                                 .value = open->value,
                                                 .head = timeline_head(TIMELINE_CALL, ticks)});
     }
     shared->calls++;
     PUBLISH(shared->stacked, (uint32_t)slot);
-    recorder->place -= PLACE_DEPTH;
+    recorder->position -= POSITION_DEPTH;
     return true;
 }
 

@@ -2,20 +2,20 @@
 
 struct capture_pool capture_pool(uint64_t max_events, uint64_t traces, bool in_file)
 {
-    /* A quarter is held back, so that one huge trace leaves the later ones their outline. */
+    /* A quarter is reserved, so that later traces keep their longest calls after a huge one. */
     uint64_t room = max_events / TIMELINE_CHUNK_ITEMS;
     uint64_t reserve = traces > 1 ? room / 4 : 0;
     return (struct capture_pool){
         .common_room = room - reserve + traces, .share = reserve / traces + 1, .in_file = in_file};
 }
 
-void capture_pool_take_back(struct capture_pool *pool, struct timeline_chunk *chain)
+void capture_pool_release(struct capture_pool *pool, struct timeline_chunk *chain)
 {
     while (chain) {
         struct timeline_chunk *chunk = chain;
         chain = chunk->chain;
         PUBLISH(chunk->count, 0);
-        pile_push(&pool->spare, chunk);
+        chunk_stack_push(&pool->spare, chunk);
         __atomic_fetch_sub(&pool->used, 1, __ATOMIC_RELAXED);
     }
 }
@@ -25,7 +25,7 @@ static bool grow(struct capture *capture)
     struct capture_pool *pool = capture->pool;
     if (capture->chunks >= pool->share && LOAD(pool->used) >= pool->common_room)
         return false;
-    struct timeline_chunk *chunk = pile_pop(&pool->spare);
+    struct timeline_chunk *chunk = chunk_stack_pop(&pool->spare);
     if (!chunk && !(chunk = chunk_create(pool->in_file)))
         return false;
     __atomic_fetch_add(&pool->used, 1, __ATOMIC_RELAXED);
@@ -38,39 +38,39 @@ static bool grow(struct capture *capture)
     return true;
 }
 
-/* Text has the rank of the item before it. */
-static unsigned rank_of(const struct timeline_item *item, unsigned before)
+/* Text has the priority of the item before it. */
+static unsigned priority_of(const struct timeline_item *item, unsigned before)
 {
     if (timeline_kind(item) == TIMELINE_TEXT)
         return before;
     if (timeline_kind(item) == TIMELINE_CALL)
-        return timeline_rank(item->head & TIMELINE_PAYLOAD);
-    return timeline_mark_rank(item);
+        return timeline_priority(item->head & TIMELINE_PAYLOAD);
+    return timeline_mark_priority(item);
 }
 
-/* Half the room goes to the ranks above `rank`, and to the first `quota` items of that one. */
-struct cut {
-    unsigned rank;
+/* What an eviction keeps: items above this priority, and the first `quota` items at it. */
+struct eviction {
+    unsigned priority;
     uint64_t quota;
 };
 
-static struct cut choose_cut(const struct capture *capture)
+static struct eviction plan_eviction(const struct capture *capture)
 {
-    uint32_t counts[TIMELINE_RANKS] = {0};
-    unsigned rank = 0;
+    uint32_t counts[TIMELINE_PRIORITIES] = {0};
+    unsigned priority = 0;
     for (const struct timeline_chunk *chunk = capture->first; chunk; chunk = chunk->chain) {
         for (uint32_t i = 0; i < chunk->count; i++) {
-            rank = rank_of(&chunk->items[i], rank);
-            counts[rank]++;
+            priority = priority_of(&chunk->items[i], priority);
+            counts[priority]++;
         }
     }
-    struct cut cut = {TIMELINE_RANKS - 1, capture->chunks * TIMELINE_CHUNK_ITEMS / 2};
-    while (cut.rank > 0 && counts[cut.rank] <= cut.quota)
-        cut.quota -= counts[cut.rank--];
-    return cut;
+    struct eviction plan = {TIMELINE_PRIORITIES - 1, capture->chunks * TIMELINE_CHUNK_ITEMS / 2};
+    while (plan.priority > 0 && counts[plan.priority] <= plan.quota)
+        plan.quota -= counts[plan.priority--];
+    return plan;
 }
 
-/* A kill in between leaves an empty slot or a second copy, which readers skip. */
+/* A kill during this leaves an empty slot or a second copy, which readers skip. */
 static void overwrite(struct timeline_item *slot, struct timeline_item item)
 {
     uint64_t head = item.head;
@@ -81,23 +81,23 @@ static void overwrite(struct timeline_item *slot, struct timeline_item item)
     PUBLISH(slot->head, head);
 }
 
-static void thin_out(struct capture *capture)
+static void evict_half(struct capture *capture)
 {
-    struct cut cut = choose_cut(capture);
+    struct eviction plan = plan_eviction(capture);
     struct timeline_chunk *into = capture->first;
     uint32_t filled = 0;
-    unsigned rank = 0;
+    unsigned priority = 0;
     capture->chunks = 1;
     for (struct timeline_chunk *chunk = capture->first; chunk; chunk = chunk->chain) {
         for (uint32_t i = 0; i < chunk->count; i++) {
-            rank = rank_of(&chunk->items[i], rank);
-            if (rank < cut.rank || (rank == cut.rank && cut.quota == 0)) {
+            priority = priority_of(&chunk->items[i], priority);
+            if (priority < plan.priority || (priority == plan.priority && plan.quota == 0)) {
                 capture->lost_calls += timeline_kind(&chunk->items[i]) == TIMELINE_CALL;
                 continue;
             }
-            cut.quota -= rank == cut.rank;
+            plan.quota -= priority == plan.priority;
             overwrite(&into->items[filled++], chunk->items[i]);
-            if (filled == TIMELINE_CHUNK_ITEMS) { /* Never the last chunk: half of all goes. */
+            if (filled == TIMELINE_CHUNK_ITEMS) { /* There is a next chunk: half is evicted. */
                 into = into->chain;
                 filled = 0;
                 capture->chunks++;
@@ -108,16 +108,17 @@ static void thin_out(struct capture *capture)
     PUBLISH(into->count, filled);
     into->chain = NULL;
     capture->last = into;
-    if (capture->floor <= cut.rank)
-        capture->floor = cut.rank < TIMELINE_RANKS - 1 ? cut.rank + 1 : cut.rank;
-    capture_pool_take_back(capture->pool, freed);
+    if (capture->floor <= plan.priority)
+        capture->floor =
+            plan.priority < TIMELINE_PRIORITIES - 1 ? plan.priority + 1 : plan.priority;
+    capture_pool_release(capture->pool, freed);
 }
 
-void capture_add_slowly(struct capture *capture, unsigned rank, struct timeline_item item)
+void capture_add_slow(struct capture *capture, unsigned priority, struct timeline_item item)
 {
-    if (rank >= capture->floor && !grow(capture) && capture->first)
-        thin_out(capture);
-    if (rank >= capture->floor && capture->last)
+    if (priority >= capture->floor && !grow(capture) && capture->first)
+        evict_half(capture);
+    if (priority >= capture->floor && capture->last)
         chunk_add(capture->last, item);
     else
         capture->lost_calls += timeline_kind(&item) == TIMELINE_CALL;
@@ -133,5 +134,5 @@ struct timeline_chunk *capture_finish(struct capture *capture)
 void capture_discard(struct capture *capture)
 {
     struct capture_pool *pool = capture->pool;
-    capture_pool_take_back(pool, capture_finish(capture));
+    capture_pool_release(pool, capture_finish(capture));
 }

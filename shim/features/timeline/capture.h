@@ -1,11 +1,11 @@
-/* One trace's items in a chain of their own, so that it can be kept, handed over or freed whole. */
+/* One trace's items in their own chain of chunks, which is kept, delivered or freed as a whole. */
 #ifndef SHIM_FEATURES_TIMELINE_CAPTURE_H
 #define SHIM_FEATURES_TIMELINE_CAPTURE_H
 
 #include "shim/features/timeline/chunks.h"
 
 struct capture_pool {
-    struct pile spare;
+    struct chunk_stack spare;
     uint64_t used;
     /* A trace grows while fewer than `common_room` chunks are in use, or it has under `share`. */
     uint64_t common_room, share;
@@ -21,18 +21,19 @@ struct capture {
 
 /* For `traces` that are to be held at once. */
 struct capture_pool capture_pool(uint64_t max_events, uint64_t traces, bool in_file);
-void capture_pool_take_back(struct capture_pool *pool, struct timeline_chunk *chain);
+void capture_pool_release(struct capture_pool *pool, struct timeline_chunk *chain);
 
-/* Makes room, or lets the trace's shortest calls give way. */
-void capture_add_slowly(struct capture *capture, unsigned rank, struct timeline_item item);
+/* Adds a chunk, or else evicts the trace's shortest calls. */
+void capture_add_slow(struct capture *capture, unsigned priority, struct timeline_item item);
 
-ALWAYS_INLINE void capture_add(struct capture *capture, unsigned rank, struct timeline_item item)
+ALWAYS_INLINE void capture_add(struct capture *capture, unsigned priority,
+                               struct timeline_item item)
 {
     struct timeline_chunk *last = capture->last;
-    if (likely(rank >= capture->floor && last && last->count < TIMELINE_CHUNK_ITEMS))
+    if (likely(priority >= capture->floor && last && last->count < TIMELINE_CHUNK_ITEMS))
         chunk_add(last, item);
     else
-        capture_add_slowly(capture, rank, item);
+        capture_add_slow(capture, priority, item);
 }
 
 /* Ends the capture, and leaves its chain to the caller. */

@@ -11,7 +11,7 @@ enum {
 
 struct timeline_process *timeline_file;
 
-static struct timeline_chunk **list_end; /* Or a link shortly before it. */
+static struct timeline_chunk **list_end; /* May lag a few links behind the real end. */
 
 void chunks_start(struct timeline_process *file)
 {
@@ -30,25 +30,25 @@ static uint64_t with_top(uint64_t word, const struct timeline_chunk *top)
            ((word + 1) & ((1U << CHANGE_BITS) - 1));
 }
 
-void pile_push(struct pile *pile, struct timeline_chunk *chunk)
+void chunk_stack_push(struct chunk_stack *stack, struct timeline_chunk *chunk)
 {
-    uint64_t word = LOAD(pile->word);
+    uint64_t word = LOAD(stack->word);
     do {
         PUBLISH(chunk->chain, top_of(word));
-    } while (!SWAP_IF(pile->word, word, with_top(word, chunk)));
+    } while (!SWAP_IF(stack->word, word, with_top(word, chunk)));
 }
 
-struct timeline_chunk *pile_pop(struct pile *pile)
+struct timeline_chunk *chunk_stack_pop(struct chunk_stack *stack)
 {
-    uint64_t word = LOAD(pile->word);
-    while (top_of(word) && !SWAP_IF(pile->word, word, with_top(word, LOAD(top_of(word)->chain))))
+    uint64_t word = LOAD(stack->word);
+    while (top_of(word) && !SWAP_IF(stack->word, word, with_top(word, LOAD(top_of(word)->chain))))
         ;
     return top_of(word);
 }
 
-bool pile_is_empty(const struct pile *pile)
+bool chunk_stack_is_empty(const struct chunk_stack *stack)
 {
-    return !top_of(LOAD(pile->word));
+    return !top_of(LOAD(stack->word));
 }
 
 struct timeline_chunk *chunk_create(bool in_file)

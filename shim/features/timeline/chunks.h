@@ -1,4 +1,4 @@
-/* Chunks of timeline items, and lock-free piles of them. */
+/* Chunks of timeline items, and lock-free stacks of them. */
 #ifndef SHIM_FEATURES_TIMELINE_CHUNKS_H
 #define SHIM_FEATURES_TIMELINE_CHUNKS_H
 
@@ -10,14 +10,14 @@ extern struct timeline_process *timeline_file;
 
 void chunks_start(struct timeline_process *file);
 
-/* The top chunk's address, with a count of changes that makes a stale swap fail. */
-struct pile {
+/* The top chunk's address, packed with a count of changes against the ABA problem. */
+struct chunk_stack {
     uint64_t word;
 };
 
-void pile_push(struct pile *pile, struct timeline_chunk *chunk);
-struct timeline_chunk *pile_pop(struct pile *pile);
-bool pile_is_empty(const struct pile *pile);
+void chunk_stack_push(struct chunk_stack *stack, struct timeline_chunk *chunk);
+struct timeline_chunk *chunk_stack_pop(struct chunk_stack *stack);
+bool chunk_stack_is_empty(const struct chunk_stack *stack);
 
 /* A new chunk, in the profile or in private memory. NULL without memory. */
 struct timeline_chunk *chunk_create(bool in_file);

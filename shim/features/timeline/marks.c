@@ -11,7 +11,7 @@ enum {
 };
 
 /*
- * A string goes into the items themselves. Interned, a server's request IDs would never give way,
+ * A string goes into the items themselves. Interned, a server's request IDs would never be evicted,
  * and would take the tree's memory.
  */
 struct mark {
@@ -19,7 +19,7 @@ struct mark {
     uint64_t name;
     struct treeprof_value value;
     uint64_t start;
-    unsigned rank;
+    unsigned priority;
 };
 
 static bool has_text(struct treeprof_value value)
@@ -39,8 +39,9 @@ static struct timeline_item mark_item(struct recorder *recorder, const struct ma
 {
     struct treeprof_value value = mark->value;
     if (index == 0)
-        return recorder_item(recorder, mark->start, has_text(value) ? value.length : value.bits,
-                             timeline_mark_head(mark->kind, mark->name, value.type, mark->rank));
+        return recorder_item(
+            recorder, mark->start, has_text(value) ? value.length : value.bits,
+            timeline_mark_head(mark->kind, mark->name, value.type, mark->priority));
     uint64_t words[2] = {0};
     uint32_t done = (index - 1) * TIMELINE_TEXT_BYTES;
     uint32_t left = value.length - done;
@@ -56,8 +57,8 @@ static uint64_t name_number(struct thread *thread, const char *name, size_t leng
     return string ? ((uintptr_t)string - (uintptr_t)arena) / TIMELINE_NAME_UNIT : 0;
 }
 
-/* The recorder, if the profile is to have what happens now. */
-static struct recorder *interested_recorder(struct thread *thread)
+/* The thread's recorder if items are being stored now; else NULL. */
+static struct recorder *active_recorder(struct thread *thread)
 {
     if (!timeline_file || !thread_is_recording(thread))
         return NULL;
@@ -65,7 +66,10 @@ static struct recorder *interested_recorder(struct thread *thread)
     return recorder && (recorder->stores || recorder->slowest.pool) ? recorder : NULL;
 }
 
-/* Waits on the stack for its call to end. Meanwhile, its rank numbers the call's marks. */
+/*
+ * Puts the mark on the stack until its call ends and gives it a priority. Until then, that byte
+ * counts the call's marks.
+ */
 static bool attach_to_call(struct recorder *recorder, struct mark mark)
 {
     struct timeline_track *shared = recorder->shared;
@@ -73,9 +77,10 @@ static bool attach_to_call(struct recorder *recorder, struct mark mark)
     while (timeline_kind(&shared->stack[slot]) == TIMELINE_TEXT)
         slot--;
     const struct timeline_item *before = &shared->stack[slot];
-    mark.rank = timeline_kind(before) == TIMELINE_OPEN ? 1 : timeline_mark_rank(before) + 1U;
+    mark.priority =
+        timeline_kind(before) == TIMELINE_OPEN ? 1 : timeline_mark_priority(before) + 1U;
     uint32_t count = item_count(&mark);
-    if (mark.rank > MARKS_PER_CALL || !recorder_has_room(recorder, count))
+    if (mark.priority > MARKS_PER_CALL || !recorder_has_room(recorder, count))
         return false;
     mark.start = clock_ticks();
     for (uint32_t i = 0; i < count; i++)
@@ -86,7 +91,7 @@ static bool attach_to_call(struct recorder *recorder, struct mark mark)
 
 void marks_recorded(struct thread *thread, const char *key, struct treeprof_value value)
 {
-    struct recorder *recorder = interested_recorder(thread);
+    struct recorder *recorder = active_recorder(thread);
     if (!recorder || !recorder->shared->stacked)
         return;
     struct mark mark = {.kind = TIMELINE_RECORD,
@@ -101,7 +106,7 @@ void timeline_flow(uint64_t id)
     struct thread *thread = thread_enter(CALLER_SP());
     if (!thread)
         return;
-    struct recorder *recorder = interested_recorder(thread);
+    struct recorder *recorder = active_recorder(thread);
     struct mark mark = {.kind = TIMELINE_FLOW, .value = {id, TREEPROF_TYPE_UNSIGNED, 0}};
     if (recorder && !(recorder->shared->stacked && attach_to_call(recorder, mark)))
         recorder->shared->refused_marks++;
@@ -123,15 +128,16 @@ static struct mark_clock *clock_of(struct writer *writer, const char *name)
 }
 
 /*
- * A mark has no length, so it ranks as the widest aligned stretch of time in which it is the first
- * of its name. At the cap a frequent name thins out evenly over the run, and a rare one stays.
+ * A mark has no length, so its priority comes from the highest bit of the clock that has changed
+ * since the last mark of that name. At the cap, a frequent name then thins out evenly over the run,
+ * and a rare one stays.
  */
-static unsigned rank_by_rarity(struct writer *writer, const char *name, uint64_t now)
+static unsigned priority_by_rarity(struct writer *writer, const char *name, uint64_t now)
 {
     struct mark_clock *clock = clock_of(writer, name);
     uint64_t changed_bits = (now ^ clock->ticks) & TIMELINE_PAYLOAD;
     clock->ticks = now;
-    return timeline_rank(changed_bits) & ~1U;
+    return timeline_priority(changed_bits) & ~1U;
 }
 
 static void keep_now(struct thread *thread, struct recorder *recorder, const char *literal,
@@ -141,9 +147,9 @@ static void keep_now(struct thread *thread, struct recorder *recorder, const cha
     if (!mark.name)
         return;
     mark.start = clock_ticks();
-    mark.rank = rank_by_rarity(thread->timeline, literal, mark.start);
+    mark.priority = priority_by_rarity(thread->timeline, literal, mark.start);
     for (uint32_t i = 0; i < item_count(&mark); i++)
-        recorder_keep(thread, recorder, mark.rank, mark_item(recorder, &mark, i));
+        recorder_keep(thread, recorder, mark.priority, mark_item(recorder, &mark, i));
 }
 
 void timeline_event(const char *name, struct treeprof_value tag)
@@ -152,7 +158,7 @@ void timeline_event(const char *name, struct treeprof_value tag)
     struct thread *thread = timeline_file ? thread_enter(CALLER_SP()) : NULL;
     if (!thread)
         return;
-    struct recorder *recorder = interested_recorder(thread);
+    struct recorder *recorder = active_recorder(thread);
     if (recorder)
         keep_now(thread, recorder, name,
                  (struct mark){.kind = TIMELINE_INSTANT,
@@ -177,7 +183,7 @@ void timeline_gauge(const char *key, struct treeprof_value value, const char *un
     struct thread *thread = thread_enter(CALLER_SP());
     if (!thread)
         return;
-    struct recorder *recorder = interested_recorder(thread);
+    struct recorder *recorder = active_recorder(thread);
     if (recorder && has_text(value))
         recorder->shared->refused_marks++;
     else if (recorder)
@@ -189,7 +195,7 @@ void timeline_gauge(const char *key, struct treeprof_value value, const char *un
 }
 
 void marks_name_track(struct thread *thread, struct recorder *recorder, struct capture *capture,
-                      unsigned rank)
+                      unsigned priority)
 {
     struct timeline_track *shared = recorder->shared;
     if (capture)
@@ -200,12 +206,12 @@ void marks_name_track(struct thread *thread, struct recorder *recorder, struct c
         .name = shared->tid,
         .value = {(uintptr_t)shared->name, TREEPROF_TYPE_STRING, (uint32_t)strlen(shared->name)},
         .start = clock_ticks(),
-        .rank = rank};
+        .priority = priority};
     struct writer *writer = thread->timeline;
     for (uint32_t i = 0; i < item_count(&mark); i++) {
         if (capture)
-            capture_add(capture, rank, mark_item(recorder, &mark, i));
+            capture_add(capture, priority, mark_item(recorder, &mark, i));
         else
-            store_add(&writer->store, rank, mark_item(recorder, &mark, i));
+            store_add(&writer->store, priority, mark_item(recorder, &mark, i));
     }
 }

@@ -80,7 +80,7 @@ static void add_to(struct traced_function **list, uint64_t address, uint64_t mod
     PUSH_SHARED(*list, entry, next);
 }
 
-bool trace_names_match_slowly(const struct trace_names *names, const struct live_node *node)
+bool trace_names_match_slow(const struct trace_names *names, const struct live_node *node)
 {
     uint64_t address = live_key_address(node->key);
     if (live_key_kind(node->key) == LIVE_NODE_FUNCTION)

@@ -33,7 +33,7 @@ bool trace_names_search_loaded(struct trace_names *names);
 bool trace_names_search(struct trace_names *names, const struct live_module *module);
 bool trace_names_have_searched(const struct trace_names *names, const struct live_module *module);
 
-bool trace_names_match_slowly(const struct trace_names *names, const struct live_node *node);
+bool trace_names_match_slow(const struct trace_names *names, const struct live_node *node);
 
 ALWAYS_INLINE size_t trace_bucket(uint64_t address)
 {
@@ -45,7 +45,7 @@ ALWAYS_INLINE bool trace_names_match(const struct trace_names *names, const stru
     if (live_key_kind(node->key) == LIVE_NODE_FUNCTION &&
         likely(!LOAD(names->buckets[trace_bucket(live_key_address(node->key))])))
         return false;
-    return trace_names_match_slowly(names, node);
+    return trace_names_match_slow(names, node);
 }
 
 #endif

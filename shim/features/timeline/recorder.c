@@ -85,8 +85,8 @@ static struct timeline_process *create_file_part(const struct options *options)
 }
 
 /*
- * Taking a page costs more than the calls that fill it, and would show as a pause in one of them.
- * A forked child is often short-lived, and a filtered timeline small: those grow as they go.
+ * How much of the file to fault in at start. A page fault costs more than the calls that fill the
+ * page, and would show as a pause. Forked children and filtered timelines tend to be small.
  */
 static uint64_t first_fill_bytes(const struct options *options)
 {
@@ -147,21 +147,21 @@ bool recorder_grow_stack(struct recorder *recorder, uint32_t more)
 void recorder_route(struct recorder *recorder)
 {
     recorder->stores = timeline.every_call || (recorder->trace_slot && !timeline.slowest_only);
-    bool is_plain =
-        timeline.every_call && !timeline.traced && !LOAD(timeline.handed) && !recorder->handed_slot;
+    bool is_plain = timeline.every_call && !timeline.traced && !LOAD(timeline.callback) &&
+                    !recorder->callback_slot;
     recorder->fast_room = is_plain ? recorder->stack_room : 0;
 }
 
-void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned rank,
+void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned priority,
                    struct timeline_item item)
 {
     struct writer *writer = thread->timeline;
     if (recorder->stores)
-        store_add(&writer->store, rank, item);
+        store_add(&writer->store, priority, item);
     if (recorder->slowest.pool)
-        capture_add(&recorder->slowest, rank, item);
-    if (recorder->handed.pool)
-        capture_add(&recorder->handed, rank, item);
+        capture_add(&recorder->slowest, priority, item);
+    if (recorder->callback.pool)
+        capture_add(&recorder->callback, priority, item);
 }
 
 static void forget_open_calls(struct recorder *recorder)
@@ -187,7 +187,7 @@ static void clear_counts(struct recorder *recorder)
     PUBLISH(shared->resets, LOAD(arena->process.control.resets));
 }
 
-/* The frames that are open now are opened again later, as from this time. */
+/* Notes a stop or reset. Frames that are open now will be reopened with this start time. */
 static void note_break(const struct track *track, uint64_t recording_time)
 {
     struct recorder *recorder = track->timeline;
@@ -231,22 +231,24 @@ static void attach_writer(struct thread *thread)
         slowest_follow_reset(resets);
 }
 
-/* The last owner's items stay, so its name must join them, and outlast each of them. */
-static void part_from_owner(struct track *track, uint64_t now)
+/* The previous thread's items stay, so store its name with a priority that outlasts theirs. */
+static void end_previous_owner(struct track *track, uint64_t now)
 {
     struct recorder *recorder = track->timeline;
     struct thread *thread = track->tree->is_fiber
                                 ? this_thread
                                 : (struct thread *)((char *)track - offsetof(struct thread, own));
-    uint64_t died = recorder->died > recorder->born ? recorder->died : now;
+    uint64_t last_ran_at =
+        recorder->last_ran_at > recorder->started_at ? recorder->last_ran_at : now;
     if (thread)
         attach_writer(thread);
     if (thread && thread->timeline) {
-        calls_cut(thread, track, died);
+        calls_end_all(thread, track, last_ran_at);
         if (timeline_file &&
             (timeline.every_call || (!timeline.slowest_only && recorder->has_traced)))
-            marks_name_track(thread, recorder, NULL,
-                             timeline_rank((died - recorder->born) & TIMELINE_PAYLOAD));
+            marks_name_track(
+                thread, recorder, NULL,
+                timeline_priority((last_ran_at - recorder->started_at) & TIMELINE_PAYLOAD));
     }
     forget_open_calls(recorder);
 }
@@ -259,21 +261,21 @@ static void tree_started(struct track *track)
     if (is_current && recorder->shared->resets != LOAD(arena->process.control.resets))
         clear_counts(recorder);
     if (is_current && recorder->shared->tree == track->tree) {
-        part_from_owner(track, now);
+        end_previous_owner(track, now);
     } else {
         if (is_current) /* The old tree keeps its open calls, and any trace of --slowest. */
-            capture_discard(&recorder->handed);
+            capture_discard(&recorder->callback);
         if (!(recorder = track->timeline = renew_recorder(recorder)))
             return;
     }
-    recorder->born = now;
+    recorder->started_at = now;
     recorder->left_at = recorder->break_at = 0;
     recorder->has_traced = false;
     recorder->stopped_ticks_seen = LOAD(arena->process.control.stopped_ticks);
     recorder->shared->tree = track->tree;
     recorder->shared->waited_ticks = recorder_waited(track);
-    recorder->place = __atomic_add_fetch(&last_track_id, 1, __ATOMIC_RELAXED);
-    PUBLISH(recorder->shared->id, (uint32_t)recorder->place);
+    recorder->position = __atomic_add_fetch(&last_track_id, 1, __ATOMIC_RELAXED);
+    PUBLISH(recorder->shared->id, (uint32_t)recorder->position);
     recorder_note_owner(track);
     recorder_route(recorder);
     if (timeline_file)
@@ -303,10 +305,10 @@ static void thread_ended(struct thread *thread)
         return;
     recorder_note_owner(&thread->own);
     SYS(SYS_prctl, PR_GET_NAME, recorder->shared->name);
-    recorder->died = clock_ticks();
+    recorder->last_ran_at = clock_ticks();
 }
 
-/* The track's own sum does not have this wait yet; if it does, `resumed` follows. */
+/* The track's sum does not include this wait yet. Where it does, `resumed` corrects this. */
 static void gap(struct thread *thread, struct live_node *node, uint64_t wait_ticks)
 {
     (void)node;
@@ -339,11 +341,11 @@ static void resumed(struct thread *thread)
     if (before != recorder || !recorder->shared->tid)
         recorder_note_owner(thread->track);
     if (before && before != recorder)
-        before->left_at = before->died = now;
+        before->left_at = before->last_ran_at = now;
     recorder_route(recorder);
     add_time_away(thread, recorder, now);
     if (thread->stopped) {
-        calls_cut(thread, thread->track, thread->control.stopped_at);
+        calls_end_all(thread, thread->track, thread->control.stopped_at);
         note_break(thread->track, recording_time);
         return;
     }

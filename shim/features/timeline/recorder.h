@@ -8,8 +8,8 @@
 #include "shim/features/timeline/store.h"
 
 struct timeline_settings {
-    struct trace_names *traced; /* By --trace, or NULL. */
-    struct trace_names *handed; /* By treeprof_on_trace, or NULL. */
+    struct trace_names *traced;   /* By --trace, or NULL. */
+    struct trace_names *callback; /* By treeprof_on_trace, or NULL. */
     uint64_t min_ticks;
     bool every_call, slowest_only;
 };
@@ -20,20 +20,20 @@ extern struct timeline_settings timeline;
 struct recorder {
     struct timeline_track *shared; /* NULL without memory. */
     uint32_t stack_room;
-    uint32_t fast_room;  /* The same while calls go to the store and nowhere else; or 0. */
-    uint64_t place;      /* Of the next item. Kept whole: loading it after a narrow store stalls. */
-    bool stores;         /* What ends now goes to the store: by --timeline, or by --trace. */
+    uint32_t fast_room;  /* stack_room while calls go only to the store; else 0. */
+    uint64_t position;   /* The next item's. One word: a load after a narrow store stalls. */
+    bool stores;         /* Whether ended calls go to the store, for --timeline or --trace. */
     uint32_t trace_slot; /* Where the root of the open trace is on the stack, plus one; or 0. */
-    uint32_t handed_slot;
+    uint32_t callback_slot;
     uint32_t generation;
-    uint64_t away_ticks, left_at; /* Its time switched out. */
-    uint64_t born, died;          /* When its thread or fiber began, and last ran. */
+    uint64_t away_ticks, left_at;     /* Its time switched out. */
+    uint64_t started_at, last_ran_at; /* When its thread or fiber began, and last ran. */
     uint64_t stopped_ticks_seen;
     uint64_t break_at; /* Of the last stop or reset, on the recording clock; 0 once resumed. */
     uint64_t inherited_start, inherited_waited; /* For the frames that were open then. */
     bool has_traced;
-    struct capture slowest, handed;
-    const struct trace_names *handed_names;
+    struct capture slowest, callback;
+    const struct trace_names *callback_names;
 };
 
 enum {
@@ -74,26 +74,27 @@ ALWAYS_INLINE bool recorder_has_room(struct recorder *recorder, uint32_t more)
            recorder_grow_stack(recorder, more);
 }
 
-#define PLACE_ORDER (1ULL << 32)
-#define PLACE_DEPTH (1ULL << 48)
+#define POSITION_ORDER (1ULL << 32)
+#define POSITION_DEPTH (1ULL << 48)
 
 /* The next item of the track. */
 ALWAYS_INLINE struct timeline_item recorder_item(struct recorder *recorder, uint64_t start,
                                                  uint64_t value, uint64_t head)
 {
-    uint64_t place = recorder->place;
-    bool wraps = (uint16_t)(place >> 32) == UINT16_MAX;
-    recorder->place = place + PLACE_ORDER - (wraps ? PLACE_DEPTH : 0);
-    return (struct timeline_item){.start = start, .place = place, .value = value, .head = head};
+    uint64_t position = recorder->position;
+    bool wraps = (uint16_t)(position >> 32) == UINT16_MAX;
+    recorder->position = position + POSITION_ORDER - (wraps ? POSITION_DEPTH : 0);
+    return (struct timeline_item){
+        .start = start, .position = position, .value = value, .head = head};
 }
 
 static inline void recorder_set_depth(struct recorder *recorder, uint16_t depth)
 {
-    recorder->place = recorder->place % PLACE_DEPTH + depth * PLACE_DEPTH;
+    recorder->position = recorder->position % POSITION_DEPTH + depth * POSITION_DEPTH;
 }
 
 /* Gives the item to the store and the captures that want it. */
-void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned rank,
+void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned priority,
                    struct timeline_item item);
 /* Sets `stores` and `fast_room` after a change to what they depend on. */
 void recorder_route(struct recorder *recorder);
@@ -102,13 +103,13 @@ void recorder_note_owner(const struct track *track);
 /* calls.c */
 void calls_opened(struct thread *thread, struct frame *frame, uint64_t now);
 void calls_closed(struct thread *thread, struct frame *frame, uint64_t now);
-/* Opens the top call anew, after slow work of our own at its start. */
-void calls_begin_again(struct thread *thread);
+/* Restarts the top call's clock, so that it excludes slow work that treeprof did at its entry. */
+void calls_restart_top(struct thread *thread);
 /* Ends every open call of the track, as partial. */
-void calls_cut(struct thread *thread, struct track *track, uint64_t now);
+void calls_end_all(struct thread *thread, struct track *track, uint64_t now);
 /*
- * The same from the first call that has lost its frame: adaptive mode took it away, or a signal
- * handler jumped out of the hook.
+ * Ends open calls, as partial, from the first one that no longer has a frame: adaptive mode
+ * removed it, or a signal handler jumped out of the hook.
  */
 void calls_match_frames(struct thread *thread, uint64_t now);
 
@@ -122,13 +123,16 @@ void traces_abandon(struct recorder *recorder);
 
 /* marks.c */
 void marks_recorded(struct thread *thread, const char *key, struct treeprof_value value);
-/* Says whose track this is, for when its record has passed on: in the capture, else the store. */
+/*
+ * Stores the thread's name as an item, as the track is reused after it exits. The item goes to the
+ * capture, or to the store if that is NULL.
+ */
 void marks_name_track(struct thread *thread, struct recorder *recorder, struct capture *capture,
-                      unsigned rank);
+                      unsigned priority);
 
 /* callback.c */
-extern struct capture_pool handed_pool;
+extern struct capture_pool callback_pool;
 void callback_process_started(void);
-void callback_hand_over(const struct trace_names *names, struct timeline_chunk *chain);
+void callback_deliver_later(const struct trace_names *names, struct timeline_chunk *chain);
 
 #endif

@@ -4,7 +4,7 @@
 #include "shim/os/private.h"
 
 enum {
-    PATIENCE_MS = 100
+    LOCK_TIMEOUT_MS = 100
 };
 
 struct kept_trace {
@@ -17,7 +17,7 @@ struct capture_pool slowest_pool;
 static struct kept_traces {
     struct kept_trace *heap; /* The fastest is first. */
     uint64_t count, room, resets;
-    uint64_t least_ticks; /* What a trace needs to get in. */
+    uint64_t least_ticks; /* A shorter trace is rejected. */
     uint32_t lock;
 } kept;
 
@@ -36,13 +36,13 @@ static void forget_before(uint64_t resets)
         return;
     kept.resets = resets;
     while (kept.count)
-        capture_pool_take_back(&slowest_pool, kept.heap[--kept.count].chain);
+        capture_pool_release(&slowest_pool, kept.heap[--kept.count].chain);
     PUBLISH(kept.least_ticks, 0);
 }
 
 void slowest_follow_reset(uint64_t resets)
 {
-    if (LOAD(kept.resets) >= resets || !lock_within(&kept.lock, PATIENCE_MS))
+    if (LOAD(kept.resets) >= resets || !lock_within(&kept.lock, LOCK_TIMEOUT_MS))
         return;
     forget_before(resets);
     unlock(&kept.lock);
@@ -73,29 +73,29 @@ static void replace_fastest(struct kept_trace trace)
     kept.heap[at] = trace;
 }
 
-/* The chain that lost its place, or NULL. */
+/* Returns the chain that was rejected or evicted, or NULL. */
 static struct timeline_chunk *admit(struct kept_trace trace)
 {
     forget_before(trace.chain->resets);
     if (trace.chain->resets != kept.resets || trace.ticks < kept.least_ticks)
         return trace.chain;
-    struct timeline_chunk *loser = NULL;
+    struct timeline_chunk *evicted = NULL;
     if (kept.count < kept.room) {
         insert(trace);
     } else {
-        loser = kept.heap[0].chain;
+        evicted = kept.heap[0].chain;
         replace_fastest(trace);
     }
     if (kept.count == kept.room)
         PUBLISH(kept.least_ticks, kept.heap[0].ticks + 1);
-    return loser;
+    return evicted;
 }
 
 void slowest_offer(struct timeline_chunk *chain, uint64_t ticks)
 {
-    if (chain && lock_within(&kept.lock, PATIENCE_MS)) {
+    if (chain && lock_within(&kept.lock, LOCK_TIMEOUT_MS)) {
         chain = admit((struct kept_trace){ticks, chain});
         unlock(&kept.lock);
     }
-    capture_pool_take_back(&slowest_pool, chain);
+    capture_pool_release(&slowest_pool, chain);
 }

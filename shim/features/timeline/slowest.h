@@ -8,9 +8,9 @@ extern struct capture_pool slowest_pool;
 
 void slowest_start(uint64_t resets);
 void slowest_follow_reset(uint64_t resets);
-/* Spares most traces the lock of slowest_offer. */
+/* A check without the lock, which rejects most traces before slowest_offer. */
 bool slowest_would_keep(uint64_t ticks);
-/* Takes the chain, and frees whichever trace is then one too many. */
+/* Takes ownership of the chain. If too many traces are then held, evicts the fastest. */
 void slowest_offer(struct timeline_chunk *chain, uint64_t ticks);
 
 #endif

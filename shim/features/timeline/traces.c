@@ -8,10 +8,10 @@ static THREAD_LOCAL const struct live_module *unsearched;
 static void begin_if_named(struct recorder *recorder, struct live_node *node)
 {
     struct timeline_track *shared = recorder->shared;
-    const struct trace_names *handed = LOAD(timeline.handed);
+    const struct trace_names *callback = LOAD(timeline.callback);
     bool is_traced = timeline_file && timeline.traced && trace_names_match(timeline.traced, node);
-    bool is_handed = handed && trace_names_match(handed, node);
-    if (likely(!is_traced && !is_handed))
+    bool has_callback = callback && trace_names_match(callback, node);
+    if (likely(!is_traced && !has_callback))
         return;
     node->flags |= LIVE_NODE_ANNOTATED;
     if (is_traced && !recorder->trace_slot) {
@@ -21,10 +21,10 @@ static void begin_if_named(struct recorder *recorder, struct live_node *node)
         if (timeline.slowest_only)
             recorder->slowest = (struct capture){.pool = &slowest_pool, .resets = shared->resets};
     }
-    if (is_handed && !recorder->handed_slot) {
-        recorder->handed_slot = shared->stacked;
-        recorder->handed = (struct capture){.pool = &handed_pool};
-        recorder->handed_names = handed;
+    if (has_callback && !recorder->callback_slot) {
+        recorder->callback_slot = shared->stacked;
+        recorder->callback = (struct capture){.pool = &callback_pool};
+        recorder->callback_names = callback;
     }
     recorder_route(recorder);
 }
@@ -37,14 +37,14 @@ static bool needs_search(const struct trace_names *names, const struct live_modu
 /* The call that brought the module to light may itself be a trace. */
 static void search_new_module(void)
 {
-    struct trace_names *lists[] = {timeline.traced, LOAD(timeline.handed)};
+    struct trace_names *lists[] = {timeline.traced, LOAD(timeline.callback)};
     for (size_t i = 0; i < 2; i++)
         if (needs_search(lists[i], unsearched))
             trace_names_search(lists[i], unsearched);
     thread_unmute();
     struct thread *thread = thread_enter(CALLER_SP());
     if (thread) {
-        calls_begin_again(thread);
+        calls_restart_top(thread);
         thread_leave(thread);
     }
     thread_mute();
@@ -56,18 +56,18 @@ void traces_consider(struct recorder *recorder, struct live_node *node)
     if (likely(node->calls > 1) || live_key_kind(node->key) != LIVE_NODE_FUNCTION || !node->module)
         return;
     if ((needs_search(timeline.traced, node->module) ||
-         needs_search(LOAD(timeline.handed), node->module)) &&
+         needs_search(LOAD(timeline.callback), node->module)) &&
         !on_signal_stack()) {
         unsearched = node->module;
         defer(search_new_module);
     }
 }
 
-/* The root goes last, and at the top rank: nothing makes it give way. */
+/* The root goes last, at the highest priority, so it is never evicted. */
 static struct timeline_chunk *finish(struct capture *capture, struct timeline_item root)
 {
     root.head |= TIMELINE_TRACE;
-    capture_add(capture, TIMELINE_RANKS - 1, root);
+    capture_add(capture, TIMELINE_PRIORITIES - 1, root);
     return capture_finish(capture);
 }
 
@@ -80,10 +80,10 @@ static void offer_to_slowest(struct thread *thread, struct recorder *recorder,
         capture_discard(capture);
         return;
     }
-    marks_name_track(thread, recorder, capture, TIMELINE_RANKS - 1);
+    marks_name_track(thread, recorder, capture, TIMELINE_PRIORITIES - 1);
     if (capture->lost_calls) {
-        uint64_t head = timeline_mark_head(TIMELINE_LOST, 0, 0, TIMELINE_RANKS - 1);
-        capture_add(capture, TIMELINE_RANKS - 1,
+        uint64_t head = timeline_mark_head(TIMELINE_LOST, 0, 0, TIMELINE_PRIORITIES - 1);
+        capture_add(capture, TIMELINE_PRIORITIES - 1,
                     recorder_item(recorder, root.start, capture->lost_calls, head));
     }
     slowest_offer(finish(capture, root), ticks);
@@ -93,12 +93,12 @@ void traces_end(struct thread *thread, struct recorder *recorder, uint32_t slot,
                 struct timeline_item root)
 {
     uint64_t ticks = root.head & TIMELINE_PAYLOAD;
-    if (recorder->handed_slot == slot) {
-        recorder->handed_slot = 0;
+    if (recorder->callback_slot == slot) {
+        recorder->callback_slot = 0;
         if (root.head & TIMELINE_PARTIAL)
-            capture_discard(&recorder->handed);
+            capture_discard(&recorder->callback);
         else
-            callback_hand_over(recorder->handed_names, finish(&recorder->handed, root));
+            callback_deliver_later(recorder->callback_names, finish(&recorder->callback, root));
     }
     if (recorder->trace_slot == slot) {
         recorder->trace_slot = 0;
@@ -109,14 +109,14 @@ void traces_end(struct thread *thread, struct recorder *recorder, uint32_t slot,
         }
     }
     if (ticks >= timeline.min_ticks)
-        recorder_keep(thread, recorder, timeline_rank(ticks), root);
+        recorder_keep(thread, recorder, timeline_priority(ticks), root);
     recorder_route(recorder);
 }
 
 void traces_abandon(struct recorder *recorder)
 {
     capture_discard(&recorder->slowest);
-    capture_discard(&recorder->handed);
-    recorder->trace_slot = recorder->handed_slot = 0;
+    capture_discard(&recorder->callback);
+    recorder->trace_slot = recorder->callback_slot = 0;
     recorder_route(recorder);
 }

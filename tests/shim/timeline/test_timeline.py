@@ -1,4 +1,4 @@
-"""--timeline: what it keeps, what gives way at the cap, and what survives a kill."""
+"""--timeline: what it keeps, what is evicted at the cap, and what survives a kill."""
 import random
 import signal
 import time

@@ -3,6 +3,15 @@ foreach layer : ['os', 'file', 'core', 'features', 'entry', 'process']
   subdir(layer)
 endforeach
 
+old_glibc_arguments = []
+if not cc.has_header_symbol('dlfcn.h', '_dl_find_object', args: '-D_GNU_SOURCE')
+  if not cc.has_header_symbol('unistd.h', '_Fork', args: '-D_GNU_SOURCE')
+    error('treeprof needs glibc 2.34 or later')
+  endif
+  shim_sources += files('os/find_object.c')
+  old_glibc_arguments = ['-include', meson.current_source_dir() / 'os/find_object.h']
+endif
+
 shim_settings = {
   'include_directories': includes,
   'gnu_symbol_visibility': 'hidden',
@@ -14,7 +23,7 @@ shim_settings = {
     # behind the source's back.
     '-fno-builtin', '-fno-stack-protector', '-U_FORTIFY_SOURCE', '-fno-strict-aliasing',
   ] + cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-instrument-functions')
-    + (host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : []),
+    + (host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : []) + old_glibc_arguments,
   # Bound at load: lazy binding needs more stack than a small thread or a signal handler has.
   'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions',
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],

@@ -125,8 +125,25 @@ def test_otlp_makes_a_trace_of_each_traced_or_outermost_call():
 
 def test_otlp_with_hostile_names_and_many_spans():
     assert len(readers.otlp_spans(export("otlp", samples.hostile()))) == 1 + 2 * len(HOSTILE_NAMES)
-    path = export("otlp", samples.deep(4001))
-    assert len(readers.otlp_spans(path)) == 4001 and path.read_text().count("\n") == 3
+    path = export("otlp", samples.deep(8000))
+    assert len(readers.otlp_spans(path)) == 8000 and path.read_text().count("\n") == 3
+
+
+def test_otlp_keeps_lines_short_whatever_one_call_holds():
+    main = Node("\x01" * 400_000, 50_000)
+    events = [Event(0, 50_000, 50_000, main)]
+    events += [Event(0, parent=0, kind="record", name=f"key{n}", value="v" * 5000)
+               for n in range(300)]
+    events += [Event(n, parent=0, kind="instant", name="tick", value=1) for n in range(30_000)]
+    process = Process([Thread([main], events=events)], metadata={"huge": "m" * 2**20, "small": "s"})
+    path = export("otlp", write(Path("p.treeprof"), process))
+    call, *more = readers.otlp_spans(path)
+    assert len(call["attributes"]) + call["droppedAttributesCount"] == 2 + 300
+    assert {(span["name"], span["parentSpanId"]) for span in more} == {
+        ("[more events]", call["spanId"])}
+    assert sum(len(span["events"]) for span in (call, *more)) == 30_000
+    resource = json.loads(path.read_text().partition("\n")[0])["resourceSpans"][0]["resource"]
+    assert resource["droppedAttributesCount"] == 1 and "small" in str(resource)
 
 
 def test_a_timeline_has_no_other_axis():

@@ -9,9 +9,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+/*
+ * By default a collector's file receiver takes lines of up to 1 MiB. The other limits let any one
+ * span fit a line, with the resource before it, even if each byte of a name is escaped to six.
+ */
 enum {
-    SPANS_PER_LINE = 2000 /* Keeps a line far below the size that collectors accept. */
+    LINE_BYTES = 1000000,
+    NAME_BYTES = 32 << 10,
+    ATTRIBUTES_BYTES = 128 << 10, /* Of one list. */
+    FULL_SPAN_BYTES = 256 << 10   /* A span this long takes no more events. */
 };
+
+#define LINE_END "]}]}]}\n"
 
 struct open_span {
     uint32_t trace;      /* The index of its trace's outermost call. */
@@ -20,12 +29,17 @@ struct open_span {
 };
 
 struct writer {
-    struct json json;
+    FILE *out;
+    struct json json; /* Into `piece`: a span, or the start of a line. */
+    char *piece, *line_start;
+    size_t piece_length;
+    size_t line_length; /* 0 between lines. */
+    size_t attributes_length;
+    uint32_t dropped_attributes;
     const struct profile *profile;
     struct arguments arguments;
     const struct track *track;
     uint64_t seed; /* Of the track's ids: an export gives the same ids each time. */
-    uint32_t spans_in_line;
     ARRAY(struct open_span) open;
     ARRAY(uint32_t) marks; /* The instants, gauges and flows of the open calls. */
 };
@@ -44,17 +58,57 @@ static uint64_t span_id(const struct writer *writer, uint32_t call)
     return (writer->seed << 32) + call + 1;
 }
 
-static void open_attribute(struct json *json, const char *key)
+struct place {
+    off_t offset;
+    bool after_value;
+};
+
+static struct place open_attribute(struct json *json, const char *key)
 {
+    struct place start = {ftello(json->out), json->after_value};
     json_open_object(json, NULL);
     json_string(json, "key", key);
     json_open_object(json, "value");
+    return start;
 }
 
-static void close_attribute(struct json *json)
+/* Takes the attribute back if its list has no room for it. */
+static void close_attribute(struct writer *writer, struct place start)
 {
+    struct json *json = &writer->json;
     json_close_object(json);
     json_close_object(json);
+    size_t length = (size_t)(ftello(json->out) - start.offset);
+    if (writer->attributes_length + length <= ATTRIBUTES_BYTES) {
+        writer->attributes_length += length;
+        return;
+    }
+    fseeko(json->out, start.offset, SEEK_SET);
+    json->after_value = start.after_value;
+    writer->dropped_attributes++;
+}
+
+static void close_attributes(struct writer *writer)
+{
+    json_close_array(&writer->json);
+    if (writer->dropped_attributes)
+        json_unsigned(&writer->json, "droppedAttributesCount", writer->dropped_attributes);
+    writer->attributes_length = writer->dropped_attributes = 0;
+}
+
+static void write_name(struct json *json, const char *name)
+{
+    char *cut = strlen(name) > NAME_BYTES ? format_text("%.*s...", NAME_BYTES, name) : NULL;
+    json_string(json, "name", cut ? cut : name);
+    free(cut);
+}
+
+/* Makes `piece` whole. The next is written over it. */
+static void end_piece(struct writer *writer)
+{
+    if (fflush(writer->json.out) != 0)
+        memory_exhausted();
+    rewind(writer->json.out);
 }
 
 /* 64-bit integers are strings in this format. */
@@ -66,18 +120,18 @@ static void write_quoted_number(struct json *json, const char *key, uint64_t val
     putc_unlocked('"', json->out);
 }
 
-static void write_text_attribute(struct json *json, const char *key, const char *text)
+static void write_text_attribute(struct writer *writer, const char *key, const char *text)
 {
-    open_attribute(json, key);
-    json_string(json, "stringValue", text);
-    close_attribute(json);
+    struct place start = open_attribute(&writer->json, key);
+    json_string(&writer->json, "stringValue", text);
+    close_attribute(writer, start);
 }
 
-static void write_number_attribute(struct json *json, const char *key, uint64_t value)
+static void write_number_attribute(struct writer *writer, const char *key, uint64_t value)
 {
-    open_attribute(json, key);
-    write_quoted_number(json, "intValue", value > INT64_MAX ? INT64_MAX : value);
-    close_attribute(json);
+    struct place start = open_attribute(&writer->json, key);
+    write_quoted_number(&writer->json, "intValue", value > INT64_MAX ? INT64_MAX : value);
+    close_attribute(writer, start);
 }
 
 static void write_datum_attribute(struct writer *writer, const char *key, struct datum value)
@@ -85,12 +139,12 @@ static void write_datum_attribute(struct writer *writer, const char *key, struct
     bool is_integer =
         value.type == DATUM_SIGNED || (value.type == DATUM_UNSIGNED && value.bits <= INT64_MAX);
     char *text = datum_exact_text(writer->profile, value);
-    open_attribute(&writer->json, key);
+    struct place start = open_attribute(&writer->json, key);
     if (value.type == DATUM_DOUBLE && isfinite(datum_as_double(value)))
         json_datum(&writer->json, "doubleValue", writer->profile, value);
     else
         json_string(&writer->json, is_integer ? "intValue" : "stringValue", text);
-    close_attribute(&writer->json);
+    close_attribute(writer, start);
     free(text);
 }
 
@@ -115,21 +169,22 @@ static void write_resource(struct writer *writer)
                               : "";
     json_open_object(json, "resource");
     json_open_array(json, "attributes");
-    write_text_attribute(json, "service.name", *program ? program : "unknown_service");
-    write_text_attribute(json, "host.name", profile_text(writer->profile, process->host));
-    write_number_attribute(json, "process.pid", process->pid);
+    write_text_attribute(writer, "service.name", *program ? program : "unknown_service");
+    write_text_attribute(writer, "host.name", profile_text(writer->profile, process->host));
+    write_number_attribute(writer, "process.pid", process->pid);
     run_facts facts = run_facts_of(writer->profile, process);
     ARRAY_EACH(fact, facts) {
         char *key = format_text("treeprof.%s", fact->key);
-        write_text_attribute(json, key, fact->value);
+        write_text_attribute(writer, key, fact->value);
         free(key);
     }
     run_facts_free(&facts);
-    json_close_array(json);
+    close_attributes(writer);
     json_close_object(json);
 }
 
-static void open_line(struct writer *writer)
+/* All lines of a track start alike. */
+static void prepare_line_start(struct writer *writer)
 {
     struct json *json = &writer->json;
     json->after_value = false;
@@ -144,13 +199,27 @@ static void open_line(struct writer *writer)
     json_string(json, "version", TREEPROF_RELEASE);
     json_close_object(json);
     json_open_array(json, "spans");
+    end_piece(writer);
+    free(writer->line_start);
+    writer->line_start = format_text("%.*s", (int)writer->piece_length, writer->piece);
 }
 
 static void close_line(struct writer *writer)
 {
-    if (writer->spans_in_line)
-        put(writer->json.out, "]}]}]}\n");
-    writer->spans_in_line = 0;
+    if (writer->line_length)
+        put(writer->out, LINE_END);
+    writer->line_length = 0;
+}
+
+static void move_span_to_line(struct writer *writer)
+{
+    end_piece(writer);
+    if (writer->line_length + writer->piece_length + strlen("," LINE_END) > LINE_BYTES)
+        close_line(writer);
+    const char *before = writer->line_length ? "," : writer->line_start;
+    put(writer->out, before);
+    fwrite_unlocked(writer->piece, 1, writer->piece_length, writer->out);
+    writer->line_length += strlen(before) + writer->piece_length;
 }
 
 static void write_mark(struct writer *writer, uint32_t index)
@@ -160,44 +229,62 @@ static void write_mark(struct writer *writer, uint32_t index)
     arguments_read(&writer->arguments, index);
     json_open_object(json, NULL);
     write_quoted_number(json, "timeUnixNano", event->start_ns + writer->track->to_unix_ns);
-    json_string(json, "name", writer->arguments.name);
+    write_name(json, writer->arguments.name);
     json_open_array(json, "attributes");
     write_arguments(writer);
     if (event->kind != EVENT_INSTANT)
         write_datum_attribute(writer, event->kind == EVENT_FLOW ? "id" : "value",
                               event_value(event));
     if (event->unit)
-        write_text_attribute(json, "unit", profile_text(writer->profile, event->unit));
-    json_close_array(json);
+        write_text_attribute(writer, "unit", profile_text(writer->profile, event->unit));
+    close_attributes(writer);
     json_close_object(json);
 }
 
+struct span_head {
+    uint32_t trace, id, parent; /* Indexes of events. */
+    const char *name;
+    uint64_t start_ns, end_ns;
+};
+
 /* Spelled out rather than built member by member: a million spans must take under two seconds. */
-static void write_span_head(struct writer *writer, const struct timeline_step *step,
-                            const struct open_span *span)
+static void write_span_head(struct writer *writer, const struct span_head *head)
 {
     FILE *out = writer->json.out;
-    json_key(&writer->json, NULL);
     put(out, "{\"traceId\":\"");
     put_hex(out, writer->seed);
-    put_hex(out, hash_mix(writer->seed, span->trace) << 32 | (span->trace + 1));
+    put_hex(out, hash_mix(writer->seed, head->trace) << 32 | (head->trace + 1));
     put(out, "\",\"spanId\":\"");
-    put_hex(out, span_id(writer, step->index));
-    if (span->trace != step->index) {
+    put_hex(out, span_id(writer, head->id));
+    if (head->trace != head->id) {
         put(out, "\",\"parentSpanId\":\"");
-        put_hex(out, span_id(writer, step->event->parent));
+        put_hex(out, span_id(writer, head->parent));
     }
-    put(out, "\",\"name\":\"");
-    put_escaped(out, SYNTAX_JSON, writer->arguments.name);
-    put(out, "\",\"kind\":1,\"startTimeUnixNano\":\"");
-    put_unsigned(out, span->start_ns + writer->track->to_unix_ns);
+    put(out, "\"");
+    writer->json.after_value = true;
+    write_name(&writer->json, head->name);
+    put(out, ",\"kind\":1,\"startTimeUnixNano\":\"");
+    put_unsigned(out, head->start_ns + writer->track->to_unix_ns);
     put(out, "\",\"endTimeUnixNano\":\"");
-    put_unsigned(out, step->at_ns + writer->track->to_unix_ns);
+    put_unsigned(out, head->end_ns + writer->track->to_unix_ns);
     put(out, "\",\"attributes\":[{\"key\":\"thread.id\",\"value\":{\"intValue\":\"");
     put_unsigned(out, writer->track->tid);
-    put(out, "\"}},{\"key\":\"treeprof.cpu_ns\",\"value\":{\"intValue\":\"");
-    put_unsigned(out, step->event->cpu_ns);
     put(out, "\"}}");
+}
+
+/* Adds as many marks from `next` on as fit, and returns the first that did not. */
+static uint32_t finish_span(struct writer *writer, uint32_t next)
+{
+    close_attributes(writer);
+    if (next < writer->marks.count) {
+        json_open_array(&writer->json, "events");
+        while (next < writer->marks.count && ftello(writer->json.out) < FULL_SPAN_BYTES)
+            write_mark(writer, writer->marks.items[next++]);
+        json_close_array(&writer->json);
+    }
+    json_close_object(&writer->json);
+    move_span_to_line(writer);
+    return next;
 }
 
 /* A span is written when it closes, since only then are its marks known. */
@@ -206,22 +293,23 @@ static void close_span(struct writer *writer, const struct timeline_step *step)
     if (!writer->open.count)
         return;
     struct open_span span = writer->open.items[--writer->open.count];
-    if (!writer->spans_in_line++)
-        open_line(writer);
     arguments_read(&writer->arguments, step->index);
-    write_span_head(writer, step, &span);
+    write_span_head(writer,
+                    &(struct span_head){span.trace, step->index, step->event->parent,
+                                        writer->arguments.name, span.start_ns, step->at_ns});
+    put(writer->json.out, ",{\"key\":\"treeprof.cpu_ns\",\"value\":{\"intValue\":\"");
+    put_unsigned(writer->json.out, step->event->cpu_ns);
+    put(writer->json.out, "\"}}");
     write_arguments(writer);
-    json_close_array(&writer->json);
-    if (writer->marks.count > span.first_mark) {
-        json_open_array(&writer->json, "events");
-        for (uint32_t i = span.first_mark; i < writer->marks.count; i++)
-            write_mark(writer, writer->marks.items[i]);
-        json_close_array(&writer->json);
-        writer->marks.count = span.first_mark;
+    for (uint32_t next = finish_span(writer, span.first_mark); next < writer->marks.count;) {
+        /* A span can't be split, so children of no duration carry the rest of its marks. */
+        uint32_t first = writer->marks.items[next];
+        uint64_t at_ns = writer->track->thread->events.items[first].start_ns;
+        write_span_head(writer, &(struct span_head){span.trace, first, step->index, "[more events]",
+                                                    at_ns, at_ns});
+        next = finish_span(writer, next);
     }
-    json_close_object(&writer->json);
-    if (writer->spans_in_line == SPANS_PER_LINE)
-        close_line(writer);
+    writer->marks.count = span.first_mark;
 }
 
 static void open_span(struct writer *writer, const struct timeline_step *step)
@@ -238,6 +326,7 @@ static void write_track(struct writer *writer, const struct track *track)
     writer->seed = hash_mix(hash_mix(hash_bytes(run, strlen(run)), track->process->started_unix_ns),
                             (uint64_t)track->pid << 32 | track->tid);
     arguments_select(&writer->arguments, track->thread);
+    prepare_line_start(writer);
     struct timeline_walk walk = timeline_walk_thread(track->thread);
     for (struct timeline_step step; timeline_next(&walk, &step);) {
         if (step.kind == STEP_OPEN)
@@ -252,11 +341,17 @@ static void write_track(struct writer *writer, const struct track *track)
 
 void export_otlp(FILE *out, const struct export_request *request)
 {
-    struct writer writer = {.json.out = out, .profile = request->profile};
+    struct writer writer = {.out = out, .profile = request->profile};
+    writer.json.out = open_memstream(&writer.piece, &writer.piece_length);
+    if (!writer.json.out)
+        memory_exhausted();
     struct timeline timeline = timeline_build(request->profile);
     arguments_open(&writer.arguments, request->profile);
     ARRAY_EACH(track, timeline.tracks)
         write_track(&writer, track);
+    fclose(writer.json.out);
+    free(writer.piece);
+    free(writer.line_start);
     free(writer.open.items);
     free(writer.marks.items);
     arguments_close(&writer.arguments);

@@ -93,6 +93,7 @@ for line in sys.stdin:
 def otlp_spans(path: Path) -> list[Any]:
     """Checks the schema, and what OTLP asks beyond protobuf's own JSON form."""
     text = path.read_text()
+    assert max(map(len, path.read_bytes().splitlines())) < 2**20, "a collector would cut a line"
     assert not re.search(r'[{,]"[a-z]+_\w+":', text), "keys are lowerCamelCase"
     as_protobuf = re.sub(
         r'Id":"([0-9a-f]+)"',

@@ -29,8 +29,12 @@ static struct symbol_table read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
 {
     struct symbol_table table = {.bias = bias};
     for (; entry && entry->d_tag != DT_NULL; entry++) {
-        /* The loader relocates these in place, unless the section is read-only. */
-        const void *address = (void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < bias ? bias : 0));
+        /*
+         * The loader relocates these in place, unless the section is read-only, as the vDSO's is.
+         * gVisor links its vDSO at an address in the kernel's half.
+         */
+        uintptr_t value = entry->d_un.d_ptr;
+        const void *address = (void *)(value < bias || (intptr_t)value < 0 ? value + bias : value);
         if (entry->d_tag == DT_SYMTAB)
             table.symbols = address;
         else if (entry->d_tag == DT_STRTAB)

@@ -261,6 +261,7 @@ enum {
 
 /* One of the above, or the table. Weak and hidden: there is one in each executable or library. */
 extern uintptr_t treeprof_state_v1_ __attribute__((visibility("hidden")));
+/* NOLINTNEXTLINE(misc-definitions-in-headers) */
 __attribute__((weak)) uintptr_t treeprof_state_v1_ = TREEPROF_UNKNOWN_;
 
 /* Through dlsym, because a linker settles a weak symbol for good in a non-PIE program. */
@@ -297,6 +298,7 @@ __attribute__((constructor(101), no_instrument_function)) static void treeprof_a
  */
 __attribute__((visibility("hidden"), cold, no_instrument_function)) uintptr_t
 treeprof_attach_early_v1_(void);
+/* NOLINTNEXTLINE(misc-definitions-in-headers) */
 __attribute__((weak)) uintptr_t treeprof_attach_early_v1_(void)
 {
     if (treeprof_change_state_(TREEPROF_UNKNOWN_, TREEPROF_LOOKING_)) {

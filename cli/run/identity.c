@@ -52,7 +52,21 @@ static uint64_t mpich_job(void)
     return 0;
 }
 
-/* An ID that all ranks of this MPI or Slurm job share, or 0. */
+/* A job of one task is often a script, in which each command is a run of its own. */
+static uint64_t scheduler_job(void)
+{
+    const char *flux_tasks = getenv("FLUX_JOB_SIZE"), *slurm_tasks = getenv("SLURM_STEP_NUM_TASKS");
+    /* Flux may run inside a step of Slurm's, and on HPE's machines both set PALS_APID. */
+    if (flux_tasks)
+        return strcmp(flux_tasks, "1") == 0 ? 0 : hash_text(getenv("FLUX_JOB_ID"));
+    if (!slurm_tasks)
+        return hash_text(getenv("PALS_APID"));
+    if (strcmp(slurm_tasks, "1") == 0)
+        return 0;
+    return hash_mix(hash_text(getenv("SLURM_JOB_ID")), hash_text(getenv("SLURM_STEP_ID")));
+}
+
+/* An ID that all ranks of this job share, or 0. */
 static uint64_t job_id(void)
 {
     if (options_rank(environ) < 0)
@@ -62,12 +76,9 @@ static uint64_t job_id(void)
         return strtoull(outer_run, NULL, 16);
     uint64_t id = hash_text(getenv("PMIX_NAMESPACE"));
     id = id ? id : hash_text(getenv("OMPI_MCA_ess_base_jobid"));
+    id = id ? id : hash_text(getenv("I_MPI_HYDRA_UUID"));
     id = id ? id : mpich_job();
-    /* In a batch script, or a step of one task, each command is a run of its own. */
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (!id && tasks && strcmp(tasks, "1") != 0)
-        id = hash_mix(hash_text(getenv("SLURM_JOB_ID")), hash_text(getenv("SLURM_STEP_ID")));
-    return id;
+    return id ? id : scheduler_job();
 }
 
 static uint64_t random_id(void)

@@ -203,8 +203,9 @@ bool options_next(const char **list, char *item, size_t size)
 int32_t options_rank(char *const *environment)
 {
     /* Slurm's comes last: under mpirun in a batch job, every rank inherits the script's. */
-    static const char variables[][24] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                         "MV2_COMM_WORLD_RANK", "SLURM_PROCID"};
+    static const char variables[][24] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK",    "PMIX_RANK",
+                                         "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "FLUX_TASK_RANK",
+                                         "SLURM_PROCID"};
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *value = options_lookup(environment, variables[i]);
         uint64_t rank;

@@ -72,6 +72,12 @@ def test_bad_variable_stops_run_but_not_a_preload():
     assert run.stderr.count("\n") == 1 and run.profile.processes[0].mode == "exact"
 
 
+def test_a_misspelt_clock_is_reported():
+    bad = {"TREEPROF_CLOCK": "monotnic"}
+    assert "takes auto or monotonic" in treeprof("run", "true", env=bad, status=125).stderr
+    assert "expected auto or monotonic" in record(program(), env=bad).stderr
+
+
 def test_metadata_survives_any_punctuation():
     pairs = {"list": "a,b;c", "path": "C:\\dir\\", "sum": "x=y", "empty": "", "é": "ü \"q\""}
     run = record_with_run(program(),

@@ -252,6 +252,13 @@ def test_marks_and_notes():
         assert words in report()
 
 
+@pytest.mark.parametrize("count, words", [(1, "1 sample has only part of its stack"),
+                                          (2000, "2,000 samples have only part of their stack")])
+def test_dropped_counts_agree_in_number(count, words):
+    write(FILE, Process([Thread([Node("main", MS)])], dropped={"truncated_stacks": count}))
+    assert words in report()
+
+
 @pytest.mark.parametrize("overhead, wait, advised", [(8, 0, True), (2, 0, False), (8, 990, False)])
 def test_hook_cost(overhead, wait, advised):
     write(FILE, Node("main", (1 + wait) * MS, wait=wait * MS,

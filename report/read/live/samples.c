@@ -21,10 +21,10 @@ static void free_samples(struct reading *reading)
     reading->samples = NULL;
 }
 
-static bool has_metric(const struct reading *reading, const char *key)
+static bool has_metric(const struct reading *reading, enum metric_id id)
 {
     ARRAY_EACH(metric, reading->process->metrics)
-        if (strcmp(profile_text(reading->profile, *metric), key) == 0)
+        if (strcmp(profile_text(reading->profile, *metric), metric_table[id].name) == 0)
             return true;
     return false;
 }
@@ -47,8 +47,7 @@ uint32_t samples_place(struct reading *reading, const struct placed_node *parent
         site.wall_ns = reading_ns(reading, node->self_ticks);
         site.wait_ns = at_most(reading_ns(reading, node->wait_ticks), site.wall_ns);
         site.overhead_ns = at_most(reading_ns(reading, node->slow_ticks), site.wall_ns);
-    } else if (!has_metric(reading, metric_table[METRIC_ALLOC_COUNT]
-                                        .name)) { /* Else --with alloc has counted them all. */
+    } else if (!has_metric(reading, METRIC_ALLOC_COUNT)) { /* Else --with alloc counts them all. */
         reading_add_metric(reading, site.node, METRIC_ALLOC_COUNT, node->alloc_count);
         reading_add_metric(reading, site.node, METRIC_ALLOC_BYTES, node->alloc_bytes);
     }

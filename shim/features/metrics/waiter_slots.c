@@ -8,8 +8,8 @@
 
 struct waiter_slot {
     const void *lock; /* NULL if the slot is free. */
-    uint64_t
-        since; /* On the recording clock: earlier waiting is charged to a holder. 0 until set. */
+    /* On the recording clock. The wait up to here has been charged to a holder. 0 until set. */
+    uint64_t since;
 };
 
 uint32_t treeprof_private_waiters[LOCK_HASHES];

@@ -18,6 +18,7 @@ cli_sources = files(
   'run/diagnosis.c',
   'run/git.c',
   'run/identity.c',
+  'run/list.c',
   'run/options.c',
   'run/preload.c',
   'run/profiles.c',

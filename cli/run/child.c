@@ -137,13 +137,13 @@ static struct run_outcome reap(pid_t child, const char *program)
     TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage));
     if (had_no_children) /* Otherwise this peak may be a child's. */
         outcome.ending.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
-    outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    outcome.status = outcome.signal ? STATUS_AFTER_SIGNAL + outcome.signal : WEXITSTATUS(status);
+    int signal = outcome.ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    outcome.status = signal ? STATUS_AFTER_SIGNAL + signal : WEXITSTATUS(status);
+    outcome.ending.status = outcome.status;
     return outcome;
 }
 
-/* Lets Ctrl-C stop the sealing, which loses nothing. Discards one that was meant for the program.
- */
+/* Lets Ctrl-C stop the sealing, which loses nothing. Discards one meant for the program. */
 static void allow_interrupt(void)
 {
     sigset_t interrupt;
@@ -171,7 +171,7 @@ struct run_outcome run_child(char **command)
     }
     relay_until_end(child, &signals);
     struct run_outcome outcome = reap(child, command[0]);
-    if (outcome.signal != SIGINT)
+    if (outcome.ending.signal != SIGINT)
         allow_interrupt();
     return outcome;
 }

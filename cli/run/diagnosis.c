@@ -11,6 +11,8 @@
 
 #define REBUILD "rebuild it with -finstrument-functions (see treeprof flags), or use --sample cpu"
 
+#define MAX_WARNINGS 4
+
 /* The file that execvp would run, to be freed; NULL if there is none. */
 static char *find_program(const char *name)
 {
@@ -76,8 +78,61 @@ bool run_warn_before(const char *program, const struct options *options)
     return reason != NULL;
 }
 
-void run_explain_nothing(const char *program, const struct options *options)
+/* What follows the name of a program that a process of the run started; NULL if all is well. */
+static const char *later_obstacle(const struct run_entry *entry, const struct options *options,
+                                  bool all)
 {
+    char *path = find_program(entry->text);
+    struct program_traits traits = {0};
+    if (path)
+        program_inspect(path, &traits);
+    bool is_wanted = traits.calls_hooks || traits.defines_hooks || options->sample != SAMPLE_NONE;
+    const char *reason = NULL;
+    if (path && entry->kind == LAUNCHER_EXEC_NO_PRELOAD && (is_wanted || all))
+        reason = "was started with an environment whose LD_PRELOAD lacks treeprof, so it was not "
+                 "recorded; have what starts it keep LD_PRELOAD and the TREEPROF_ variables, or "
+                 "put `treeprof run` right before it";
+    else if (path && entry->kind == LAUNCHER_EXEC_UNLISTED && is_wanted)
+        reason = "was started without this run's TREEPROF_ variables, so its profile is not part "
+                 "of this run; look for one under another name";
+    else if (path && is_wanted)
+        reason = obstacle(path, options);
+    free(path);
+    return reason;
+}
+
+bool run_warn_after(const run_entries *entries, const struct options *options, bool all)
+{
+    struct profile seen = {0}; /* Only for its set of texts. */
+    uint32_t warnings = 0;
+    ARRAY_EACH(entry, *entries) {
+        bool matters =
+            entry->kind == LAUNCHER_EXEC_NO_PRELOAD ||
+            (all && (entry->kind == LAUNCHER_EXEC || entry->kind == LAUNCHER_EXEC_UNLISTED));
+        if (!matters || warnings == MAX_WARNINGS)
+            continue;
+        char *key = format_text("%c%s", entry->kind, entry->text);
+        uint32_t known = seen.texts.count;
+        const char *reason =
+            profile_intern(&seen, key) > known ? later_obstacle(entry, options, all) : NULL;
+        free(key);
+        if (reason)
+            cli_note("%s %s", entry->text, reason);
+        warnings += reason != NULL;
+    }
+    profile_free(&seen);
+    return warnings > 0;
+}
+
+void run_explain_nothing(const char *program, const run_entries *entries,
+                         const struct options *options)
+{
+    ARRAY_EACH(entry, *entries) {
+        if (entry->kind == LAUNCHER_FAILURE) {
+            cli_note("nothing was recorded, as the shim said: %s", entry->text);
+            return;
+        }
+    }
     char *path = find_program(program);
     struct program_traits traits;
     bool is_instrumented = path && program_inspect(path, &traits) && traits.calls_hooks;
@@ -94,6 +149,7 @@ void run_explain_nothing(const char *program, const struct options *options)
     else if (is_instrumented)
         cli_note("no profile was written, although %s is instrumented", program);
     else
-        cli_note("nothing was recorded: %s is not instrumented, and ran no code that is; " REBUILD,
+        cli_note("nothing was recorded: %s is not instrumented, and ran no code that is, "
+                 "except perhaps in a container or without LD_PRELOAD; " REBUILD,
                  program);
 }

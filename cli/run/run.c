@@ -23,12 +23,15 @@ static int record(char **command, const struct options *options)
     struct run_list list = run_list_create();
     bool knows_profiles = list.path != NULL;
     struct run_outcome outcome = run_child(command);
-    if (outcome.signal && !options->quiet)
-        cli_note("%s was ended by signal %d (%s)", command[0], outcome.signal,
-                 strsignal(outcome.signal));
-    bool recorded = run_list_finish(&list, &outcome, options->quiet);
+    if (outcome.ending.signal && !options->quiet)
+        cli_note("%s was ended by signal %d (%s)", command[0], outcome.ending.signal,
+                 strsignal(outcome.ending.signal));
+    run_entries entries = run_list_take(&list);
+    bool recorded = run_collect(&entries, &outcome, options);
+    warned |= run_warn_after(&entries, options, !recorded);
     if (outcome.started && knows_profiles && !recorded && !warned)
-        run_explain_nothing(command[0], options);
+        run_explain_nothing(command[0], &entries, options);
+    run_entries_free(&entries);
     return outcome.status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "internal/options.h"
+#include "internal/run.h"
 #include "report/read/store/store.h"
 
 enum {
@@ -27,35 +28,50 @@ bool run_identify(struct error *error);
 /* Fills the buffer with a file of /proc/PID and a NUL. Returns the file's length, or 0. */
 size_t run_read_process_file(long pid, const char *name, char *buffer, size_t size);
 
-/* diagnosis.c. Each says on stderr why there will be, or was, nothing to record. */
-bool run_warn_before(const char *program, const struct options *options); /* Whether it did. */
-void run_explain_nothing(const char *program, const struct options *options);
+/* list.c. The lists to which the run's processes report: see internal/run.h. */
+struct run_list {
+    int own_fd, others_fd;
+    char *path; /* NULL if there is none: then each process seals its own profile. */
+};
+
+struct run_entry {
+    enum launcher_entry kind;
+    bool is_other_users;
+    char run[FILE_RUN_LENGTH + 1];
+    char *text;
+};
+
+typedef ARRAY(struct run_entry) run_entries;
+
+struct run_list run_list_create(void);            /* Sets TREEPROF_LAUNCHER. */
+run_entries run_list_take(struct run_list *list); /* Removes the lists. */
+void run_entries_free(run_entries *entries);
+
+/* diagnosis.c. Each says on stderr why there will be, or was, nothing to record, if it knows. */
+bool run_warn_before(const char *program, const struct options *options);
+/* About programs that the run went on to start. With `all`, not only about a lost LD_PRELOAD. */
+bool run_warn_after(const run_entries *entries, const struct options *options, bool all);
+void run_explain_nothing(const char *program, const run_entries *entries,
+                         const struct options *options);
 
 /* child.c. */
 struct run_outcome {
     bool started;
     int status; /* For `run` to exit with. */
-    int signal; /* That killed the program, or 0. */
     struct live_ending ending;
     char other_name[16]; /* The process's name at its end, if it changed, as exec does. */
 };
 
 struct run_outcome run_child(char **command);
 
-/* profiles.c. The file to which each process adds its profile's path. */
-struct run_list {
-    int fd;
-    char *path; /* NULL if there is none: then each process seals its own profile. */
-};
-
-struct run_list run_list_create(void); /* Sets TREEPROF_LAUNCHER. */
-/* Removes the list, seals its profiles and prints the summary. Returns whether there were any. */
-bool run_list_finish(struct run_list *list, const struct run_outcome *outcome, bool quiet);
+/* profiles.c. Seals the profiles and prints the summary. False if it had nothing to say. */
+bool run_collect(const run_entries *entries, const struct run_outcome *outcome,
+                 const struct options *options);
 
 struct run_file {
-    char *path;
-    uint32_t pid; /* 0 unless the file is live. */
-    bool exists, is_running;
+    const struct run_entry *entry; /* Its text is the path. */
+    uint32_t pid;                  /* As from live_status. */
+    bool is_live, is_running;
 };
 
 typedef ARRAY(struct run_file) run_files;

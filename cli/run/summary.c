@@ -47,11 +47,11 @@ static char *shell_word(const char *path, size_t length)
 /* The length of the deepest folder that holds all the files, without its last slash. */
 static size_t common_folder(const run_files *files, bool *holds_directly)
 {
-    const char *first = files->items[0].path;
+    const char *first = files->items[0].entry->text;
     size_t length = (size_t)(strrchr(first, '/') - first);
     *holds_directly = true;
     for (uint32_t i = 1; i < files->count; i++) {
-        const char *path = files->items[i].path;
+        const char *path = files->items[i].entry->text;
         while (strncmp(path, first, length + 1) != 0) {
             length = (size_t)((const char *)memrchr(first, '/', length) - first);
             *holds_directly = false;
@@ -63,7 +63,7 @@ static size_t common_folder(const run_files *files, bool *holds_directly)
 
 static void print_next_command(const run_files *files)
 {
-    const char *first = files->items[0].path;
+    const char *first = files->items[0].entry->text;
     bool one_folder = true;
     size_t length = files->count == 1 ? strlen(first) : common_folder(files, &one_folder);
     char *word = shell_word(first, length);
@@ -92,7 +92,7 @@ void run_print_summary(const run_files *files, const struct profile *profile)
     for (uint32_t i = 0; i < files->count; i++) {
         if (files->items[i].is_running && running++ < MOST_NAMED_FILES)
             cli_note("process %u is still recording, and will seal %s when it exits",
-                     files->items[i].pid, path_base(files->items[i].path));
+                     files->items[i].pid, path_base(files->items[i].entry->text));
     }
     if (running > MOST_NAMED_FILES)
         cli_note("%u more processes are still recording", running - MOST_NAMED_FILES);

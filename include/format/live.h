@@ -60,6 +60,10 @@ enum live_note_kind {
     LIVE_NOTE_METRIC   /* The key names a metric that is recorded. */
 };
 
+enum {
+    LIVE_MAX_NOTES = 1 << 14
+};
+
 struct live_note {
     LIVE_LINK(live_note) next; /* Newest first. */
     LIVE_LINK(live_string) key;
@@ -252,7 +256,7 @@ struct live_process {
     /* The tick rate is that between `first` and latest[latest_count % 2]. */
     struct live_clock_point first, latest[2];
     uint64_t latest_count;
-    uint64_t ended_ticks; /* Unless it is running. */
+    uint64_t ended_ticks; /* Once `state` or `ending` is set. */
     uint64_t peak_rss_bytes;
     uint64_t hook_inside_ps, hook_outside_ps;
     /* While an ended thread is merged: once `moving_to` has other calls, ignore `moving_from`. */
@@ -263,6 +267,10 @@ struct live_process {
     uint64_t sampling; /* Free for the sampler. */
     uint64_t dropped[LIVE_DROPPED_ROOM];
     char boot_id[LIVE_BOOT_ID_SIZE];
+    uint32_t pid_namespace; /* Its inode number, or 0. `pid` and all tids are that namespace's. */
+    uint32_t is_locked;     /* The process holds format/writer_lock.h's lock while it runs. */
+    uint32_t ending; /* enum ending_kind. After `_exit` or `exec`, `state` stays as it was. */
+    int32_t end_code;
 };
 
 _Static_assert(sizeof(struct live_node) == 128, "a node fills two cache lines");

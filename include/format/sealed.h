@@ -43,6 +43,8 @@ struct sealed_process {
     uint64_t flags, resets;
     uint64_t started_unix_ns, started_monotonic_ns, duration_ns;
     uint64_t peak_rss_bytes, hook_inside_ps, hook_outside_ps;
+    uint32_t ending; /* enum ending_kind */
+    int32_t end_code;
 };
 
 enum sealed_attribute_kind {

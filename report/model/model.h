@@ -4,6 +4,7 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "format/ending.h"
 #include "format/kinds.h"
 
 #include <stdbool.h>
@@ -165,6 +166,8 @@ struct process {
     text_id run, host;
     uint32_t mode, sample;
     bool complete;     /* It reached exit. */
+    uint32_t ending;   /* enum ending_kind */
+    int32_t end_code;  /* Its exit status or signal, if it has one, or ENDING_NO_CODE. */
     bool running;      /* It was alive when read. Not stored. */
     bool has_timeline; /* Recorded with --timeline or --trace, even if no event was kept. */
     uint64_t resets;   /* How often it had been reset: two snapshots subtract only if equal. */

@@ -2,6 +2,7 @@
 
 #include "shim/core/feature.h"
 #include "shim/core/modules.h"
+#include "shim/file/output.h"
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
 #include "shim/os/private.h"
@@ -219,6 +220,7 @@ static struct live_node *add_like(struct track *track, struct live_node *parent,
         index_make_room(track, use) ? slab_allocate(&track->slab, sizeof *node, use) : NULL;
     if (!node)
         return NULL;
+    output_drop_backup();
     node_init(node, model->key, parent);
     node->tag = model->tag;
     node->module = model->module;

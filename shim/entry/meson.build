@@ -1,5 +1,6 @@
 shim_sources += files(
   'api.c',
+  'endings.c',
   'forward.S',
   'hooks.c',
   'jumps.c',

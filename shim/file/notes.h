@@ -6,8 +6,11 @@
 
 #include <stdbool.h>
 
-/* Adds metadata, a warning or a metric's name to the profile. `value` may be NULL. */
-void note_add(enum live_note_kind kind, const char *key, const char *value);
+/* With each new profile file. False without memory. */
+bool notes_start(void);
+/* Adds metadata, a warning or a metric's name to the profile. `value` may be NULL. False if there
+ * is no room. */
+bool note_add(enum live_note_kind kind, const char *key, const char *value);
 bool note_add_strings(enum live_note_kind kind, struct live_string *key, struct live_string *value);
 
 /* As say(), and kept in the profile. The caller sees to it that this happens once. */

@@ -1,5 +1,9 @@
 #include "shim/file/output.h"
 
+#include "internal/run.h"
+#include "shim/file/arena.h"
+#include "shim/file/launcher.h"
+#include "shim/file/writer.h"
 #include "shim/os/clock.h"
 #include "shim/os/say.h"
 #include "shim/os/settings.h"
@@ -17,7 +21,8 @@
 /* Static, as the first hook may run on a small stack. */
 static char wanted[PATH_MAX], temporary_path[PATH_MAX], final_path[PATH_MAX];
 static const char *current_path;
-static struct stat created;
+static struct stat created, first_root, first_folder;
+static bool may_have_backup;
 
 const char *output_path(void)
 {
@@ -60,6 +65,36 @@ long output_check_replaceable(const char *path)
     return S_ISDIR(status.st_mode) ? -EISDIR : -EEXIST;
 }
 
+bool output_is_being_written(const char *path)
+{
+    int fd = system_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
+    bool running = fd >= 0 && writer_is_running(fd);
+    SYS(SYS_close, fd);
+    return running;
+}
+
+void output_remember_root(void)
+{
+    status_of("/", &first_root);
+    status_of(settings.folder, &first_folder);
+}
+
+void output_warn_if_root_changed(void)
+{
+    static bool warned;
+    struct stat now;
+    if (warned || !first_root.st_ino || status_of("/", &now) < 0 || same_file(&now, &first_root))
+        return;
+    /* A container may well have the folder mounted at the same path. */
+    if (settings.options.output[0] != '/' && status_of(settings.folder, &now) == 0 &&
+        same_file(&now, &first_folder))
+        return;
+    warned = true;
+    say("this process has changed its root, so new profiles are written inside that root: ",
+        settings.options.output[0] == '/' ? "look there for " : "look there under ",
+        settings.options.output[0] == '/' ? settings.options.output : settings.folder);
+}
+
 static void make_folders(char *path)
 {
     for (char *at = path + 1; *at; at++) {
@@ -89,7 +124,8 @@ int output_create_beside(char *path, struct builder *temporary)
     return fd;
 }
 
-static bool choose_name(void)
+/* Adds to `path`. False if the template's value is empty or too long. */
+static bool add_expanded(struct builder *path, const char *template)
 {
     static struct utsname system;
     SYS(SYS_uname, &system);
@@ -99,17 +135,24 @@ static bool choose_name(void)
                                    .host = system.nodename,
                                    .start_unix_seconds = clock_ns(CLOCK_REALTIME) / 1000000000,
                                    .environment = settings.environment};
-    struct builder path = builder_on(wanted, sizeof wanted);
-    if (!template_expand(final_path, sizeof final_path, settings.options.output, &facts)) {
-        builder_add(&path, settings.options.output);
+    if (!template_expand(final_path, sizeof final_path, template, &facts)) {
+        builder_add(path, template);
         return false;
     }
-    if (final_path[0] != '/') {
-        builder_add(&path, settings.folder);
-        builder_add(&path, "/");
+    if (!path->length && final_path[0] != '/') {
+        builder_add(path, settings.folder);
+        builder_add(path, "/");
     }
-    builder_add(&path, final_path);
-    return !path.cut;
+    builder_add(path, final_path);
+    return !path->cut;
+}
+
+static bool choose_name(void)
+{
+    struct builder path = builder_on(wanted, sizeof wanted);
+    return add_expanded(&path, settings.options.output) &&
+           (*text_base_name(wanted) ||
+            add_expanded(&path, run_options[RUN_OPTION_output].fallback));
 }
 
 static void say_not_recording(long error)
@@ -117,12 +160,15 @@ static void say_not_recording(long error)
     struct builder start = builder_on(final_path, sizeof final_path);
     builder_add(&start, "not recording: cannot create ");
     builder_add(&start, wanted);
-    say(start.text, ": ",
-        error == -EEXIST ? "it exists, and is not a regular file" : describe_error(error));
+    say_and_keep(start.text, ": ",
+                 error == -EEXIST ? "it exists, and is not a regular file" : describe_error(error),
+                 launcher_add_failure);
 }
 
 int output_create(void)
 {
+    may_have_backup = false;
+    output_warn_if_root_changed();
     struct builder temporary = builder_on(temporary_path, sizeof temporary_path);
     long result = choose_name() ? output_check_replaceable(wanted) : -ENAMETOOLONG;
     if (result == 0)
@@ -168,41 +214,117 @@ static long move_if_free(void)
     return result;
 }
 
-/* -EEXIST if the name is not to be had. The lock keeps two processes of one run from both winning.
+static const char *backup_of(const char *path)
+{
+    static char backup[PATH_MAX + sizeof REPLACED_INFIX + FILE_RUN_LENGTH];
+    struct builder name = builder_on(backup, sizeof backup);
+    builder_add(&name, path);
+    builder_add(&name, REPLACED_INFIX);
+    builder_add_bytes(&name, settings.run, sizeof settings.run);
+    return backup;
+}
+
+/*
+ * -EEXIST if the name is this run's, -EBUSY if it is a running program's, and -EAGAIN if another
+ * process is replacing or sealing the file: each does that under flock.
  */
+static long replace_opened(int fd)
+{
+    struct file_header header = {0};
+    struct stat opened, named;
+    SYS(SYS_read, fd, &header, sizeof header);
+    if (memcmp(header.run, settings.run, sizeof header.run) == 0)
+        return -EEXIST;
+    if (writer_is_running(fd))
+        return -EBUSY;
+    if (SYS(SYS_flock, fd, LOCK_EX | LOCK_NB) == -EWOULDBLOCK || SYS(SYS_fstat, fd, &opened) < 0 ||
+        status_of(final_path, &named) < 0 || !same_file(&opened, &named))
+        return -EAGAIN;
+    SYS(SYS_linkat, AT_FDCWD, final_path, AT_FDCWD, backup_of(final_path), 0);
+    long result = move_into_place();
+    if (result < 0)
+        SYS(SYS_unlinkat, AT_FDCWD, backup_of(final_path), 0);
+    return result;
+}
+
 static long replace_earlier_run(void)
 {
     int fd = output_check_replaceable(final_path) < 0
                  ? -EEXIST
                  : system_open(final_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
     if (fd < 0)
-        return -EEXIST;
-    struct file_header header = {0};
-    struct stat opened, named;
-    SYS(SYS_read, fd, &header, sizeof header);
-    bool ours = memcmp(header.run, settings.run, sizeof header.run) != 0 &&
-                SYS(SYS_flock, fd, LOCK_EX | LOCK_NB) != -EWOULDBLOCK &&
-                SYS(SYS_fstat, fd, &opened) == 0 && status_of(final_path, &named) == 0 &&
-                same_file(&opened, &named);
-    long result = ours ? move_into_place() : -EEXIST;
+        return fd == -ENOENT ? -EAGAIN : -EEXIST;
+    long result = replace_opened(fd);
     SYS(SYS_close, fd);
     return result;
+}
+
+/* 0, -EEXIST or -EBUSY as above, or why no name will do. */
+static long take_name(void)
+{
+    enum {
+        TRIES = 100,
+        PAUSE_NS = 1000000
+    };
+    for (int tries = 0; tries < TRIES; tries++) {
+        long result = move_if_free();
+        if (result == -EEXIST) {
+            may_have_backup = true; /* Also if another process of this run has made it. */
+            result = replace_earlier_run();
+        }
+        if (result != -EAGAIN)
+            return result;
+        system_sleep(PAUSE_NS);
+    }
+    return -EBUSY;
 }
 
 bool output_publish(int fd, long error)
 {
     SYS(SYS_close, fd);
+    if (error == 0)
+        writer_claim(temporary_path, &arena->process);
     long result = error < 0 ? error : -EEXIST;
-    for (unsigned number = 0; result == -EEXIST && number < 1000000; number++) {
+    bool is_busy = false;
+    for (unsigned number = 0; (result == -EEXIST || result == -EBUSY) && number < 1000000;
+         number++) {
         number_name(number);
-        result = move_if_free();
-        if (result == -EEXIST)
-            result = replace_earlier_run();
+        result = take_name();
+        is_busy |= number == 0 && result == -EBUSY;
     }
+    current_path = final_path;
     if (result < 0) {
         SYS(SYS_unlinkat, AT_FDCWD, temporary_path, 0);
         say_not_recording(result);
+        return false;
     }
-    current_path = final_path;
-    return result == 0;
+    if (is_busy)
+        say(wanted, " is being written by another run, so this one writes ", final_path);
+    launcher_add_profile(final_path);
+    return true;
+}
+
+bool output_may_have_backup(void)
+{
+    return LOAD(may_have_backup);
+}
+
+static bool take_charge_of_backup(void)
+{
+    return LOAD(may_have_backup) && __atomic_exchange_n(&may_have_backup, false, __ATOMIC_ACQ_REL);
+}
+
+void output_drop_backup(void)
+{
+    if (!take_charge_of_backup())
+        return;
+    SYS(SYS_unlinkat, AT_FDCWD, backup_of(final_path), 0);
+    SYS(SYS_unlinkat, AT_FDCWD, backup_of(wanted), 0);
+}
+
+void output_discard(void)
+{
+    if (!take_charge_of_backup() ||
+        SYS(SYS_renameat, AT_FDCWD, backup_of(final_path), AT_FDCWD, final_path) < 0)
+        SYS(SYS_unlinkat, AT_FDCWD, final_path, 0);
 }

@@ -64,3 +64,20 @@ bool task_read_queue_ns(int schedstat, uint64_t *queue_ns)
     *queue_ns = fields[1];
     return fields[2] > 0;
 }
+
+/* Not ru_maxrss alone, which keeps the peak of whatever ran here before exec. */
+uint64_t peak_rss_bytes(void)
+{
+    char status[2048];
+    system_read_file("/proc/self/status", status, sizeof status);
+    for (const char *at = status; *at; at++) {
+        const char *value = text_after(at, "VmHWM:");
+        while (value && (*value == ' ' || *value == '\t'))
+            value++;
+        if (value)
+            return text_read_number(&value, 10) * 1024;
+    }
+    struct rusage usage = {0};
+    SYS(SYS_getrusage, RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_maxrss * 1024;
+}

@@ -23,4 +23,6 @@ enum task_activity task_read_activity(int syscall_file, struct registers *regist
  */
 bool task_read_queue_ns(int schedstat, uint64_t *queue_ns);
 
+uint64_t peak_rss_bytes(void);
+
 #endif

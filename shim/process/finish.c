@@ -1,46 +1,34 @@
 #include "shim/process/finish.h"
 
 #include "format/control.h"
+#include "format/ending.h"
 #include "shim/core/feature.h"
 #include "shim/core/recycle.h"
 #include "shim/core/thread_registry.h"
+#include "shim/file/launcher.h"
 #include "shim/file/output.h"
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
 #include "shim/os/say.h"
 #include "shim/os/settings.h"
+#include "shim/os/task.h"
 #include "shim/process/other_threads.h"
 #include "shim/process/process.h"
 #include "shim/process/seal.h"
 
-#include <fcntl.h>
-#include <sys/resource.h>
-
-void finish_tree(const struct live_tree *tree, struct live_tree *copy)
+static void read_final_cpu(const struct live_tree *tree, struct live_tree *copy)
 {
     if (tree->state == LIVE_TREE_ACTIVE) {
         uint64_t cpu_ns = clock_thread_cpu_ns(tree->tid);
         copy->final = (struct live_cpu_reading){cpu_ns ? clock_ticks() : 0, cpu_ns};
     }
-    if (!tree->is_fiber && tree->state <= LIVE_TREE_SUSPENDED)
-        thread_registry_read_name(tree->tid, copy);
 }
 
-/* Not ru_maxrss alone, which keeps the peak of whatever ran here before exec. */
-uint64_t peak_rss_bytes(void)
+void finish_tree(const struct live_tree *tree, struct live_tree *copy)
 {
-    char status[2048];
-    system_read_file("/proc/self/status", status, sizeof status);
-    for (const char *at = status; *at; at++) {
-        const char *value = text_after(at, "VmHWM:");
-        while (value && (*value == ' ' || *value == '\t'))
-            value++;
-        if (value)
-            return text_read_number(&value, 10) * 1024;
-    }
-    struct rusage usage = {0};
-    SYS(SYS_getrusage, RUSAGE_SELF, &usage);
-    return (uint64_t)usage.ru_maxrss * 1024;
+    read_final_cpu(tree, copy);
+    if (!tree->is_fiber && tree->state <= LIVE_TREE_SUSPENDED)
+        thread_registry_read_name(tree->tid, copy);
 }
 
 static bool has_figures(const struct live_tree *tree)
@@ -60,7 +48,19 @@ static bool recorded_anything(void)
     return false;
 }
 
-static void end_recording(void)
+static void set_ending(enum ending_kind kind, int status)
+{
+    arena->process.end_code = status & 0xff;
+    PUBLISH(arena->process.ending, kind);
+}
+
+/* The pid differs in a vfork child. */
+static bool owns_profile(void)
+{
+    return process_has_profile() && arena->process.pid == SYS(SYS_getpid);
+}
+
+static void end_recording(int status)
 {
     /* Other threads run on until the process is gone, but their figures stand still. */
     process_command(CONTROL_STOP);
@@ -72,22 +72,23 @@ static void end_recording(void)
     for (struct live_tree *tree = arena_first(LIVE_TREES); tree; tree = tree->next)
         finish_tree(tree, tree);
     process->peak_rss_bytes = peak_rss_bytes();
+    set_ending(ENDING_EXIT, status);
     PUBLISH(process->state, LIVE_PROCESS_EXITED);
 }
 
-void finish_profile(void)
+void finish_profile(int status)
 {
-    /* The pid differs in a vfork child that calls exit. */
-    if (!process_has_profile() || arena->process.pid != SYS(SYS_getpid))
+    if (!owns_profile())
         return;
     FEATURES(process_finishing);
-    end_recording();
-    if (!output_is_in_place() || seal_is_launchers_job())
+    end_recording(status);
+    if (!output_is_in_place() || launcher_will_seal())
         return;
     if (!recorded_anything()) {
-        SYS(SYS_unlinkat, AT_FDCWD, output_path(), 0);
+        output_discard();
         return;
     }
+    output_drop_backup();
     uint64_t mask = signals_block();
     other_threads_suspend();
     bool sealed = seal_file(output_path());
@@ -96,4 +97,39 @@ void finish_profile(void)
     if (!settings.options.quiet && stderr_is_terminal())
         say("wrote ", output_path(),
             sealed ? NULL : ", unsealed: run `treeprof seal` on it before you rebuild");
+}
+
+/* Reads only clocks that the hooks read too: a sandbox may forbid everything else. */
+static void note_sudden_end(enum ending_kind kind, int status)
+{
+    if (arena->process.mode != MODE_COUNT)
+        for (struct live_tree *tree = arena_first(LIVE_TREES); tree; tree = tree->next)
+            read_final_cpu(tree, tree);
+    arena->process.ended_ticks = clock_ticks();
+    set_ending(kind, status);
+}
+
+void finish_at_direct_exit(int status)
+{
+    if (!owns_profile() || arena->process.state != LIVE_PROCESS_RUNNING)
+        return;
+    note_sudden_end(ENDING_DIRECT_EXIT, status);
+    if (output_may_have_backup() && !recorded_anything() && output_is_in_place() &&
+        !launcher_will_seal())
+        output_discard();
+}
+
+void finish_before_exec(void)
+{
+    if (owns_profile() && arena->process.state == LIVE_PROCESS_RUNNING)
+        note_sudden_end(ENDING_EXEC, 0);
+}
+
+void finish_cancel_exec(void)
+{
+    if (!owns_profile() || arena->process.ending != ENDING_EXEC)
+        return;
+    set_ending(ENDING_UNKNOWN, 0);
+    for (struct live_tree *tree = arena_first(LIVE_TREES); tree; tree = tree->next)
+        tree->final.ticks = 0;
 }

@@ -8,6 +8,7 @@
 #include "shim/core/recycle.h"
 #include "shim/core/thread_registry.h"
 #include "shim/core/upcalls.h"
+#include "shim/entry/endings.h"
 #include "shim/entry/jumps.h"
 #include "shim/entry/overhead.h"
 #include "shim/entry/process_wrappers.h"
@@ -17,13 +18,11 @@
 #include "shim/os/clock.h"
 #include "shim/os/settings.h"
 #include "shim/process/finish.h"
-#include "shim/process/seal.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
-
-int __cxa_atexit(void (*function)(void *), void *argument, void *module); /* NOLINT */
 
 static uint32_t load_lock;
 static bool given_up; /* A child doesn't repeat its parent's warning. */
@@ -47,6 +46,7 @@ static bool load(void)
             wiped || settings.disabled ? NULL : system_map(settings.page_size);
         if (page) {
             SYS(SYS_madvise, page, settings.page_size, MADV_WIPEONFORK);
+            output_remember_root();
             features_choose(&settings.options);
             PUBLISH(wiped, page);
         }
@@ -57,16 +57,34 @@ static bool load(void)
 
 static void add_metadata(void)
 {
-    static char item[4096];
-    for (const char *list = settings.options.meta;
-         list && options_next(&list, item, sizeof item);) {
+    const char *list = settings.options.meta;
+    size_t size = list ? strlen(list) + 1 : 0;
+    char *item = list ? system_map(size) : NULL;
+    if (!item)
+        return;
+    while (options_next(&list, item, size)) {
         char *value = item;
         while (*value && *value != '=')
             value++;
         if (*value)
             *value++ = '\0';
-        note_add(LIVE_NOTE_METADATA, item, value);
+        if (!note_add(LIVE_NOTE_METADATA, item, value))
+            arena->process.dropped[LIVE_DROPPED_ANNOTATIONS]++;
     }
+    system_unmap(item, size);
+}
+
+static void add_command(struct live_process *process)
+{
+    enum {
+        MAX_LENGTH = 16384
+    };
+    bool is_cut = settings.command_length > MAX_LENGTH;
+    process->command =
+        intern_bytes(NULL, settings.command, is_cut ? MAX_LENGTH : settings.command_length);
+    if (is_cut)
+        note_add(LIVE_NOTE_WARNING,
+                 "the profile has only the first 16,384 bytes of the command line", NULL);
 }
 
 static void describe_process(struct live_process *process)
@@ -81,11 +99,9 @@ static void describe_process(struct live_process *process)
     process->mode = settings.options.mode;
     process->sample = settings.options.sample;
     process->host = intern_text(NULL, system.nodename);
-    process->command = intern_bytes(
-        NULL, settings.command, settings.command_length < 16384 ? settings.command_length : 16384);
+    add_command(process);
     process->started_monotonic_ns = clock_ns(CLOCK_MONOTONIC) - age_ns;
     arena->header.started_unix_ns = clock_ns(CLOCK_REALTIME) - age_ns;
-    system_read_file("/proc/sys/kernel/random/boot_id", process->boot_id, sizeof process->boot_id);
     add_metadata();
 }
 
@@ -114,8 +130,9 @@ static bool create_profile(void)
     int fd = output_create();
     if (fd < 0)
         return false;
-    long error = intern_start() ? arena_open(fd, settings.options.max_memory, feature_file_bytes())
-                                : -ENOMEM;
+    long error = intern_start() && notes_start()
+                     ? arena_open(fd, settings.options.max_memory, feature_file_bytes())
+                     : -ENOMEM;
     if (error == 0) {
         describe_process(&arena->process);
         overhead_measure(&arena->process);
@@ -125,7 +142,6 @@ static bool create_profile(void)
     if (!output_publish(fd, error))
         return false;
     wiped->has_file = true;
-    seal_register();
     modules_start();
     thread_registry_start();
     recycle_start();
@@ -219,10 +235,10 @@ static void before_fork(void)
         this_thread->hook_state_at_fork = process_interrupted_hook();
 }
 
-static void at_exit(void *unused)
+static void at_exit(int status, void *unused)
 {
     (void)unused;
-    finish_profile();
+    finish_profile(status);
 }
 
 __attribute__((constructor)) static void on_load(void)
@@ -231,12 +247,13 @@ __attribute__((constructor)) static void on_load(void)
     thread_mute();
     jumps_prepare();
     process_wrappers_prepare();
+    endings_prepare();
     if (load()) {
         settings_share_run();
         thread_registry_prepare();
         pthread_atfork(before_fork, NULL, in_forked_child);
         /* This precedes libc's own entry for the destructors, so it runs after all of them. */
-        __cxa_atexit(at_exit, NULL, NULL);
+        on_exit(at_exit, NULL);
     }
     thread_unmute();
     if (wiped)

@@ -1,7 +1,6 @@
 #include "shim/process/seal.h"
 
 #include "config.h"
-#include "shim/file/output.h"
 #include "shim/os/lookup.h"
 #include "shim/os/settings.h"
 #include "shim/os/system.h"
@@ -16,36 +15,6 @@
 
 /* glibc's clone, by the name that sanitizers don't intercept. */
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...); /* NOLINT */
-
-static bool registered;
-
-/* TREEPROF_LAUNCHER is PID:LIST. */
-static const char *launcher_list(long *pid)
-{
-    const char *text = settings_variable("TREEPROF_LAUNCHER");
-    if (!text)
-        return NULL;
-    *pid = (long)text_read_number(&text, 10);
-    return *pid > 0 && *text == ':' ? text + 1 : NULL;
-}
-
-void seal_register(void)
-{
-    long pid;
-    const char *list = launcher_list(&pid);
-    int fd = list ? system_open(list, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0) : -1;
-    registered = fd >= 0 && system_write_all(fd, output_path(), strlen(output_path()) + 1) == 0;
-    if (fd >= 0)
-        SYS(SYS_close, fd);
-}
-
-bool seal_is_launchers_job(void)
-{
-    long pid;
-    const char *list = launcher_list(&pid);
-    return registered && list && SYS(SYS_faccessat, AT_FDCWD, list, F_OK) != -ENOENT &&
-           SYS(SYS_kill, pid, 0) != -ESRCH;
-}
 
 enum {
     STACK_SIZE = 16384,

@@ -7,6 +7,7 @@
 #include "shim/core/upcalls.h"
 #include "shim/file/output.h"
 #include "shim/os/clock.h"
+#include "shim/os/task.h"
 #include "shim/process/finish.h"
 #include "shim/process/seal.h"
 
@@ -267,6 +268,8 @@ static long open_destination(struct destination *to, const char *path)
     builder_add(&name, path);
     uint64_t length = LOAD(arena->header.length);
     long result = name.cut ? -ENAMETOOLONG : output_check_replaceable(path);
+    if (result == 0 && output_is_being_written(path))
+        result = -EBUSY;
     if (result == 0 && length > system_limit(RLIMIT_FSIZE))
         result = -EFBIG;
     long fd = result < 0 ? result : output_create_beside(to->path, &temporary);
@@ -280,7 +283,6 @@ static long open_destination(struct destination *to, const char *path)
 
 static long capture(int fd, bool resets)
 {
-    uint64_t mask = signals_block();
     struct image image = {0};
     long result = -EBUSY;
     /* The lock keeps ended threads from being merged meanwhile, and snapshots apart. */
@@ -293,7 +295,6 @@ static long capture(int fd, bool resets)
             (resets ? fill_and_reset : fill)(image);
         recycle_unlock();
     }
-    signals_restore(mask);
     if (!image.head)
         return result;
     uint64_t length = image.head->header.length;
@@ -328,7 +329,9 @@ static int write_snapshot(const char *path, bool resets)
     if (to) {
         thread_flush_time();
         thread_mute();
+        uint64_t mask = signals_block(); /* One that ends the program would leave the temporary. */
         result = write_to(to, path, resets);
+        signals_restore(mask);
         thread_unmute();
         system_unmap(to, sizeof *to);
     }

@@ -6,6 +6,8 @@
 static uint64_t latest_event(struct reading *reading)
 {
     uint64_t latest = reading->latest.ticks;
+    if (reading->live.ending && reading->live.ended_ticks > latest)
+        latest = reading->live.ended_ticks;
     struct live_tree tree = {.next = reading->first_tree};
     while (tree.next && reading_record(reading, LIVE_TREES, tree.next, &tree, sizeof tree))
         latest = tree.last_ticks > latest ? tree.last_ticks : latest;
@@ -32,12 +34,12 @@ static void share_out_cpu(struct reading *reading, struct ending *ending)
     ending->spare_cpu_ns = less_or_zero(reading->ending->cpu_ns, accounted_ns);
 }
 
-struct ending ending_find(struct reading *reading, bool running)
+struct ending ending_find(struct reading *reading)
 {
     struct ending ending = {0};
     if (reading->live.state != LIVE_PROCESS_RUNNING) {
         reading->end_ticks = reading->live.ended_ticks;
-    } else if (running) {
+    } else if (reading->writer.is_on_this_host) {
         /* The program measures its tick rate only at events, and may have slept since. */
         struct live_clock_point now = reading->frozen_at;
         if (now.ticks > reading->latest.ticks && now.monotonic_ns > reading->latest.monotonic_ns) {
@@ -56,6 +58,31 @@ struct ending ending_find(struct reading *reading, bool running)
         reading->end_ticks = latest_event(reading);
     }
     return ending;
+}
+
+void ending_describe(const struct reading *reading, struct process *process)
+{
+    const struct live_process *live = &reading->live;
+    const struct live_ending *seen = reading->ending;
+    bool reached_exit = live->state == LIVE_PROCESS_EXITED;
+    process->end_code = ENDING_NO_CODE;
+    if (live->state == LIVE_PROCESS_COPIED) {
+        process->ending = ENDING_SNAPSHOT;
+    } else if (reading->writer.is_running) {
+        process->ending = ENDING_RUNNING;
+    } else if (seen) {
+        process->ending = seen->signal   ? ENDING_SIGNAL
+                          : reached_exit ? ENDING_EXIT
+                                         : ENDING_DIRECT_EXIT;
+        process->end_code = seen->signal ? seen->signal : seen->status;
+    } else if (live->ending == ENDING_EXIT || live->ending == ENDING_DIRECT_EXIT) {
+        process->ending = live->ending;
+        process->end_code = live->end_code;
+    } else if (live->ending == ENDING_EXEC) {
+        process->ending = ENDING_EXEC;
+    } else {
+        process->ending = reached_exit ? ENDING_EXIT : ENDING_UNKNOWN;
+    }
 }
 
 /* The share of the time since the last event that was on the CPU, from a later reading of its

@@ -12,7 +12,9 @@ struct ending {
 };
 
 /* Sets reading->end_ticks. */
-struct ending ending_find(struct reading *reading, bool running);
+struct ending ending_find(struct reading *reading);
+/* Sets how the process ended. */
+void ending_describe(const struct reading *reading, struct process *process);
 struct remainder ending_remainder(struct reading *reading, const struct ending *ending);
 
 #endif

@@ -67,7 +67,7 @@ static void freeze_current(struct reading *reading, uint64_t link, const struct 
 static void freeze_cpu_clock(struct reading *reading, uint64_t link, uint32_t tid)
 {
     struct live_cpu_reading now;
-    if (!process_thread_cpu(reading->live.pid, tid, &now.cpu_ns))
+    if (!process_thread_cpu(&reading->writer, tid, &now.cpu_ns))
         return;
     now.ticks = process_clock_now(&reading->live).ticks;
     memcpy(frozen_place(reading, link) + offsetof(struct live_tree, final), &now, sizeof now);

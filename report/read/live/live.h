@@ -10,6 +10,7 @@
 /* What a launcher knows about the end of a process that could not record it. */
 struct live_ending {
     uint32_t pid;          /* Applies only to this process's file. */
+    int signal, status;    /* The status counts if the signal is 0. */
     uint64_t monotonic_ns; /* When it died. */
     uint64_t cpu_ns;       /* Of all its threads, without its children's. */
     uint64_t peak_rss_bytes;
@@ -32,6 +33,7 @@ enum live_status {
     LIVE_ENDED,   /* Its process exited, died or called exec, or this is a copy. */
 };
 
+/* `pid` is the process's in the caller's PID namespace, or 0 if it is not known to have one. */
 bool live_status(int fd, uint32_t *pid, enum live_status *status, struct error *error);
 
 /* The path of the file that this process writes, for the caller to free. */

@@ -1,6 +1,8 @@
 #include "report/read/live/process.h"
 
+#include "base/text.h"
 #include "format/control.h"
+#include "format/writer_lock.h"
 #include "report/read/live/file.h"
 #include "report/read/live/live.h"
 
@@ -16,6 +18,10 @@
 #include <time.h>
 #include <unistd.h>
 
+enum {
+    LINE_SIZE = 256
+};
+
 static FILE *open_in_proc(uint32_t pid, uint32_t tid, const char *name)
 {
     char path[64];
@@ -23,23 +29,69 @@ static FILE *open_in_proc(uint32_t pid, uint32_t tid, const char *name)
     return fopen(path, "re");
 }
 
-/* The number after `label` on the first line that starts with it. */
-static bool read_number(FILE *file, const char *label, uint64_t *number)
+/* Finds the first line that starts with `label`, and closes the file. */
+static bool read_line(FILE *file, const char *label, char line[LINE_SIZE])
 {
-    char line[256];
     bool found = false;
-    while (file && !found && fgets(line, sizeof line, file))
+    while (file && !found && fgets(line, LINE_SIZE, file))
         found = strncmp(line, label, strlen(label)) == 0;
-    if (found)
-        *number = strtoull(line + strlen(label), NULL, 10);
     if (file)
         fclose(file);
     return found;
 }
 
-bool process_thread_cpu(uint32_t pid, uint32_t tid, uint64_t *cpu_ns)
+static bool read_number(FILE *file, const char *label, uint64_t *number)
 {
-    return read_number(open_in_proc(pid, tid, "schedstat"), "", cpu_ns);
+    char line[LINE_SIZE];
+    bool found = read_line(file, label, line);
+    if (found)
+        *number = strtoull(line + strlen(label), NULL, 10);
+    return found;
+}
+
+/* The ID by which a thread knows itself: the last of those that it has in nested namespaces. */
+static uint32_t own_tid(uint32_t pid, uint32_t tid)
+{
+    char line[LINE_SIZE];
+    const char *last =
+        read_line(open_in_proc(pid, tid, "status"), "NSpid:", line) ? strrchr(line, '\t') : NULL;
+    return last ? (uint32_t)strtoul(last, NULL, 10) : tid;
+}
+
+/* The next PID or TID in a folder of /proc, or 0. */
+static uint32_t next_id(DIR *folder)
+{
+    uint32_t id = 0;
+    for (struct dirent *entry; folder && !id && (entry = readdir(folder));)
+        id = (uint32_t)strtoul(entry->d_name, NULL, 10);
+    return id;
+}
+
+static DIR *open_threads(uint32_t pid)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task", pid);
+    return opendir(path);
+}
+
+void process_list_threads(struct live_writer *writer)
+{
+    /* In our own namespace the list stays empty, as the IDs are the same. */
+    if (!writer->pid || !writer->is_in_other_namespace)
+        return;
+    DIR *threads = open_threads(writer->pid);
+    for (uint32_t tid; (tid = next_id(threads));)
+        *ARRAY_ADD(writer->tids) = (struct tid_pair){own_tid(writer->pid, tid), tid};
+    if (threads)
+        closedir(threads);
+}
+
+bool process_thread_cpu(const struct live_writer *writer, uint32_t tid, uint64_t *cpu_ns)
+{
+    uint32_t ours = writer->is_in_other_namespace ? 0 : tid;
+    ARRAY_EACH(pair, writer->tids)
+        ours = pair->own == tid ? pair->ours : ours;
+    return read_number(open_in_proc(writer->pid, ours, "schedstat"), "", cpu_ns);
 }
 
 uint64_t process_peak_rss(uint32_t pid)
@@ -61,15 +113,12 @@ struct live_clock_point process_clock_now(const struct live_process *process)
 /* Of any thread: once the first has ended, its own list is empty. NULL with errno. */
 static FILE *open_mappings(uint32_t pid)
 {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/task", pid);
-    DIR *threads = opendir(path);
+    DIR *threads = open_threads(pid);
     FILE *found = NULL;
     int cause = threads ? ESRCH : errno;
-    for (struct dirent *entry; threads && !found && (entry = readdir(threads));) {
-        uint32_t tid = (uint32_t)strtoul(entry->d_name, NULL, 10);
-        found = tid ? open_in_proc(pid, tid, "maps") : NULL;
-        cause = tid && !found && errno == EACCES ? EACCES : cause;
+    for (uint32_t tid; !found && (tid = next_id(threads));) {
+        found = open_in_proc(pid, tid, "maps");
+        cause = !found && errno == EACCES ? EACCES : cause;
         int first = found ? getc(found) : EOF;
         if (first != EOF) {
             ungetc(first, found);
@@ -118,22 +167,69 @@ static bool is_this_boot(const struct live_process *process)
     return same;
 }
 
-bool process_writes_to(const struct live_process *process, int fd)
+/* Also if that is unknown. */
+static bool is_in_our_namespace(const struct live_process *process)
 {
-    struct stat status;
-    if (process->state != LIVE_PROCESS_RUNNING || !process->pid || process->pid > INT32_MAX ||
-        !is_this_boot(process) || fstat(fd, &status) != 0)
+    struct stat ours;
+    return !process->pid_namespace || stat("/proc/self/ns/pid", &ours) != 0 ||
+           ours.st_ino == process->pid_namespace;
+}
+
+static bool is_locked(int fd)
+{
+    struct flock lock = writer_lock(F_RDLCK);
+    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* Whether our process `pid` is the one in the file. `if_hidden` if its mappings can't be read. */
+static bool is_writer(uint32_t pid, const struct live_process *process, ino_t inode, bool if_hidden)
+{
+    if (own_tid(pid, pid) != process->pid)
         return false;
-    FILE *maps = open_mappings(process->pid);
+    FILE *maps = open_mappings(pid);
     if (!maps)
-        return errno == EACCES; /* It has changed its user, or can't be traced. */
+        return errno == EACCES && if_hidden;
     struct mapping mapping = {0};
     bool found = false;
     while (!found && next_shared_mapping(maps, &mapping))
-        found = mapping.inode == status.st_ino;
+        found = mapping.inode == inode;
     free(mapping.line);
     fclose(maps);
     return found;
+}
+
+static uint32_t find_pid(const struct live_process *process, ino_t inode, bool is_this_host)
+{
+    /* Its mappings are hidden if it has changed its user, or can't be traced. */
+    bool is_near = is_this_host && is_in_our_namespace(process);
+    if (is_writer(process->pid, process, inode, is_near))
+        return process->pid;
+    DIR *all = is_near && !process->is_locked ? NULL : opendir("/proc");
+    uint32_t pid = next_id(all);
+    while (pid && !is_writer(pid, process, inode, false))
+        pid = next_id(all);
+    if (all)
+        closedir(all);
+    return pid;
+}
+
+struct live_writer process_find_writer(const struct live_process *process, int fd)
+{
+    struct stat status;
+    if (process->state != LIVE_PROCESS_RUNNING || fstat(fd, &status) != 0)
+        return (struct live_writer){0};
+    bool locked = is_locked(fd);
+    if (!locked && (process->is_locked || process->ending))
+        return (struct live_writer){0};
+    /* A process with no /proc knows neither its boot nor its namespace. */
+    bool is_this_host = is_this_boot(process);
+    uint32_t pid =
+        is_this_host || !process->boot_id[0] ? find_pid(process, status.st_ino, is_this_host) : 0;
+    return (struct live_writer){.is_running = locked || pid,
+                                .is_on_this_host = pid || (locked && is_this_host),
+                                .is_in_other_namespace =
+                                    pid != process->pid || !is_in_our_namespace(process),
+                                .pid = pid};
 }
 
 bool live_status(int fd, uint32_t *pid, enum live_status *status, struct error *error)
@@ -141,8 +237,9 @@ bool live_status(int fd, uint32_t *pid, enum live_status *status, struct error *
     struct live_file file;
     if (!live_file_map(&file, fd, PROT_READ, error))
         return false;
-    *pid = file.process.pid;
-    *status = process_writes_to(&file.process, fd) ? LIVE_RUNNING : LIVE_ENDED;
+    struct live_writer writer = process_find_writer(&file.process, fd);
+    *pid = !writer.is_running && is_in_our_namespace(&file.process) ? file.process.pid : writer.pid;
+    *status = writer.is_running ? LIVE_RUNNING : LIVE_ENDED;
     live_file_unmap(&file);
     return true;
 }
@@ -160,6 +257,29 @@ static bool is_live_file_of(const char *path, uint32_t pid)
     if (fd >= 0)
         close(fd);
     return is;
+}
+
+/*
+ * Our name for a path in the process's mappings, if that is its live file. A container's file is
+ * named through a descriptor of its folder, left open, as /proc/PID/root goes when the process
+ * does.
+ */
+static char *reach_live_file(const char *path, uint32_t pid)
+{
+    if (is_live_file_of(path, pid))
+        return copy_text(path);
+    const char *name = path_base(path);
+    char *folder = format_text("/proc/%" PRIu32 "/root%.*s", pid, (int)(name - path), path);
+    int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    free(folder);
+    if (fd < 0)
+        return NULL;
+    char *reached = format_text("/proc/self/fd/%d/%s", fd, name);
+    if (is_live_file_of(reached, pid))
+        return reached;
+    free(reached);
+    close(fd);
+    return NULL;
 }
 
 /* A shell's $! names `treeprof run`, and stands for the program that it started. */
@@ -183,7 +303,7 @@ char *live_find(uint32_t pid, struct error *error)
     struct mapping mapping = {0};
     char *path = NULL;
     while (!path && next_shared_mapping(maps, &mapping))
-        path = is_live_file_of(mapping.path, pid) ? copy_text(mapping.path) : NULL;
+        path = reach_live_file(mapping.path, pid);
     free(mapping.line);
     fclose(maps);
     if (!path)
@@ -213,8 +333,8 @@ bool live_command(const char *path, enum control_order order, struct error *erro
     struct live_file file;
     bool mapped = live_file_map(&file, fd, PROT_READ | PROT_WRITE, error);
     bool running = mapped && file.process_offset % 8 == 0 &&
-                   file.record_sizes[LIVE_PROCESS] >= sizeof file.process &&
-                   process_writes_to(&file.process, fd);
+                   file.record_sizes[LIVE_PROCESS] >= offsetof(struct live_process, boot_id) &&
+                   process_find_writer(&file.process, fd).is_on_this_host;
     if (running)
         give_order(&file, order);
     if (mapped)

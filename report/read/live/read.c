@@ -11,10 +11,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum {
-    MOST_NOTES = 1 << 14
-};
-
 static void add_dropped(struct reading *reading, const uint64_t *counts)
 {
     for (unsigned what = 0; what < LIVE_DROPPED_KINDS; what++)
@@ -36,7 +32,7 @@ static void read_notes(struct reading *reading)
     struct profile *profile = reading->profile;
     ARRAY(struct live_note) notes = {0};
     struct live_note note = {.next = reading->first_note};
-    while (note.next && notes.count < MOST_NOTES &&
+    while (note.next && notes.count < LIVE_MAX_NOTES &&
            reading_record(reading, LIVE_NOTES, note.next, &note, sizeof note))
         *ARRAY_ADD(notes) = note;
     for (uint32_t i = notes.count; i-- > 0 && !reading->failed;) {
@@ -52,8 +48,7 @@ static void read_notes(struct reading *reading)
     free(notes.items);
 }
 
-static void describe_process(struct reading *reading, const struct file_header *header,
-                             bool running)
+static void describe_process(struct reading *reading, const struct file_header *header)
 {
     const struct live_process *live = &reading->live;
     struct process *process = reading->process;
@@ -65,14 +60,16 @@ static void describe_process(struct reading *reading, const struct file_header *
     process->mode = live->mode;
     process->sample = live->sample;
     process->complete = live->state == LIVE_PROCESS_EXITED;
-    process->running = running;
+    process->running = reading->writer.is_running;
+    ending_describe(reading, process);
     process->resets = live->control.resets;
     process->started_unix_ns = header->started_unix_ns;
     process->started_monotonic_ns = live->started_monotonic_ns;
     uint64_t ended_ns = reading_monotonic_ns(reading, reading->end_ticks);
     process->duration_ns =
         ended_ns > live->started_monotonic_ns ? ended_ns - live->started_monotonic_ns : 0;
-    process->peak_rss_bytes = running ? process_peak_rss(live->pid) : live->peak_rss_bytes;
+    process->peak_rss_bytes =
+        process->running ? process_peak_rss(reading->writer.pid) : live->peak_rss_bytes;
     if (!process->peak_rss_bytes && reading->ending)
         process->peak_rss_bytes = reading->ending->peak_rss_bytes;
     process->hook_inside_ps = live->hook_inside_ps;
@@ -143,7 +140,7 @@ static void add_module_warnings(struct reading *reading)
 {
     ARRAY_EACH(module, reading->modules) {
         const char *warning = symbol_module_warning(module->symbols);
-        if (warning && reading->process->warnings.count < MOST_NOTES)
+        if (warning && reading->process->warnings.count < LIVE_MAX_NOTES)
             process_add_warning(reading->profile, reading->process, warning);
     }
 }
@@ -160,12 +157,12 @@ static bool check_process(struct reading *reading)
     return true;
 }
 
-static void read_process(struct reading *reading, const struct file_header *header, bool running)
+static void read_process(struct reading *reading, const struct file_header *header)
 {
-    if (running)
+    if (reading->writer.is_on_this_host)
         frozen_make(reading);
-    struct ending ending = ending_find(reading, running);
-    describe_process(reading, header, running);
+    struct ending ending = ending_find(reading);
+    describe_process(reading, header);
     read_threads(reading, &ending);
     mark_retired(reading);
     samples_finish_process(reading);
@@ -188,7 +185,8 @@ static bool open_file(struct reading *reading, const struct live_file *file)
         file->offsets[LIVE_TREES] ? reading->live.base + file->offsets[LIVE_TREES] : 0;
     reading->first_note =
         file->offsets[LIVE_NOTES] ? reading->live.base + file->offsets[LIVE_NOTES] : 0;
-    if (reading->ending && reading->ending->pid != reading->live.pid)
+    if (reading->ending &&
+        (reading->ending->pid != reading->live.pid || reading->live.ending == ENDING_EXEC))
         reading->ending = NULL;
     if (!check_process(reading))
         return false;
@@ -217,11 +215,11 @@ void reading_close(struct reading *reading)
     index_free(&reading->placed_index);
 }
 
-static bool read_file(struct reading *reading, const struct live_file *file, bool running)
+static bool read_file(struct reading *reading, const struct live_file *file)
 {
     if (!open_file(reading, file))
         return false;
-    read_process(reading, &file->header, running);
+    read_process(reading, &file->header);
     reading_close(reading);
     return !reading->failed;
 }
@@ -233,7 +231,7 @@ bool live_read_bytes(struct profile *profile, const void *bytes, size_t size,
     struct reading reading = {
         .profile = profile, .symbolizer = symbolizer, .ending = ending, .error = error};
     struct live_file file;
-    return live_file_parse(&file, bytes, size, error) && read_file(&reading, &file, false);
+    return live_file_parse(&file, bytes, size, error) && read_file(&reading, &file);
 }
 
 bool live_read(struct profile *profile, int fd, struct symbolizer *symbolizer,
@@ -244,7 +242,12 @@ bool live_read(struct profile *profile, int fd, struct symbolizer *symbolizer,
     struct live_file file;
     if (!live_file_map(&file, fd, PROT_READ, error))
         return false;
-    bool read = read_file(&reading, &file, process_writes_to(&file.process, fd));
+    /* The kernel may release the lock a moment after it has reported the end. */
+    if (!ending)
+        reading.writer = process_find_writer(&file.process, fd);
+    process_list_threads(&reading.writer);
+    bool read = read_file(&reading, &file);
+    free(reading.writer.tids.items);
     live_file_unmap(&file);
     return read;
 }

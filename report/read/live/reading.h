@@ -5,6 +5,7 @@
 #include "format/live.h"
 #include "format/metrics.h"
 #include "report/read/live/live.h"
+#include "report/read/live/process.h"
 
 /* A node of the file, and where it went in the model. */
 struct placed_node {
@@ -36,6 +37,7 @@ struct reading {
     uint32_t record_sizes[LIVE_SECTION_END];
     uint64_t first_tree, first_note;
     struct live_process live;
+    struct live_writer writer;
     uint64_t end_ticks;
     struct live_clock_point latest;
     const struct live_ending *ending;

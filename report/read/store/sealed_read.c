@@ -125,6 +125,10 @@ static void read_processes(struct reader *reader)
     for (struct sealed_process record; NEXT(reader, SEALED_PROCESSES, record);) {
         check(reader, record.mode <= MODE_ADAPTIVE && record.sample <= SAMPLE_CUSTOM,
               "a process has an unknown mode");
+        if (record.ending == ENDING_UNKNOWN || record.ending >= ENDING_RUNNING) {
+            record.ending = record.flags & SEALED_COMPLETE ? ENDING_EXIT : ENDING_UNKNOWN;
+            record.end_code = ENDING_NO_CODE;
+        }
         *profile_add_process(reader->profile) =
             (struct process){.pid = record.pid,
                              .rank = record.rank < 0 ? -1 : record.rank,
@@ -134,6 +138,8 @@ static void read_processes(struct reader *reader)
                              .sample = record.sample,
                              .complete = record.flags & SEALED_COMPLETE,
                              .has_timeline = record.flags & SEALED_HAS_TIMELINE,
+                             .ending = record.ending,
+                             .end_code = record.end_code,
                              .resets = record.resets,
                              .started_unix_ns = record.started_unix_ns,
                              .started_monotonic_ns = record.started_monotonic_ns,

@@ -77,6 +77,9 @@ static void put_process(struct writer *writer, const struct process *process)
                                     .sample = process->sample,
                                     .flags = (process->complete ? SEALED_COMPLETE : 0) |
                                              (process->has_timeline ? SEALED_HAS_TIMELINE : 0),
+                                    .ending = process->ending == ENDING_RUNNING ? ENDING_SNAPSHOT
+                                                                                : process->ending,
+                                    .end_code = process->end_code,
                                     .resets = process->resets,
                                     .started_unix_ns = process->started_unix_ns,
                                     .started_monotonic_ns = process->started_monotonic_ns,

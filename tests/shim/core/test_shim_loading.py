@@ -136,5 +136,7 @@ def test_the_shim_exports_only_these():
         "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "__cxa_begin_catch",
         "swapcontext", "setcontext", "makecontext", "vfork", "_Fork", "dlclose",
         "setjmp", "_setjmp", "__sigsetjmp", "pthread_setname_np",
+        "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve", "execveat", "execvp",
+        "execvpe", "fexecve",
         "setrlimit", "setrlimit64", "prlimit", "prlimit64", "__asan_default_options",
     }

@@ -2,6 +2,7 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "report/analysis/diff/interval.h"
@@ -110,15 +111,11 @@ static bool check_arguments(struct diff_job *job, const text_list *inputs, struc
 
 static bool compare(struct diff_job *job, struct error *error)
 {
-    for (int side = 0; side < SIDES; side++) {
-        if (!store_load(&job->sides[side], &job->diff.inputs[side], 1, error) ||
-            !filter_apply(&job->filter, &job->sides[side], error))
+    for (int side = 0; side < SIDES; side++)
+        if (!cli_load_runs(&job->sides[side], &job->diff.inputs[side], 1, &job->filter, error))
             return false;
-        cli_progress("Reading", (size_t)side + 1, SIDES);
-    }
     if (!diff_build(&job->diff, job->sides, error))
         return false;
-    cli_progress_end();
     struct output output;
     if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
         return false;
@@ -173,10 +170,10 @@ static bool subtract(struct diff_job *job, struct error *error)
     const char *const *inputs = job->diff.inputs;
     struct profile *profile = &job->sides[AFTER];
     for (uint32_t side = 0; side < SIDES; side++) {
-        path_list paths = {0};
+        string_list paths = {0};
         bool is_read = store_list(&paths, inputs[side], error) &&
                        (paths.count > 1 || store_read(profile, paths.items[0], NULL, error));
-        path_list_free(&paths);
+        string_list_free(&paths);
         if (!is_read)
             return false;
         if (profile->processes.count != side + 1)

@@ -138,14 +138,6 @@ static bool check_profile(struct export_job *job, struct error *error)
     return true;
 }
 
-static void print_notes(const struct profile *profile)
-{
-    note_list notes = profile_caveats(profile);
-    ARRAY_EACH(note, notes)
-        cli_note("%s", *note);
-    note_list_free(&notes);
-}
-
 static bool write_export(const struct export_job *job, struct error *error)
 {
     struct output output;
@@ -159,7 +151,7 @@ static bool write_export(const struct export_job *job, struct error *error)
     if (!output_commit(&output, error))
         return false;
     if (!job->format->holds_notes)
-        print_notes(job->request.profile);
+        cli_note_caveats(job->request.profile, CAVEATS_USUAL);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
+#include "report/model/caveats.h"
 #include "report/model/filter.h"
 
 /*
@@ -10,5 +11,11 @@
  */
 bool cli_load(struct profile *profile, const char *const *paths, size_t count,
               const struct filter *filter, struct error *error);
+/* The same for a command that keeps runs apart, so it does not say that it merged them. */
+bool cli_load_runs(struct profile *profile, const char *const *paths, size_t count,
+                   const struct filter *filter, struct error *error);
+
+/* Prints profile_caveats on stderr. */
+void cli_note_caveats(const struct profile *profile, int kinds);
 
 #endif

@@ -1,7 +1,7 @@
 #include "cli/lean.h"
 
 #include "base/output.h"
-#include "base/texts.h"
+#include "base/string_list.h"
 #include "cli/folders.h"
 #include "config.h"
 #include "report/analysis/suggest/flags.h"
@@ -20,14 +20,14 @@ struct plugin_build {
     const char *headers; /* gcc's. */
     const char *cc1;     /* The compiler proper, which loads the plugin. */
     const char *root;    /* Holds plugin/. */
-    struct texts texts;
+    string_list texts;
 };
 
-#define KEEP(build, ...) texts_keep(&(build)->texts, format_text(__VA_ARGS__))
+#define KEEP(build, ...) string_list_add(&(build)->texts, format_text(__VA_ARGS__))
 
 static const char *ask(struct plugin_build *build, const char *option)
 {
-    return texts_keep(&build->texts, compiler_ask(build->compiler, option));
+    return string_list_add(&build->texts, compiler_ask(build->compiler, option));
 }
 
 static bool find_headers(struct plugin_build *build, struct error *error)
@@ -52,7 +52,8 @@ static bool find_headers(struct plugin_build *build, struct error *error)
 
 static bool find_sources(struct plugin_build *build, struct error *error)
 {
-    build->root = texts_keep(&build->texts, folder_with(MAIN_SOURCE, DATADIR_FROM_BINDIR, error));
+    build->root =
+        string_list_add(&build->texts, folder_with(MAIN_SOURCE, DATADIR_FROM_BINDIR, error));
     return build->root != NULL;
 }
 
@@ -127,7 +128,7 @@ static bool build_once(struct plugin_build *build, const char *folder, const cha
 
 static char *cached_plugin(struct plugin_build *build, struct error *error)
 {
-    const char *cache = texts_keep(&build->texts, folder_for_cache(error));
+    const char *cache = string_list_add(&build->texts, folder_for_cache(error));
     if (!cache)
         return NULL;
     const char *folder = KEEP(build, "%s/gcc-%016" PRIx64, cache, cache_key(build));
@@ -141,7 +142,7 @@ char *lean_gcc_plugin(const struct compiler *compiler, struct error *error)
     struct plugin_build build = {.compiler = compiler};
     bool is_ready = find_headers(&build, error) && find_sources(&build, error);
     char *plugin = is_ready ? cached_plugin(&build, error) : NULL;
-    texts_free(&build.texts);
+    string_list_free(&build.texts);
     return plugin;
 }
 

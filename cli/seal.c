@@ -18,7 +18,7 @@ static void say_sealed(const char *path)
 }
 
 /* One bad file does not keep the others from being sealed. */
-static int seal_files(const path_list *files, bool quiet)
+static int seal_files(const string_list *files, bool quiet)
 {
     int status = STATUS_OK;
     ARRAY_EACH(path, *files) {
@@ -48,12 +48,12 @@ int command_seal(int argc, char **argv)
         .options = options,
     };
     text_list operands = cli_parse(&command, argc, argv);
-    path_list files = {0};
+    string_list files = {0};
     struct error error;
     int status = store_list_all(&files, operands.items, operands.count, &error)
                      ? seal_files(&files, quiet)
                      : cli_fail(&error);
-    path_list_free(&files);
+    string_list_free(&files);
     free(operands.items);
     return status;
 }

@@ -10,7 +10,7 @@
 
 static void warn(struct symbol_module *module, char *sentence)
 {
-    module->warning = texts_keep(&module->texts, sentence);
+    module->warning = string_list_add(&module->texts, sentence);
 }
 
 static bool is_same_build(Elf *elf, const struct stat *status, const struct module_identity *seen)
@@ -37,7 +37,7 @@ static void open_vdso(struct symbol_module *module)
         return;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     char *image = memcpy(allocate(size, 1), header, size);
-    texts_keep(&module->texts, image);
+    string_list_add(&module->texts, image);
     elf_version(EV_CURRENT);
     Elf *elf = elf_memory(image, size);
     if (elf &&
@@ -97,8 +97,8 @@ struct symbol_module *module_open(const struct module_identity *identity)
     if (identity->build_id_length > 0)
         memcpy(build_id, identity->build_id, identity->build_id_length);
     module->identity = *identity;
-    module->identity.build_id = (const uint8_t *)texts_keep(&module->texts, build_id);
-    module->identity.path = texts_keep(&module->texts, copy_text(identity->path));
+    module->identity.build_id = (const uint8_t *)string_list_add(&module->texts, build_id);
+    module->identity.path = string_list_add(&module->texts, copy_text(identity->path));
     if (is_vdso(identity->path))
         open_vdso(module);
     else
@@ -119,7 +119,7 @@ void module_close(struct symbol_module *module)
     elf_end(module->debug_elf);
     elf_end(module->elf);
     free(module->debug_path);
-    texts_free(&module->texts);
+    string_list_free(&module->texts);
     free(module);
 }
 

@@ -2,7 +2,7 @@
 #ifndef SYMBOLIZER_MODULE_H
 #define SYMBOLIZER_MODULE_H
 
-#include "base/texts.h"
+#include "base/string_list.h"
 #include "symbolizer/debug_info.h"
 #include "symbolizer/debug_source.h"
 #include "symbolizer/symbol_table.h"
@@ -23,7 +23,7 @@ struct symbol_module {
     const char *warning;
     Elf *elf, *debug_elf; /* Either may be NULL. */
     char *debug_path;
-    struct texts texts;
+    string_list texts;
 
     /* Loaded at first use, by the functions below. */
     bool has_debug_elf, has_functions, has_variables, has_stubs, has_debug_info;

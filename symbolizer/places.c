@@ -41,8 +41,8 @@ static struct source_place named_place(struct symbol_module *module, const char 
 {
     int length = (int)symbol_stem_length(name);
     if (name[length])
-        name = texts_keep(&module->texts, format_text("%.*s", length, name));
-    const char *readable = texts_keep(&module->texts, demangle(name));
+        name = string_list_add(&module->texts, format_text("%.*s", length, name));
+    const char *readable = string_list_add(&module->texts, demangle(name));
     return (struct source_place){
         .name = readable ? readable : name, .mangled = readable ? name : NULL, .address = address};
 }
@@ -96,7 +96,7 @@ static struct spellings spellings_of(struct symbol_module *module, const char *n
     for (const char *variant = "12"; *variant; variant++) {
         char *other = copy_text(name);
         other[digit] = *variant;
-        spellings.names[spellings.count++] = texts_keep(&module->texts, other);
+        spellings.names[spellings.count++] = string_list_add(&module->texts, other);
     }
     return spellings;
 }
@@ -163,7 +163,7 @@ static struct source_place describe_die(struct symbol_module *module, struct deb
     if (spellings->count > 0)
         place = named_place(module, spellings->names[spellings->count == 3], scope->entry);
     else
-        place.name = texts_keep(&module->texts, source_qualified_name(&scope->die));
+        place.name = string_list_add(&module->texts, source_qualified_name(&scope->die));
     struct source_line source = source_of_definition(&module->paths, &unit->die, &scope->die);
     if (!source.file)
         source = source_of_type_around(&module->paths, &unit->die, &scope->die);
@@ -225,7 +225,7 @@ static bool describe_stub(struct symbol_module *module, uint64_t address, bool i
         return true;
     *place = named_place(module, stub->name, stub->address);
     if (is_executing) {
-        place->name = texts_keep(&module->texts, format_text("%s@plt", place->name));
+        place->name = string_list_add(&module->texts, format_text("%s@plt", place->name));
         place->mangled = NULL;
     }
     cache_put(module, key, *place);

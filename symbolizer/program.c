@@ -1,6 +1,6 @@
 #include "symbolizer/program.h"
 
-#include "base/texts.h"
+#include "base/string_list.h"
 #include "symbolizer/elf_file.h"
 
 #include <link.h>

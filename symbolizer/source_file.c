@@ -41,7 +41,7 @@ static const char *find_source(struct symbol_module *module, const char *given)
     char *whole = best->path && !best->differ ? copy_text(best->path) : NULL;
     free(named.path);
     free(present.path);
-    return texts_keep(&module->texts, whole);
+    return string_list_add(&module->texts, whole);
 }
 
 const char *symbol_module_source(struct symbol_module *module, const char *given)
@@ -51,6 +51,6 @@ const char *symbol_module_source(struct symbol_module *module, const char *given
             return known->whole;
     const char *whole = find_source(module, given);
     *ARRAY_ADD(module->sources) =
-        (struct known_source){texts_keep(&module->texts, copy_text(given)), whole};
+        (struct known_source){string_list_add(&module->texts, copy_text(given)), whole};
     return whole;
 }

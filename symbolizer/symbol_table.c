@@ -1,6 +1,6 @@
 #include "symbolizer/symbol_table.h"
 
-#include "base/texts.h"
+#include "base/string_list.h"
 #include "symbolizer/elf_file.h"
 
 #include <stdlib.h>

@@ -74,7 +74,7 @@ static run_entries find_unlisted(const char *template)
     const char *start = *template == '/' ? "" : run_folder(getenv(RUN_VARIABLE));
     char *folder = format_text("%s%s%.*s", start, *start ? "/" : "",
                                (int)(path_base(template) - template), template);
-    path_list paths = {0};
+    string_list paths = {0};
     struct error none;
     /* The ranks of a job share their run, and each reports only on its own processes. */
     if (options_rank(environ) < 0)
@@ -88,7 +88,7 @@ static run_entries find_unlisted(const char *template)
         if (fd >= 0)
             close(fd);
     }
-    path_list_free(&paths);
+    string_list_free(&paths);
     free(folder);
     return found;
 }

@@ -21,13 +21,14 @@ static void free_processes(struct process *processes, uint32_t count)
     free(processes);
 }
 
-/* What has to stay the same for two readings to be subtracted. */
-static uint64_t epoch_of(const struct profile *profile)
+/* What has to stay the same for two refreshes to be subtracted. */
+static uint64_t identity_of(const struct profile *profile)
 {
-    uint64_t epoch = 0;
+    uint64_t identity = 0;
     ARRAY_EACH(process, profile->processes)
-        epoch = hash_mix(hash_mix(hash_mix(epoch, process->run), process->pid), process->resets);
-    return epoch;
+        identity =
+            hash_mix(hash_mix(hash_mix(identity, process->run), process->pid), process->resets);
+    return identity;
 }
 
 static bool replace_processes(struct top_data *data, struct error *error)
@@ -68,7 +69,7 @@ bool top_data_read(struct top_data *data, struct error *error)
 {
     if (!data->symbolizer)
         data->symbolizer = symbolizer_create();
-    uint64_t epoch = epoch_of(&data->profile), now = top_now_ns();
+    uint64_t identity = identity_of(&data->profile), now = top_now_ns();
     if (!replace_processes(data, error))
         return false;
     data->running = false;
@@ -77,13 +78,13 @@ bool top_data_read(struct top_data *data, struct error *error)
 
     struct thread previous = data->totals;
     data->totals = sum_threads(&data->profile, &previous);
-    data->has_retired = thread_flags_of_totals(&data->totals) & NODE_CALLS_INEXACT;
+    data->whole_flags = profile_flags(&data->profile);
     thread_free(&data->interval);
     if (data->read_at_ns) {
         data->interval_ns = now - data->read_at_ns;
         tree_add_thread(&data->interval, &data->totals, NULL, NULL);
         /* After a reset, all that there is lies within the interval. */
-        if (epoch == epoch_of(&data->profile))
+        if (identity == identity_of(&data->profile))
             thread_subtract(&data->interval, &previous);
         thread_sum_totals(&data->interval);
     }
@@ -99,5 +100,5 @@ void top_data_free(struct top_data *data)
     profile_free(&data->profile);
     if (data->symbolizer)
         symbolizer_free(data->symbolizer);
-    path_list_free(&data->paths);
+    string_list_free(&data->paths);
 }

@@ -88,6 +88,7 @@ static void push_children(struct tree_rows *tree, uint32_t parent, uint32_t dept
                                  .total = tree->totals[*child],
                                  .self = metric_self(&tree->top->metric, thread, *child),
                                  .calls = node->calls,
+                                 .hooks_ns = node->overhead_ns,
                                  .wall_ns = node->wall_ns,
                                  .wait_ns = node->wait_ns};
     }
@@ -137,6 +138,7 @@ static struct top_row function_row(const struct function *function)
                             .total = function->total,
                             .self = function->self,
                             .calls = function->calls,
+                            .hooks_ns = function->overhead_ns,
                             .wall_ns = function->wall_ns,
                             .wait_ns = function->wait_ns};
 }

@@ -2,8 +2,8 @@
 #include "cli/top/top.h"
 
 #include "base/text.h"
+#include "report/model/caveats.h"
 #include "report/model/names.h"
-#include "report/output/text/diff_tables.h"
 
 #include <locale.h>
 #include <ncurses.h>
@@ -87,26 +87,18 @@ static const char *state_of(const struct top *top)
 {
     if (top->data.running)
         return top->paused ? "running, display paused" : "running";
-    ARRAY_EACH(process, top->data.profile.processes) {
-        if (!process->complete)
-            return "incomplete";
-    }
-    return "ended";
+    return profile_has_caveats(&top->data.profile, CAVEAT_UNFINISHED) ? "incomplete" : "ended";
 }
 
 /* What `report` explains at length. */
 static const char *caveat_of(const struct top *top)
 {
-    ARRAY_EACH(process, top->data.profile.processes) {
-        if (process->dropped.count > 0 || process->warnings.count > 0)
-            return " | has warnings: see treeprof report";
-    }
-    uint64_t wall = 0, hooks = 0;
-    ARRAY_EACH(node, top_tree(top)->nodes) {
-        wall += node->self_wall_ns;
-        hooks += node->overhead_ns;
-    }
-    return hooks > wall / 2 ? " | mostly hook cost: see treeprof report" : "";
+    const struct profile *profile = &top->data.profile;
+    if (profile_has_caveats(profile, CAVEAT_PARTIAL | CAVEAT_WARNINGS | CAVEAT_DROPPED))
+        return " | has warnings: see treeprof report";
+    return profile_has_caveats(profile, CAVEAT_MOSTLY_HOOKS)
+               ? " | mostly hook cost: see treeprof report"
+               : "";
 }
 
 static void draw_heading(const struct top *top)
@@ -119,12 +111,14 @@ static void draw_heading(const struct top *top)
                     : format_text("%u processes", profile->processes.count);
     draw_line(0, A_BOLD,
               format_text("treeprof top | %s | %s%s", who, state_of(top), caveat_of(top)));
+    struct figure whole = figure_marked_ascii(marks_of_self(&top->metric, top->data.whole_flags),
+                                              figure_of(top->metric.unit, top->whole));
     char *period = top->show_interval
                        ? format_text("last %s", figure_time(top->data.interval_ns).text)
                        : copy_text("totals");
     draw_line(1, A_NORMAL,
               format_text("%s by %s | %s | %s %s", pages[top->place.page], orders[top->order],
-                          period, top->metric.name, figure_of(top->metric.unit, top->whole).text));
+                          period, top->metric.name, whole.text));
     free(period);
     free(who);
 }
@@ -140,41 +134,38 @@ static void draw_cells(const struct top *top, int line, attr_t look, const struc
     int width = top->metric.unit == UNIT_COUNT ? 13 : 10;
     char times[96] = "";
     if (COLS >= WIDE_SCREEN && profile_has_times(&top->data.profile))
-        (void)snprintf(times, sizeof times, " %9s %9s", cells->cpu.text, cells->wait.text);
+        (void)snprintf(times, sizeof times, " %10s %10s", cells->cpu.text, cells->wait.text);
     draw_line(line, look,
               format_text("%*s %6s %*s%s %13s  %s", width, cells->total.text, cells->percent.text,
                           width, cells->self.text, times, cells->calls.text, name));
 }
 
-static const char *mark_of(enum unit unit, bool is_bound, uint32_t flags)
+static struct figure total_cell(const struct top *top, const struct top_row *row,
+                                const struct metric *metric, uint64_t value)
 {
-    if (is_bound)
-        return ">=";
-    return unit == UNIT_NANOSECONDS && flags & NODE_ESTIMATED ? "~" : "";
+    return figure_marked_ascii(marks_of_total(metric, row->flags, top->data.whole_flags),
+                               figure_of(metric->unit, value));
 }
 
 static struct cells cells_of(const struct top *top, const struct top_row *row)
 {
-    enum unit unit = top->metric.unit;
-    bool of_calls = top->metric.kind == METRIC_CALLS;
-    bool is_retired = row->flags & NODE_CALLS_INEXACT, is_short = row->flags & NODE_LOWER_BOUND;
-    struct cells cells = {.percent = {""}};
+    static const struct metric cpu = {.kind = METRIC_CPU, .unit = UNIT_NANOSECONDS};
+    static const struct metric wait = {.kind = METRIC_WAIT, .unit = UNIT_NANOSECONDS};
+    const struct metric *metric = &top->metric;
+    struct cells cells = {.total = total_cell(top, row, metric, row->total)};
     if (top->metric.kind != METRIC_PERCENTILE)
         cells.percent = figure_percent(row->total, top->whole);
-    cells.total =
-        figure_marked(mark_of(unit, is_short || (of_calls && top->data.has_retired), row->flags),
-                      figure_of(unit, row->total));
     /* Nobody counted the calls of a function that only samples show. */
     uint32_t kind = top->data.profile.symbols.items[top_row_symbol(top, row)].kind;
     if (row->calls || kind != SYMBOL_SAMPLED)
-        cells.calls = figure_marked(is_retired ? ">=" : "", figure_count(row->calls));
+        cells.calls = figure_marked_ascii(marks_of_calls(row->flags), figure_count(row->calls));
     if (row->role == ROLE_NODE || row->role == ROLE_FUNCTION) {
-        const char *mark = mark_of(UNIT_NANOSECONDS, is_short, row->flags);
-        cells.self = figure_marked(mark_of(unit, of_calls && is_retired, row->flags),
-                                   figure_of(unit, row->self));
-        cells.cpu = figure_marked(mark, figure_time(row->wall_ns - row->wait_ns));
+        unsigned marks =
+            marks_of_self(metric, row->flags) | marks_of_hooks(metric, row->self, row->hooks_ns);
+        cells.self = figure_marked_ascii(marks, figure_of(metric->unit, row->self));
+        cells.cpu = total_cell(top, row, &cpu, row->wall_ns - row->wait_ns);
         if (profile_has_waits(&top->data.profile))
-            cells.wait = figure_marked(mark, figure_time(row->wait_ns));
+            cells.wait = total_cell(top, row, &wait, row->wait_ns);
     }
     return cells;
 }

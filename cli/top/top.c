@@ -18,7 +18,7 @@ enum {
     MOST_REFRESH_MS = 3600000
 };
 
-static bool find_paths(path_list *paths, const text_list *operands, struct error *error)
+static bool find_paths(string_list *paths, const text_list *operands, struct error *error)
 {
     if (operands->count == 0)
         return store_list_newest(paths, ".", error);

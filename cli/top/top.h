@@ -3,24 +3,25 @@
 #define CLI_TOP_TOP_H
 
 #include "report/model/functions.h"
+#include "report/model/marks.h"
 #include "report/read/store/store.h"
 
 #include <wchar.h>
 
-/* Nodes and symbols keep their numbers from one reading to the next, so the view can follow. */
+/* Nodes and symbols keep their numbers from one refresh to the next, so the view can follow. */
 struct top_data {
-    path_list paths;
+    string_list paths;
     struct symbolizer *symbolizer;
-    struct profile profile; /* Its processes are those of the last reading. */
+    struct profile profile; /* Its processes are those of the last refresh. */
     struct thread totals;   /* All threads. */
-    struct thread interval; /* The same nodes, since the reading before. */
-    uint64_t interval_ns;   /* 0 until there have been two readings. */
+    struct thread interval; /* The same nodes, since the refresh before. */
+    uint64_t interval_ns;   /* 0 until there have been two refreshes. */
     uint64_t read_at_ns;
     bool running;
-    bool has_retired; /* Then any total of calls may lack some. */
+    uint32_t whole_flags; /* profile_flags */
 };
 
-/* On failure the last reading stays. */
+/* On failure the data stay as they were. */
 bool top_data_read(struct top_data *data, struct error *error);
 void top_data_free(struct top_data *data);
 uint64_t top_now_ns(void);
@@ -58,7 +59,8 @@ struct top_row {
     uint32_t depth;
     uint32_t flags;
     bool has_children;
-    uint64_t total, self, calls, wall_ns, wait_ns; /* A caller or callee has total and calls. */
+    uint64_t total, calls;
+    uint64_t self, hooks_ns, wall_ns, wait_ns; /* Not for a caller or callee. */
 };
 
 /* What the user looks at. It outlives the rows. */

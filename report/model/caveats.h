@@ -1,15 +1,24 @@
-/* What a reader of a profile must be told. */
+/* What a profile lacks, and what distorts it, as sentences. Every output asks here. */
 #ifndef REPORT_MODEL_CAVEATS_H
 #define REPORT_MODEL_CAVEATS_H
 
+#include "base/string_list.h"
 #include "report/model/model.h"
 
-bool process_records_metric(const struct process *process, text_id key);
+enum caveat_kind {
+    CAVEAT_UNFINISHED = 1, /* A process still runs, or did not reach exit. */
+    CAVEAT_PARTIAL = 2,    /* Only some processes recorded times, or a metric. */
+    CAVEAT_WARNINGS = 4,   /* Those stored in the profile. */
+    CAVEAT_NO_WAIT = 8,
+    CAVEAT_DROPPED = 16,
+    CAVEAT_HOOK_COST = 32, /* However small it is. */
+    CAVEAT_MOSTLY_HOOKS = 64,
+    CAVEATS_ALL = ~0,
+    CAVEATS_USUAL = ~CAVEAT_HOOK_COST /* None of these holds for a flawless profile. */
+};
 
-typedef ARRAY(char *) note_list;
-
-/* Sentences on what the profile lacks: warnings, what was dropped, unfinished processes. */
-note_list profile_caveats(const struct profile *profile);
-void note_list_free(note_list *notes);
+/* `kinds` is a sum of enum caveat_kind. The sentences may hold users' raw bytes. */
+string_list profile_caveats(const struct profile *profile, int kinds);
+bool profile_has_caveats(const struct profile *profile, int kinds);
 
 #endif

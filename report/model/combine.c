@@ -185,3 +185,17 @@ struct thread tree_take_profile(struct profile *profile)
         thread_sum_totals(&tree);
     return tree;
 }
+
+struct node profile_sum(const struct profile *profile, uint64_t *threads)
+{
+    struct node sum = {0};
+    *threads = 0;
+    ARRAY_EACH(process, profile->processes) {
+        ARRAY_EACH(thread, process->threads) {
+            *threads += thread->kind == THREAD_KERNEL ? thread->merged : 0;
+            ARRAY_EACH(node, thread->nodes)
+                node_add_figures(&sum, node);
+        }
+    }
+    return sum;
+}

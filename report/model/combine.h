@@ -30,4 +30,7 @@ void tree_add_node(struct thread *tree, uint32_t into, const struct thread *from
 /* Adds lines and locks, each to the node that `placed` gives; those of NO_NODE are left out. */
 void tree_add_details(struct thread *tree, const struct thread *from, const uint32_t *placed);
 
+/* The sum of every node's own figures. Also counts the threads, without fibers. */
+struct node profile_sum(const struct profile *profile, uint64_t *threads);
+
 #endif

@@ -5,6 +5,7 @@ report_sources += files(
   'dropped.c',
   'filter.c',
   'functions.c',
+  'marks.c',
   'metric.c',
   'names.c',
   'profile.c',

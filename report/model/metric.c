@@ -24,6 +24,14 @@ struct survey {
     bool calls, samples, latency;
 };
 
+bool process_records_metric(const struct process *process, text_id key)
+{
+    ARRAY_EACH(recorded, process->metrics)
+        if (*recorded == key)
+            return true;
+    return false;
+}
+
 bool profile_has_times(const struct profile *profile)
 {
     ARRAY_EACH(process, profile->processes)

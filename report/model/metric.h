@@ -55,6 +55,7 @@ uint64_t metric_sum(const struct metric *metric, const struct thread *thread);
 /* NO_TIME if the node has no histogram. */
 uint64_t node_percentile(const struct thread *thread, uint32_t node, unsigned percent);
 
+bool process_records_metric(const struct process *process, text_id key);
 bool profile_has_times(const struct profile *profile); /* In any process. */
 /* CPU samples see no wait: their wall time is only the CPU time. */
 bool profile_has_waits(const struct profile *profile);

@@ -111,14 +111,6 @@ void thread_sum_totals(struct thread *thread)
     }
 }
 
-uint32_t thread_flags_of_totals(const struct thread *thread)
-{
-    uint32_t flags = 0;
-    ARRAY_EACH(node, thread->nodes)
-        flags |= node->flags & NODE_CALLS_INEXACT;
-    return flags;
-}
-
 void node_add_figures(struct node *into, const struct node *from)
 {
     into->flags |= from->flags;

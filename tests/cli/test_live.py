@@ -1,17 +1,13 @@
 """treeprof ctl against a running program, and treeprof top in tmux."""
 import os
-import re
-import shlex
 import subprocess
-import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
-from support import (TREEPROF, compile_program, environment, execute, load, preload_variables,
-                     require_tool, treeprof)
+from support import TREEPROF, compile_program, environment, load, preload_variables, treeprof
 from support.synthetic import CALLS_INEXACT, ESTIMATED, Node, write
+from support.terminal import private_terminal
 
 pytestmark = pytest.mark.command
 MS = 10**6
@@ -43,44 +39,10 @@ class Server:
         return load(name)
 
 
-class Terminal:
-    """A tmux server of its own, on a socket in a private folder."""
-
-    def __init__(self, folder):
-        self.prefix = [require_tool("tmux"), "-u", "-f", "/dev/null", "-S", f"{folder}/socket"]
-
-    def tmux(self, *words, status=0):
-        return execute(*self.prefix, *words, status=status,
-                       env={"LC_ALL": "C.UTF-8", "TMUX": None, "SHELL": "/bin/sh"}).stdout
-
-    def start(self, *arguments, before=""):
-        command = shlex.join(map(str, (TREEPROF, "top", *arguments)))
-        self.tmux("new-session", "-d", "-x", 110, "-y", 24, "-c", os.getcwd(),
-                  f'{before} {command}; echo "status $?"; read line')
-
-    def press(self, *keys):
-        self.tmux("send-keys", *keys)
-
-    def expect(self, pattern, absent=None):
-        deadline = time.monotonic() + 30
-        while True:
-            screen = self.tmux("capture-pane", "-p")
-            if re.search(pattern, screen) and not (absent and re.search(absent, screen)):
-                return screen
-            assert time.monotonic() < deadline, f"no {pattern!r} in\n{screen}"
-            time.sleep(0.05)
-
-    def quit(self):
-        self.press("q")
-        self.expect("status 0")
-
-
 @pytest.fixture(name="terminal")
-def private_terminal():
-    with tempfile.TemporaryDirectory() as folder:  # A socket's path must be short.
-        terminal = Terminal(folder)
+def terminal_fixture():
+    with private_terminal() as terminal:
         yield terminal
-        terminal.tmux("kill-server", status=None)
 
 
 @pytest.fixture(name="sample")

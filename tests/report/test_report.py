@@ -214,7 +214,8 @@ def test_sums_of_calls_are_lower_bounds_once_a_function_is_retired(view):
 
 
 def test_cpu_samples_do_not_show_a_wait_of_zero():
-    write(FILE, Process([Thread([Node("f", MS, kind="sampled", samples=1)])], sample="cpu"))
+    node = Node("f", MS, kind="sampled", samples=1, flags=ESTIMATED)
+    write(FILE, Process([Thread([node])], sample="cpu"))
     assert "Total: cpu ~1.00 ms (wait is not sampled)" in report() and "wait" not in table()["f"]
     assert "no metric 'wait'" in treeprof("diff", "-m", "wait", FILE, FILE, status=2).stderr
 

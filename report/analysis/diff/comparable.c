@@ -2,16 +2,11 @@
 
 #include "report/model/caveats.h"
 
-static bool is_time(const struct metric *metric)
-{
-    return metric->kind == METRIC_WALL || metric->kind == METRIC_CPU || metric->kind == METRIC_WAIT;
-}
-
 static bool has_metric(const struct process *process, const struct metric *metric)
 {
     if (metric->kind == METRIC_RECORDED)
         return process_records_metric(process, metric->key);
-    return !is_time(metric) || process_has_times(process);
+    return metric->kind > METRIC_WAIT || process_has_times(process);
 }
 
 static bool find_metric(const struct profile *profile, const char *input, const char *name,
@@ -52,24 +47,12 @@ static bool check_recording(struct diff *diff, const struct profile sides[SIDES]
     return true;
 }
 
-static void note_weaknesses(struct diff *diff, const struct profile *profile, const char *input)
+static void add_caveats(struct diff *diff, const struct profile *profile, const char *input)
 {
-    bool incomplete = false, dropped = false;
-    text_id warning = NO_TEXT;
-    ARRAY_EACH(process, profile->processes) {
-        incomplete |= !process->complete;
-        dropped |= process->dropped.count > 0;
-        if (warning == NO_TEXT && process->warnings.count > 0)
-            warning = process->warnings.items[0];
-    }
-    if (incomplete)
-        *ARRAY_ADD(diff->notes) =
-            format_text("%s holds a process that had not reached exit.", input);
-    if (dropped)
-        *ARRAY_ADD(diff->notes) = format_text(
-            "Something was dropped while recording %s: treeprof report says what.", input);
-    if (warning != NO_TEXT)
-        *ARRAY_ADD(diff->notes) = format_text("%s: %s", input, profile_text(profile, warning));
+    string_list caveats = profile_caveats(profile, CAVEATS_USUAL);
+    ARRAY_EACH(caveat, caveats)
+        string_list_format(&diff->notes, "%s: %s", input, *caveat);
+    string_list_free(&caveats);
 }
 
 bool diff_check_comparable(struct diff *diff, const struct profile sides[SIDES],
@@ -79,7 +62,7 @@ bool diff_check_comparable(struct diff *diff, const struct profile sides[SIDES],
         if (!find_metric(&sides[side], diff->inputs[side], diff->settings.metric, &metrics[side],
                          error))
             return false;
-        note_weaknesses(diff, &sides[side], diff->inputs[side]);
+        add_caveats(diff, &sides[side], diff->inputs[side]);
     }
     diff->metric = metrics[AFTER];
     if (!check_recording(diff, sides, error))

@@ -75,6 +75,7 @@ static void measure_thread(struct diff *diff, const struct placed_thread *from,
                                    &diff->whole};
         for (size_t r = 0; r < COUNT_OF(rows); r++) {
             rows[r]->calls[from->side] += (double)node->calls;
+            rows[r]->hooks_ns[from->side] += (double)node->overhead_ns;
             rows[r]->present[from->side] = true;
             rows[r]->flags |= (uint8_t)node->flags;
         }
@@ -146,8 +147,10 @@ static void summarize(struct noise_model *model, struct diff_row *rows, uint32_t
     for (uint32_t i = 0; i < count; i++) {
         rows[i].self = change_of(model, matrix_row(selves, i));
         rows[i].total = change_of(model, matrix_row(totals, i));
-        for (int side = 0; side < SIDES; side++)
+        for (int side = 0; side < SIDES; side++) {
             rows[i].calls[side] /= model->runs[side];
+            rows[i].hooks_ns[side] /= model->runs[side];
+        }
     }
 }
 
@@ -204,6 +207,7 @@ bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct err
     if (!diff_check_comparable(diff, sides, metrics, error))
         return false;
     struct matrix selves = measure(diff, sides, metrics);
+    diff->whole.flags = (uint8_t)(profile_flags(&sides[BEFORE]) | profile_flags(&sides[AFTER]));
     sum_up(diff, selves);
     free(selves.cells);
     if (!share_a_function(diff))
@@ -219,9 +223,7 @@ bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct err
 
 void diff_free(struct diff *diff)
 {
-    ARRAY_EACH(note, diff->notes)
-        free(*note);
-    free(diff->notes.items);
+    string_list_free(&diff->notes);
     free(diff->paths);
     free(diff->functions);
     thread_free(&diff->tree);

@@ -2,7 +2,8 @@
 #ifndef REPORT_ANALYSIS_DIFF_DIFF_H
 #define REPORT_ANALYSIS_DIFF_DIFF_H
 
-#include "report/model/metric.h"
+#include "base/string_list.h"
+#include "report/model/marks.h"
 
 #include <math.h>
 
@@ -27,7 +28,8 @@ enum verdict {
 /* A path or a function. */
 struct diff_row {
     struct change self, total;
-    double calls[SIDES]; /* The mean over all runs. */
+    double calls[SIDES];    /* The mean over all runs. */
+    double hooks_ns[SIDES]; /* The same, of the hooks' part of its self time. */
     bool present[SIDES];
     uint8_t flags;   /* enum node_flag, of either side. */
     uint8_t verdict; /* Of a function, after diff_judge. */
@@ -50,7 +52,7 @@ struct diff {
     struct diff_row *paths;     /* One for each node. */
     struct diff_row *functions; /* One for each symbol. */
     struct diff_row whole;
-    ARRAY(char *) notes; /* Whole sentences, about what weakens the comparison. */
+    string_list notes; /* Whole sentences, about what weakens the comparison. */
 };
 
 /* Fill in `settings` and `inputs` first. The profiles must outlive the diff. */
@@ -71,11 +73,15 @@ static inline bool diff_has_gate(const struct diff *diff)
     return diff->settings.fail_above >= 0;
 }
 
-/* A retired function may have run below any other, so then every total of calls is a lower bound.
- */
+static inline unsigned diff_total_marks(const struct diff *diff, const struct diff_row *row)
+{
+    return marks_of_total(&diff->metric, row->flags, diff->whole.flags);
+}
+
+/* True if every total is a lower bound. */
 static inline bool diff_totals_are_bounds(const struct diff *diff)
 {
-    return diff->metric.kind == METRIC_CALLS && diff->whole.flags & NODE_CALLS_INEXACT;
+    return diff_total_marks(diff, &diff->whole) & MARK_AT_LEAST;
 }
 
 static inline double change_size(const struct change *change)

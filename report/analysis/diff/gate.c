@@ -19,7 +19,7 @@ static bool shows_in(const struct change *outer, const struct change *inner)
 static void judge_function(const struct diff *diff, struct diff_row *row)
 {
     const struct change *whole = &diff->whole.total;
-    if (diff->metric.kind == METRIC_CALLS && row->flags & NODE_CALLS_INEXACT)
+    if (marks_of_self(&diff->metric, row->flags) & MARK_AT_LEAST)
         return;
     /* A new function has no figure of its own to grow from. */
     bool added = !row->present[BEFORE];

@@ -59,10 +59,10 @@ static void write_header(const struct writer *writer)
         put_line(out, "cmd: ", command);
         free(command);
     }
-    note_list notes = profile_caveats(writer->profile);
+    string_list notes = profile_caveats(writer->profile, CAVEATS_USUAL);
     ARRAY_EACH(note, notes)
         put_line(out, "desc: Note: ", *note);
-    note_list_free(&notes);
+    string_list_free(&notes);
     put(out, "positions: line\n");
     ARRAY_EACH(metric, writer->metrics) {
         put(out, "event: ");

@@ -1,7 +1,6 @@
 #include "report/output/export/content.h"
 
 #include "report/model/combine.h"
-#include "report/model/dropped.h"
 #include "report/model/names.h"
 
 #include <stdlib.h>
@@ -86,11 +85,4 @@ char *export_title(const struct profile *profile)
     char *title = format_text("%s and %u more", first, profile->processes.count - 1);
     free(first);
     return title;
-}
-
-const char *export_mark(const struct metric *metric, uint32_t flags)
-{
-    if (metric->kind == METRIC_CALLS)
-        return flags & NODE_CALLS_INEXACT ? "≥ " : "";
-    return metric->kind <= METRIC_WAIT && flags & NODE_ESTIMATED ? "~" : "";
 }

@@ -1,9 +1,10 @@
-/* What the formats have in common: which tree, which metrics, and what a reader must be told. */
+/* What the formats have in common: the tree, the metrics and the titles. */
 #ifndef REPORT_OUTPUT_EXPORT_CONTENT_H
 #define REPORT_OUTPUT_EXPORT_CONTENT_H
 
 #include "report/model/caveats.h"
 #include "report/model/functions.h"
+#include "report/model/marks.h"
 #include "report/output/export/export.h"
 
 /* All threads as one tree; with `threads_apart`, each under a root named after it. */
@@ -20,8 +21,5 @@ char *export_thread_name(const struct profile *profile, const struct process *pr
                          const struct thread *thread);
 /* The first process's label, and how many others there are. Free it. */
 char *export_title(const struct profile *profile);
-
-/* "≥ ", "~" or "": what these node flags say about a figure of this metric. */
-const char *export_mark(const struct metric *metric, uint32_t flags);
 
 #endif

@@ -112,7 +112,7 @@ static void write_figures(FILE *out, const struct node *node, bool has_times)
 {
     cell_number(out, node->calls);
     cell_number(out, node->timed_calls);
-    cell_word(out, node->flags & NODE_CALLS_INEXACT ? "false" : "true");
+    cell_word(out, marks_of_calls(node->flags) ? "false" : "true");
     cell_number(out, node->samples);
     cell_word(out, node->flags & NODE_ESTIMATED ? "true" : "false");
     cell_word(out, node->flags & NODE_LOWER_BOUND ? "true" : "false");

@@ -45,8 +45,9 @@ static void put_row(struct json *json, const struct diff *diff, uint32_t symbol,
     for (int side = 0; side < SIDES; side++)
         put_number(json, side_names[side], row->calls[side]);
     json_close_object(json);
-    json_bool(json, "calls_exact", !(row->flags & NODE_CALLS_INEXACT));
-    json_bool(json, "estimated", row->flags & (NODE_ESTIMATED | NODE_LOWER_BOUND));
+    json_bool(json, "calls_exact", !marks_of_calls(row->flags));
+    json_bool(json, "estimated", diff_total_marks(diff, row) & MARK_ESTIMATE);
+    json_bool(json, "lower_bound", diff_total_marks(diff, row) & MARK_AT_LEAST);
 }
 
 static void put_functions(struct json *json, const struct diff *diff)

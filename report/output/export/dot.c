@@ -19,7 +19,7 @@ struct writer {
     const struct export_request *request;
     struct function_table table;
     uint64_t sum;
-    uint32_t total_flags;
+    uint32_t whole_flags;
 };
 
 static void put_label_text(FILE *out, const char *text)
@@ -46,23 +46,22 @@ static bool is_shown(const struct writer *writer, uint32_t function)
 static void put_calls(FILE *out, uint64_t calls, uint32_t flags)
 {
     if (calls)
-        fprintf(out, "\\n%s%s call%s", flags & NODE_CALLS_INEXACT ? "≥ " : "",
-                figure_count(calls).text, calls == 1 ? "" : "s");
+        fprintf(out, "\\n%s call%s", figure_marked(marks_of_calls(flags), figure_count(calls)).text,
+                calls == 1 ? "" : "s");
 }
 
 static void put_cost(const struct writer *writer, const char *prefix, uint64_t value,
-                     uint32_t flags)
+                     unsigned marks)
 {
-    const char *mark =
-        flags & NODE_LOWER_BOUND ? "≥ " : export_mark(&writer->request->metric, flags);
-    fprintf(writer->out, "%s%s%s (%s)", prefix, mark,
-            figure_of(writer->request->metric.unit, value).text,
+    fprintf(writer->out, "%s%s (%s)", prefix,
+            figure_marked(marks, figure_of(writer->request->metric.unit, value)).text,
             figure_percent(value, writer->sum).text);
 }
 
 static void write_function(const struct writer *writer, uint32_t index)
 {
     const struct function *function = &writer->table.functions.items[index];
+    const struct metric *metric = &writer->request->metric;
     bool is_full = writer->request->full_names;
     char *name = symbol_label(writer->request->profile, function->symbol,
                               NAME_PRINTABLE | (is_full ? NAME_FULL : NAME_SHORT));
@@ -71,8 +70,11 @@ static void write_function(const struct writer *writer, uint32_t index)
     fprintf(writer->out, "  n%u [label=\"", index);
     put_label_text(writer->out, name);
     free(name);
-    put_cost(writer, "\\ntotal ", function->total, function->flags | writer->total_flags);
-    put_cost(writer, "\\nself ", function->self, function->flags & ~(uint32_t)NODE_LOWER_BOUND);
+    put_cost(writer, "\\ntotal ", function->total,
+             marks_of_total(metric, function->flags, writer->whole_flags));
+    put_cost(writer, "\\nself ", function->self,
+             marks_of_self(metric, function->flags) |
+                 marks_of_hooks(metric, function->self, function->overhead_ns));
     put_calls(writer->out, function->calls, function->flags);
     fprintf(writer->out, "\", fillcolor=\"0.05 %.3f 1\", total=%" PRIu64 ", self=%" PRIu64 "];\n",
             0.04 + 0.7 * sqrt(share_of(writer, function->self)), function->total, function->self);
@@ -81,7 +83,8 @@ static void write_function(const struct writer *writer, uint32_t index)
 static void write_edge(const struct writer *writer, const struct call_edge *edge)
 {
     fprintf(writer->out, "  n%u -> n%u [label=\"", edge->caller, edge->callee);
-    put_cost(writer, " ", edge->total, edge->flags | writer->total_flags);
+    put_cost(writer, " ", edge->total,
+             marks_of_total(&writer->request->metric, edge->flags, writer->whole_flags));
     put_calls(writer->out, edge->calls, edge->flags);
     fprintf(writer->out, "\", penwidth=%.2f, total=%" PRIu64 "];\n",
             0.7 + 4 * share_of(writer, edge->total), edge->total);
@@ -96,7 +99,10 @@ static void write_caption(const struct writer *writer, uint32_t hidden)
     free(title);
     put(writer->out, "\\n");
     put_label_text(writer->out, metric->name);
-    fprintf(writer->out, ": %s", figure_of(metric->unit, writer->sum).text);
+    fprintf(writer->out, ": %s",
+            figure_marked(marks_of_self(metric, writer->whole_flags),
+                          figure_of(metric->unit, writer->sum))
+                .text);
     if (hidden)
         fprintf(writer->out, "\\nFunctions under %g%% left out: %s", writer->request->hide_below,
                 figure_count(hidden).text);
@@ -108,7 +114,7 @@ void export_dot(FILE *out, const struct export_request *request)
     struct thread tree = export_tree(request);
     struct writer writer = {out, request,
                             function_table_build(request->profile, &tree, &request->metric),
-                            metric_sum(&request->metric, &tree), thread_flags_of_totals(&tree)};
+                            metric_sum(&request->metric, &tree), profile_flags(request->profile)};
     function_table_add_edges(&writer.table, &tree, &request->metric);
     put(out, "digraph treeprof {\n"
              "  graph [fontname=\"sans-serif\", labelloc=t];\n"

@@ -112,7 +112,7 @@ static void write_node(struct writer *writer, uint32_t index)
     json_datum(json, "tag", writer->profile, node_tag(node));
     json_unsigned(json, "calls", node->calls);
     json_unsigned(json, "timed_calls", node->timed_calls);
-    json_bool(json, "calls_exact", !(node->flags & NODE_CALLS_INEXACT));
+    json_bool(json, "calls_exact", !marks_of_calls(node->flags));
     json_unsigned(json, "samples", node->samples);
     json_bool(json, "estimated", node->flags & NODE_ESTIMATED);
     json_bool(json, "lower_bound", node->flags & NODE_LOWER_BOUND);

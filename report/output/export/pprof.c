@@ -196,10 +196,10 @@ static void write_run(struct writer *writer, const struct process *process)
     protobuf_close(&writer->message, mapping);
     protobuf_number(&writer->message, PROFILE_TIME, process->started_unix_ns);
     protobuf_number(&writer->message, PROFILE_DURATION, process->duration_ns);
-    note_list notes = profile_caveats(writer->profile);
+    string_list notes = profile_caveats(writer->profile, CAVEATS_USUAL);
     ARRAY_EACH(note, notes)
         write_string(writer, PROFILE_COMMENT, *note);
-    note_list_free(&notes);
+    string_list_free(&notes);
 }
 
 void export_pprof(FILE *out, const struct export_request *request)

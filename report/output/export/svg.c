@@ -34,7 +34,8 @@ struct graph {
     const struct export_request *request;
     struct thread tree;
     uint64_t *totals, sum;
-    uint32_t total_flags;
+    uint32_t whole_flags;
+    struct figure whole;
 };
 
 /* Frame 0 stands for the whole profile, and frame i + 1 for node i. */
@@ -44,11 +45,12 @@ static struct flame_look look_of_node(const void *context, uint32_t frame)
     const struct metric *metric = &graph->request->metric;
     if (frame == 0)
         return (struct flame_look){
-            copy_text("all"),
-            format_text("all (%s, 100%%)", figure_of(metric->unit, graph->sum).text),
-            THREAD_COLOUR};
+            copy_text("all"), format_text("all (%s, 100%%)", graph->whole.text), THREAD_COLOUR};
     const struct node *node = &graph->tree.nodes.items[frame - 1];
-    uint64_t total = graph->totals[frame - 1];
+    uint64_t total = graph->totals[frame - 1], self = metric_self(metric, &graph->tree, frame - 1);
+    unsigned total_marks = marks_of_total(metric, node->flags, graph->whole_flags);
+    unsigned self_marks =
+        marks_of_self(metric, node->flags) | marks_of_hooks(metric, self, node->overhead_ns);
     char *name = node_label(graph->request->profile, node, NAME_PRINTABLE);
     char *location = symbol_location(graph->request->profile, node->symbol, NAME_PRINTABLE);
     bool is_counted =
@@ -56,14 +58,13 @@ static struct flame_look look_of_node(const void *context, uint32_t frame)
     struct flame_look look = {.label = frame_label(graph->request, node)};
     look.colour = frame_colour(look.label, node->wall_ns, node->wait_ns);
     look.tooltip = format_text(
-        "%s (%s%s, %s)\nself %s%s, calls %s%s\n%s", name,
-        node->flags & NODE_LOWER_BOUND ? "≥ "
-                                       : export_mark(metric, node->flags | graph->total_flags),
-        figure_of(metric->unit, total).text, figure_percent(total, graph->sum).text,
-        export_mark(metric, node->flags),
-        figure_of(metric->unit, metric_self(metric, &graph->tree, frame - 1)).text,
-        node->flags & NODE_CALLS_INEXACT ? "≥ " : "",
-        is_counted ? figure_count(node->calls).text : "unknown", location);
+        "%s (%s, %s)\nself %s, calls %s\n%s", name,
+        figure_marked(total_marks, figure_of(metric->unit, total)).text,
+        figure_percent(total, graph->sum).text,
+        figure_marked(self_marks, figure_of(metric->unit, self)).text,
+        is_counted ? figure_marked(marks_of_calls(node->flags), figure_count(node->calls)).text
+                   : "unknown",
+        location);
     free(name);
     free(location);
     return look;
@@ -72,9 +73,11 @@ static struct flame_look look_of_node(const void *context, uint32_t frame)
 void export_svg(FILE *out, const struct export_request *request)
 {
     struct graph graph = {.request = request, .tree = export_tree(request)};
-    graph.total_flags = thread_flags_of_totals(&graph.tree);
+    graph.whole_flags = profile_flags(request->profile);
     graph.totals = metric_totals(&request->metric, &graph.tree);
     graph.sum = metric_sum(&request->metric, &graph.tree);
+    graph.whole = figure_marked(marks_of_self(&request->metric, graph.whole_flags),
+                                figure_of(request->metric.unit, graph.sum));
     uint32_t count = graph.tree.nodes.count + 1;
     struct flame_frame *frames = allocate(count, sizeof *frames);
     frames[0] = (struct flame_frame){.parent = NO_NODE, .width = graph.sum};
@@ -83,9 +86,9 @@ void export_svg(FILE *out, const struct export_request *request)
                                          .width = graph.totals[i - 1]};
 
     char *title = export_title(request->profile);
-    char *subtitle = format_text("Width is %s, %s in all. %s", request->metric.name,
-                                 figure_of(request->metric.unit, graph.sum).text,
-                                 profile_has_times(request->profile) ? COLOUR_LEGEND : "");
+    char *subtitle =
+        format_text("Width is %s, %s in all. %s", request->metric.name, graph.whole.text,
+                    profile_has_times(request->profile) ? COLOUR_LEGEND : "");
     flame_svg_write(out,
                     &(struct flame_graph){title, subtitle, frames, count, 0, look_of_node, &graph});
     free(title);

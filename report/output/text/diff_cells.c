@@ -8,28 +8,28 @@ static uint64_t rounded(double value)
     return value < 0x1p64 ? (uint64_t)round(value) : UINT64_MAX;
 }
 
-struct figure figure_marked(const char *mark, struct figure figure)
-{
-    struct figure result;
-    (void)snprintf(result.text, sizeof result.text, "%.3s%.34s", mark, figure.text);
-    return result;
-}
-
 static struct figure signed_figure(enum unit unit, double value)
 {
     uint64_t size = rounded(fabs(value));
     const char *sign = value > 0 ? "+" : "-";
-    return figure_marked(size ? sign : "", figure_of(unit, size));
+    struct figure result;
+    (void)snprintf(result.text, sizeof result.text, "%s%.34s", size ? sign : "",
+                   figure_of(unit, size).text);
+    return result;
 }
 
-static const char *doubt(const struct diff *diff, const struct diff_row *row, bool is_total)
+static struct figure side_figure(const struct diff *diff, const struct diff_row *row,
+                                 const struct change *change, enum side side)
 {
-    bool of_calls = diff->metric.kind == METRIC_CALLS;
-    if ((of_calls && row->flags & NODE_CALLS_INEXACT) ||
-        (is_total && diff_totals_are_bounds(diff)) ||
-        (is_total && row != &diff->whole && row->flags & NODE_LOWER_BOUND))
-        return ">=";
-    return diff->metric.unit == UNIT_NANOSECONDS && row->flags & NODE_ESTIMATED ? "~" : "";
+    if (!row->present[side])
+        return (struct figure){"-"};
+    const struct metric *metric = &diff->metric;
+    uint64_t value = rounded(change->value[side]);
+    unsigned marks = change == &row->total
+                         ? diff_total_marks(diff, row)
+                         : marks_of_self(metric, row->flags) |
+                               marks_of_hooks(metric, value, rounded(row->hooks_ns[side]));
+    return figure_marked_ascii(marks, figure_of(metric->unit, value));
 }
 
 static struct figure relative(const struct diff_row *row, const struct change *change)
@@ -45,7 +45,7 @@ static struct figure relative(const struct diff_row *row, const struct change *c
 
 static struct figure calls_change(const struct diff_row *row)
 {
-    if (row->flags & NODE_CALLS_INEXACT)
+    if (marks_of_calls(row->flags))
         return (struct figure){"?"};
     if (row->calls[BEFORE] == row->calls[AFTER])
         return row->calls[AFTER] > 0 ? (struct figure){"same"} : (struct figure){"-"};
@@ -57,12 +57,8 @@ struct table_line table_line_of(const struct diff *diff, const struct diff_row *
 {
     enum unit unit = diff->metric.unit;
     struct table_line line = {0};
-    for (int side = 0; side < SIDES; side++) {
-        line.cells[COLUMN_BEFORE + side] =
-            row->present[side] ? figure_marked(doubt(diff, row, change == &row->total),
-                                               figure_of(unit, rounded(change->value[side])))
-                               : (struct figure){"-"};
-    }
+    for (int side = 0; side < SIDES; side++)
+        line.cells[COLUMN_BEFORE + side] = side_figure(diff, row, change, side);
     line.cells[COLUMN_CHANGE] = signed_figure(unit, change_size(change));
     line.cells[COLUMN_PERCENT] = relative(row, change);
     line.cells[COLUMN_NOISE] = figure_of(unit, rounded(change->noise));

@@ -166,7 +166,7 @@ static void add_whole(struct builder *builder)
 static char *add_gate(struct builder *builder)
 {
     const struct diff *diff = builder->diff;
-    const char *doubtful =
+    const char *any_unsure =
         add_table(builder, "Above the threshold, but within the noise", false, unsure);
     const char *caller =
         add_table(builder, "Regressions in total, with callees", false, regressed_below);
@@ -179,7 +179,7 @@ static char *add_gate(struct builder *builder)
                            culprit ? culprit : "the whole run", threshold, noise);
     }
     return format_text("PASS: no function that matters rose by more than %g%%%s.%s", threshold,
-                       noise, doubtful ? " More runs would settle those within the noise." : "");
+                       noise, any_unsure ? " More runs would settle those within the noise." : "");
 }
 
 static char *printable(char *text)
@@ -223,10 +223,8 @@ void diff_tables_free(struct diff_tables *tables)
             free(line->label);
         free(table->lines.items);
     }
-    ARRAY_EACH(note, tables->notes)
-        free(*note);
     free(tables->tables.items);
-    free(tables->notes.items);
+    string_list_free(&tables->notes);
     free(tables->heading);
     free(tables->verdict);
 }

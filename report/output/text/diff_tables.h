@@ -1,4 +1,4 @@
-/* What the text and Markdown forms of a diff say. All texts are safe on a terminal. */
+/* The content of a diff's text and Markdown forms. All texts are safe on a terminal. */
 #ifndef REPORT_OUTPUT_TEXT_DIFF_TABLES_H
 #define REPORT_OUTPUT_TEXT_DIFF_TABLES_H
 
@@ -32,15 +32,12 @@ struct diff_table {
 struct diff_tables {
     char *heading;
     ARRAY(struct diff_table) tables; /* None is empty. */
-    ARRAY(char *) notes;
+    string_list notes;
     char *verdict; /* NULL without a gate. */
 };
 
 struct diff_tables diff_tables_build(const struct diff *diff, const struct diff_style *style);
 void diff_tables_free(struct diff_tables *tables);
-
-/* With a sign, or a mark of doubt, in front. */
-struct figure figure_marked(const char *mark, struct figure figure);
 
 /* The cells alone. */
 struct table_line table_line_of(const struct diff *diff, const struct diff_row *row,

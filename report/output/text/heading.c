@@ -112,19 +112,21 @@ static void say_totals(const struct view *view)
     struct sentence sentence;
     FILE *out = sentence_open(&sentence);
     const char *lead = view->threads > 1 ? "Sum of threads: " : "Total: ";
+    unsigned marks = marks_of_self(&(struct metric){.kind = METRIC_WALL}, view->whole_flags);
+    struct figure wall = figure_marked(marks, figure_time(whole->self_wall_ns));
     if (view->has_times && !profile_has_waits(view->profile)) {
-        fprintf(out, "%scpu ~%s (wait is not sampled)", lead,
-                figure_time(whole->self_wall_ns).text);
+        fprintf(out, "%scpu %s (wait is not sampled)", lead, wall.text);
         lead = ", ";
     } else if (view->has_times) {
-        fprintf(out, "%swall %s = cpu %s + wait %s", lead, figure_time(whole->self_wall_ns).text,
-                figure_time(whole->self_wall_ns - whole->self_wait_ns).text,
-                figure_time(whole->self_wait_ns).text);
+        fprintf(out, "%swall %s = cpu %s + wait %s", lead, wall.text,
+                figure_marked(marks, figure_time(whole->self_wall_ns - whole->self_wait_ns)).text,
+                figure_marked(marks, figure_time(whole->self_wait_ns)).text);
         lead = ", ";
     }
     if (view->has_calls) {
-        fprintf(out, "%s%s%s call%s", lead, whole->flags & NODE_CALLS_INEXACT ? "≥ " : "",
-                figure_count(whole->calls).text, plural(whole->calls));
+        fprintf(out, "%s%s call%s", lead,
+                figure_marked(marks_of_calls(view->whole_flags), figure_count(whole->calls)).text,
+                plural(whole->calls));
         lead = ", ";
     }
     if (view->has_samples)
@@ -166,5 +168,7 @@ void view_heading(struct view *view)
     view_rank_summary(view);
     if (view->metric.kind != METRIC_WALL)
         view_say(view, "Shares, total and self are of %s: %s", view->metric.name,
-                 figure_of(view->metric.unit, view_sum(view, &view->metric)).text);
+                 figure_marked(marks_of_self(&view->metric, view->whole_flags),
+                               figure_of(view->metric.unit, view_sum(view, &view->metric)))
+                     .text);
 }

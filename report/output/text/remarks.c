@@ -27,11 +27,11 @@ static void add_estimate(struct view *view, struct table *table, const struct ro
     }
     uint64_t timed = row->wall_ns - own->untimed_wall_ns;
     __uint128_t all = (__uint128_t)timed * own->calls / own->timed_calls;
-    view->marks |= MARK_ESTIMATE;
+    struct figure estimate = view_marked(
+        view, MARK_ESTIMATE, figure_time(all > UINT64_MAX ? UINT64_MAX : (uint64_t)all));
     table_remark(table, row->depth + 1,
-                 format_text("%s: %s; estimate for all: ~%s, not in the totals", counts,
-                             figure_time(timed).text,
-                             figure_time(all > UINT64_MAX ? UINT64_MAX : (uint64_t)all).text));
+                 format_text("%s: %s; estimate for all: %s, not in the totals", counts,
+                             figure_time(timed).text, estimate.text));
     free(counts);
 }
 

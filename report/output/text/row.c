@@ -2,55 +2,28 @@
 
 #include <stdlib.h>
 
-static struct figure signed_figure(struct view *view, unsigned marks, struct figure plain)
-{
-    struct figure figure;
-    view->marks |= marks;
-    snprintf(figure.text, sizeof figure.text, "%s%s%s%.30s", marks & MARK_AT_LEAST ? "≥ " : "",
-             marks & MARK_HOOKS ? "!" : "", marks & MARK_ESTIMATE ? "~" : "", plain.text);
-    return figure;
-}
-
-static unsigned self_marks(const struct metric *metric, uint32_t flags)
-{
-    if (metric->kind == METRIC_CALLS)
-        return flags & NODE_CALLS_INEXACT ? MARK_AT_LEAST : 0;
-    return metric->kind <= METRIC_WAIT && (flags & NODE_ESTIMATED) ? MARK_ESTIMATE : 0;
-}
-
-static unsigned total_marks(const struct metric *metric, uint32_t flags)
-{
-    return self_marks(metric, flags) | (flags & NODE_LOWER_BOUND ? MARK_AT_LEAST : 0);
-}
-
-/* A retired function leaves no node on a path that first calls it later, so any sum may lack it. */
-static uint32_t flags_of_total(const struct view *view, uint32_t flags)
-{
-    return flags | (view->whole.flags & NODE_CALLS_INEXACT);
-}
-
 static struct figure marked(struct view *view, const struct metric *metric, uint64_t value,
                             unsigned marks)
 {
-    return signed_figure(view, marks, figure_of(metric->unit, value));
+    return view_marked(view, marks, figure_of(metric->unit, value));
 }
 
 struct figure figure_total(struct view *view, uint64_t value, uint32_t flags)
 {
     return marked(view, &view->metric, value,
-                  total_marks(&view->metric, flags_of_total(view, flags)));
+                  marks_of_total(&view->metric, flags, view->whole_flags));
 }
 
 struct figure figure_self(struct view *view, uint64_t value, uint32_t flags)
 {
-    return marked(view, &view->metric, value, self_marks(&view->metric, flags));
+    return marked(view, &view->metric, value, marks_of_self(&view->metric, flags));
 }
 
 struct figure figure_calls(struct view *view, uint64_t calls, uint32_t flags)
 {
     if (!calls && (!view->has_calls || (flags & (NODE_ESTIMATED | NODE_CALLS_INEXACT))))
         return (struct figure){""}; /* Known from samples alone: nobody counted. */
-    return signed_figure(view, flags & NODE_CALLS_INEXACT ? MARK_AT_LEAST : 0, figure_count(calls));
+    return view_marked(view, marks_of_calls(flags), figure_count(calls));
 }
 
 static const struct node *node_at(struct place place)
@@ -60,10 +33,10 @@ static const struct node *node_at(struct place place)
 
 static unsigned hook_mark(const struct view *view, struct place place)
 {
-    if (!place.thread || view->metric.kind > METRIC_CPU)
+    if (!place.thread)
         return 0;
     uint64_t time = metric_self(&view->metric, place.thread, place.node);
-    return node_at(place)->overhead_ns > time / 2 ? MARK_HOOKS : 0;
+    return marks_of_hooks(&view->metric, time, node_at(place)->overhead_ns);
 }
 
 static void add_figure(struct table *table, const char *title, enum column_need need,
@@ -79,14 +52,14 @@ static void add_shares(struct view *view, struct table *table, const struct row 
     struct figure self = {""};
     struct figure total_share = {""};
     if (!row->lacks_total) {
-        uint32_t flags = flags_of_total(view, row->flags);
         unsigned hooks = row->is_list ? 0 : hook_mark(view, row->detail);
-        total = marked(view, metric, row->total, total_marks(metric, flags) | hooks);
+        total = marked(view, metric, row->total,
+                       marks_of_total(metric, row->flags, view->whole_flags) | hooks);
         total_share = figure_percent(row->total, row->whole);
     }
     if (!row->lacks_self)
         self = marked(view, metric, row->self,
-                      self_marks(metric, row->flags) | hook_mark(view, row->own));
+                      marks_of_self(metric, row->flags) | hook_mark(view, row->own));
     const char *self_title = metric->kind == METRIC_CALLS ? "calls" : "self";
     if (row->is_list) {
         add_figure(table, "%", NEED_ALWAYS, figure_percent(row->self, row->whole));
@@ -103,8 +76,8 @@ static void add_detail(struct view *view, struct table *table, const struct row 
                        const struct metric *metric, const char *name)
 {
     uint64_t value = metric_self(metric, row->detail.thread, row->detail.node);
-    unsigned marks =
-        row->is_list ? self_marks(metric, row->flags) : total_marks(metric, row->flags);
+    unsigned marks = row->is_list ? marks_of_self(metric, row->flags)
+                                  : marks_of_total(metric, row->flags, view->whole_flags);
     bool is_time = metric->kind <= METRIC_WAIT;
     char *title = format_text("%s%s", row->is_list && is_time ? "self " : "", name);
     add_figure(table, title, is_time ? NEED_USUAL : NEED_EXTRA,

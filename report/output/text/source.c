@@ -22,7 +22,7 @@ struct note {
     const struct function *function;
 };
 
-typedef ARRAY(struct note) note_list;
+typedef ARRAY(struct note) line_notes;
 
 struct listing {
     struct view *view;
@@ -225,7 +225,7 @@ static int by_place(const void *left, const void *right)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-static void print_notes(struct view *view, const struct thread *tree, note_list notes,
+static void print_notes(struct view *view, const struct thread *tree, line_notes notes,
                         uint32_t context)
 {
     if (view->options->context != NO_LIMIT)
@@ -247,7 +247,7 @@ static void print_notes(struct view *view, const struct thread *tree, note_list 
     }
 }
 
-static void add_note(note_list *notes, struct note note)
+static void add_note(line_notes *notes, struct note note)
 {
     if (note.file != NO_TEXT && note.line)
         *ARRAY_ADD(*notes) = note;
@@ -256,7 +256,7 @@ static void add_note(note_list *notes, struct note note)
 void view_function_source(struct view *view, const struct thread *tree,
                           const struct function_table *functions, uint32_t function)
 {
-    note_list notes = {0};
+    line_notes notes = {0};
     ARRAY_EACH(cost, tree->lines)
         if (functions->of_symbol[tree->nodes.items[cost->node].symbol] == function)
             add_note(&notes, (struct note){cost->file, cost->line, cost, NULL});
@@ -274,7 +274,7 @@ void view_source(struct view *view, struct thread *tree)
 {
     const bool *files = view->source_files;
     struct function_table functions = function_table_build(view->profile, tree, &view->metric);
-    note_list notes = {0};
+    line_notes notes = {0};
     ARRAY_EACH(cost, tree->lines)
         if (files[cost->file])
             add_note(&notes, (struct note){cost->file, cost->line, cost, NULL});

@@ -1,6 +1,7 @@
 #include "report/output/text/view.h"
 
 #include "base/text.h"
+#include "report/model/combine.h"
 #include "report/output/text/terminal.h"
 
 #include <stdarg.h>
@@ -22,18 +23,6 @@ static void survey_metrics(struct view *view)
     }
 }
 
-static void sum_whole(struct view *view)
-{
-    ARRAY_EACH(process, view->profile->processes) {
-        view->is_sampled |= process->sample != SAMPLE_NONE;
-        ARRAY_EACH(thread, process->threads) {
-            view->threads += thread->kind == THREAD_KERNEL ? thread->merged : 0;
-            ARRAY_EACH(node, thread->nodes)
-                node_add_figures(&view->whole, node);
-        }
-    }
-}
-
 bool view_open(struct view *view, FILE *out, const struct profile *profile,
                const struct report_options *options, struct error *error)
 {
@@ -52,7 +41,11 @@ bool view_open(struct view *view, FILE *out, const struct profile *profile,
     view->available = metrics_available(profile);
     view->metric = view->chosen.kind == METRIC_PERCENTILE ? view->available.items[0] : view->chosen;
     survey_metrics(view);
-    sum_whole(view);
+    ARRAY_EACH(process, profile->processes)
+        view->is_sampled |= process->sample != SAMPLE_NONE;
+    view->whole = profile_sum(profile, &view->threads);
+    view->whole_flags = profile_flags(profile);
+    view->hook_caveats = profile_caveats(profile, CAVEAT_HOOK_COST | CAVEAT_MOSTLY_HOOKS);
     return true;
 }
 
@@ -60,6 +53,13 @@ void view_close(struct view *view)
 {
     free(view->available.items);
     free(view->source_files);
+    string_list_free(&view->hook_caveats);
+}
+
+struct figure view_marked(struct view *view, unsigned marks, struct figure plain)
+{
+    view->marks |= marks;
+    return figure_marked(marks, plain);
 }
 
 uint64_t view_sum(const struct view *view, const struct metric *metric)
@@ -107,8 +107,7 @@ bool view_within(uint32_t count, uint32_t limit)
 
 void view_print_table(struct view *view, struct table *table)
 {
-    if (table_print(table, view->out, view->width, view->colour))
-        view->marks |= MARK_NARROW;
+    view->is_narrow |= table_print(table, view->out, view->width, view->colour);
 }
 
 static void print_wrapped(const struct view *view, char *text)

@@ -2,18 +2,12 @@
 #ifndef REPORT_OUTPUT_TEXT_VIEW_H
 #define REPORT_OUTPUT_TEXT_VIEW_H
 
+#include "report/model/caveats.h"
+#include "report/model/marks.h"
 #include "report/model/names.h"
 #include "report/model/ranks.h"
 #include "report/output/text/report.h"
 #include "report/output/text/table.h"
-
-/* Signs and omissions, explained under the report if they were used. */
-enum mark {
-    MARK_AT_LEAST = 1,
-    MARK_ESTIMATE = 2,
-    MARK_HOOKS = 4,
-    MARK_NARROW = 8
-};
 
 struct view {
     FILE *out;
@@ -29,8 +23,11 @@ struct view {
     bool is_brief;   /* No rows for what was folded, and no remarks. */
     bool colour;
     unsigned width, name_style;
-    unsigned marks;
-    struct node whole; /* The sum of every node's own figures. */
+    unsigned marks;           /* Those printed so far, to be explained under the report. */
+    bool is_narrow;           /* A table had to leave out columns. */
+    uint32_t whole_flags;     /* profile_flags */
+    string_list hook_caveats; /* Taken early, since printing may use up the trees. */
+    struct node whole;        /* The sum of every node's own figures. */
     uint64_t threads;
     bool *source_files; /* For each text, whether --source names it: set by check_source. */
 };
@@ -39,6 +36,8 @@ bool view_open(struct view *view, FILE *out, const struct profile *profile,
                const struct report_options *options, struct error *error);
 void view_close(struct view *view);
 
+/* Adds the signs, and remembers to explain them. */
+struct figure view_marked(struct view *view, unsigned marks, struct figure plain);
 uint64_t view_sum(const struct view *view, const struct metric *metric); /* Over all threads. */
 bool view_hides(const struct view *view, uint64_t value, uint64_t whole);
 /*

@@ -9,14 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void path_list_free(path_list *paths)
-{
-    ARRAY_EACH(path, *paths)
-        free(*path);
-    free(paths->items);
-    *paths = (path_list){0};
-}
-
 static int is_profile_name(const struct dirent *entry)
 {
     const char *suffix = strrchr(entry->d_name, '.');
@@ -30,7 +22,7 @@ static char *path_in(const char *folder, const char *name)
     return format_text("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
 }
 
-static bool list_folder(path_list *paths, const char *folder, struct error *error)
+static bool list_folder(string_list *paths, const char *folder, struct error *error)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_profile_name, versionsort);
@@ -52,7 +44,7 @@ static bool list_folder(path_list *paths, const char *folder, struct error *erro
                 strcmp(folder, ".") == 0 ? "the current folder" : folder);
 }
 
-bool store_list(path_list *paths, const char *path, struct error *error)
+bool store_list(string_list *paths, const char *path, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
@@ -80,17 +72,10 @@ static struct file_header peek(const char *path)
     return header;
 }
 
-static void add_run(path_list *paths, const path_list *candidates, const char *run)
-{
-    ARRAY_EACH(path, *candidates)
-        if (strncmp(peek(*path).run, run, FILE_RUN_LENGTH) == 0)
-            *ARRAY_ADD(*paths) = copy_text(*path);
-}
-
 /* If the newest file is unreadable, it is still the choice: an older run would mislead. */
-bool store_list_newest(path_list *paths, const char *folder, struct error *error)
+bool store_list_newest(string_list *paths, const char *folder, struct error *error)
 {
-    path_list candidates = {0};
+    string_list candidates = {0};
     if (!list_folder(&candidates, folder, error))
         return false;
     const char *newest_path = NULL;
@@ -103,19 +88,10 @@ bool store_list_newest(path_list *paths, const char *folder, struct error *error
             newest_path = *path;
         }
     }
-    if (newest.run[0])
-        add_run(paths, &candidates, newest.run);
-    else
-        *ARRAY_ADD(*paths) = copy_text(newest_path);
-    path_list_free(&candidates);
+    ARRAY_EACH(path, candidates)
+        if (*path == newest_path ||
+            (newest.run[0] && strncmp(peek(*path).run, newest.run, FILE_RUN_LENGTH) == 0))
+            *ARRAY_ADD(*paths) = copy_text(*path);
+    string_list_free(&candidates);
     return true;
-}
-
-void store_list_run(path_list *paths, const char *folder, const char *run)
-{
-    path_list candidates = {0};
-    struct error ignored;
-    if (*run && list_folder(&candidates, folder, &ignored))
-        add_run(paths, &candidates, run);
-    path_list_free(&candidates);
 }

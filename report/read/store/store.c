@@ -97,37 +97,12 @@ bool store_read(struct profile *profile, const char *path, struct symbolizer *sy
     return done || name_file(path, error);
 }
 
-bool store_list_all(path_list *files, const char *const *paths, size_t count, struct error *error)
+bool store_list_all(string_list *files, const char *const *paths, size_t count, struct error *error)
 {
     for (size_t i = 0; i < count; i++)
         if (!store_list(files, paths[i], error))
             return false;
     return count || store_list_newest(files, ".", error);
-}
-
-bool store_read_all(struct profile *profile, const path_list *files, store_progress *progress,
-                    struct error *error)
-{
-    struct symbolizer *symbolizer = symbolizer_create();
-    bool done = true;
-    for (uint32_t i = 0; done && i < files->count; i++) {
-        if (progress)
-            progress("reading", i, files->count);
-        done = store_read(profile, files->items[i], symbolizer, error);
-    }
-    symbolizer_free(symbolizer);
-    return done;
-}
-
-bool store_load(struct profile *profile, const char *const *paths, size_t count,
-                struct error *error)
-{
-    path_list files = {0};
-    bool done =
-        store_list_all(&files, paths, count, error) && store_read_all(profile, &files, NULL, error);
-    path_list_free(&files);
-    profile_sort_and_dedup(profile);
-    return done;
 }
 
 bool store_write(const struct profile *profile, const char *path, struct error *error)

@@ -3,19 +3,17 @@
 #define REPORT_READ_STORE_STORE_H
 
 #include "base/error.h"
+#include "base/string_list.h"
 #include "report/model/model.h"
 #include "report/read/live/live.h"
 
-typedef ARRAY(char *) path_list;
-
-void path_list_free(path_list *paths);
-
 /* Appends the path, or a folder's profiles in order of name. A folder with none is an error. */
-bool store_list(path_list *paths, const char *path, struct error *error);
+bool store_list(string_list *paths, const char *path, struct error *error);
 /* Appends the files of the run that started last in this folder. */
-bool store_list_newest(path_list *paths, const char *folder, struct error *error);
-/* Appends the files of this run in the folder, if any. */
-void store_list_run(path_list *paths, const char *folder, const char *run);
+bool store_list_newest(string_list *paths, const char *folder, struct error *error);
+/* Lists files and folders; with none, the newest run in the current folder. */
+bool store_list_all(string_list *files, const char *const *paths, size_t count,
+                    struct error *error);
 
 /*
  * Appends the processes of one file, sealed or live, with totals summed. `symbolizer` may be NULL:
@@ -31,17 +29,6 @@ bool store_read_bytes(struct profile *profile, const void *bytes, size_t size,
  * Returns how many it dropped.
  */
 uint32_t profile_sort_and_dedup(struct profile *profile);
-
-typedef void store_progress(const char *activity, size_t done, size_t total);
-
-/* Lists files and folders; with none, the newest run in the current folder. */
-bool store_list_all(path_list *files, const char *const *paths, size_t count, struct error *error);
-/* `progress` may be NULL. */
-bool store_read_all(struct profile *profile, const path_list *files, store_progress *progress,
-                    struct error *error);
-/* Lists, reads and settles. */
-bool store_load(struct profile *profile, const char *const *paths, size_t count,
-                struct error *error);
 
 /* Writes a sealed file as an OUTPUT_PROFILE. */
 bool store_write(const struct profile *profile, const char *path, struct error *error);

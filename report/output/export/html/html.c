@@ -11,7 +11,6 @@
 enum {
     MOST_DATA_BYTES = 9000000, /* With the page itself, under 10 MB. */
     FIRST_LIMIT = 20000,
-    MOST_METRICS = 64,
     MOST_THREADS = 64,
     MOST_PROCESSES = 16,
     MOST_LIST_ITEMS = 50,
@@ -30,6 +29,10 @@ static void write_metrics(struct page *page)
         free(name);
     }
     json_close_array(&page->json);
+    json_open_array(&page->json, "signs");
+    for (unsigned marks = 0; marks < MARK_COMBINATIONS; marks++)
+        json_string(&page->json, NULL, figure_marked(marks, (struct figure){""}).text);
+    json_close_array(&page->json);
 }
 
 static void write_process(struct page *page, const struct process *process)
@@ -46,7 +49,7 @@ static void write_process(struct page *page, const struct process *process)
     run_facts_free(&facts);
 }
 
-static void write_run(struct page *page, const note_list *notes)
+static void write_run(struct page *page, const string_list *notes)
 {
     json_open_array(&page->json, "processes");
     for (uint32_t i = 0; i < page->profile->processes.count && i < MOST_PROCESSES; i++)
@@ -115,22 +118,7 @@ static void write_labels(struct page *page)
     json_close_array(&page->json);
 }
 
-static void note_hook_cost(note_list *notes, const struct thread *tree)
-{
-    uint64_t hooks_ns = 0, wall_ns = 0;
-    ARRAY_EACH(node, tree->nodes) {
-        hooks_ns = add_saturating(hooks_ns, node->overhead_ns);
-        wall_ns = add_saturating(wall_ns, node->self_wall_ns);
-    }
-    if (hooks_ns > wall_ns / 20)
-        *ARRAY_ADD(*notes) =
-            format_text("About %s of this time is the profiler's hooks. To lower it, "
-                        "record with --mode adaptive, or rebuild with the flags "
-                        "from treeprof suggest.",
-                        figure_percent(hooks_ns, wall_ns).text);
-}
-
-static char *build_data(struct page *page, const struct thread *tree, const note_list *notes,
+static char *build_data(struct page *page, const struct thread *tree, const string_list *notes,
                         uint32_t limit, size_t *length)
 {
     char *data = NULL;
@@ -154,10 +142,14 @@ static char *build_data(struct page *page, const struct thread *tree, const note
 /* Names and records can be of any size, so only trying tells how many items fit. */
 static void write_data(FILE *out, const struct export_request *request)
 {
-    struct page page = {.profile = request->profile, .metrics = export_metrics(request)};
+    struct page page = {.profile = request->profile,
+                        .metrics = export_metrics(request),
+                        .whole_flags = profile_flags(request->profile)};
     struct thread tree = tree_of_profile(request->profile);
-    note_list notes = profile_caveats(request->profile);
-    note_hook_cost(&notes, &tree);
+    string_list notes = profile_caveats(request->profile, CAVEATS_ALL);
+    if (profile_has_caveats(request->profile, CAVEAT_MOSTLY_HOOKS))
+        string_list_format(&notes, "For truer times, record with --mode adaptive, or rebuild with "
+                                   "the flags from treeprof suggest.");
     if (page.metrics.count > MOST_METRICS) {
         *ARRAY_ADD(notes) =
             format_text("%u counters are left out of this page; --metric brings one in.",
@@ -175,7 +167,7 @@ static void write_data(FILE *out, const struct export_request *request)
             break;
         limit = (uint32_t)(0.8 * limit * MOST_DATA_BYTES / (double)length);
     }
-    note_list_free(&notes);
+    string_list_free(&notes);
     thread_free(&tree);
     free(page.metrics.items);
 }

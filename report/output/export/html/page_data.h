@@ -6,10 +6,15 @@
 #include "report/output/export/json_writer.h"
 #include "report/output/export/labels.h"
 
+enum {
+    MOST_METRICS = 64
+};
+
 struct page {
     struct json json;
     struct profile *profile;
     metric_list metrics;
+    uint32_t whole_flags; /* profile_flags */
     struct labels labels;
 };
 

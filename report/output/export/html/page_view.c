@@ -80,6 +80,25 @@ static void write_unless_zero(struct json *json, const char *key, uint64_t value
         json_unsigned(json, key, value);
 }
 
+/* One figure for each metric, and their marks unless none has any. */
+static void write_figures(const struct view *view, bool are_totals, const uint64_t *values,
+                          uint32_t flags, uint64_t hooks_ns)
+{
+    struct page *page = view->page;
+    char marks[MOST_METRICS + 1] = "";
+    json_open_array(&page->json, are_totals ? "total" : "self");
+    for (uint32_t m = 0; m < view->metric_count; m++) {
+        const struct metric *metric = &page->metrics.items[m];
+        unsigned own = are_totals ? marks_of_total(metric, flags, page->whole_flags)
+                                  : marks_of_self(metric, flags);
+        marks[m] = (char)('0' + (own | marks_of_hooks(metric, values[m], hooks_ns)));
+        json_unsigned(&page->json, NULL, values[m]);
+    }
+    json_close_array(&page->json);
+    if (marks[strspn(marks, "0")])
+        json_string(&page->json, are_totals ? "totalMarks" : "selfMarks", marks);
+}
+
 static void write_call_times(const struct view *view, uint32_t index)
 {
     struct json *json = &view->page->json;
@@ -131,16 +150,14 @@ static void write_node(const struct view *view, uint32_t index, uint32_t folded)
     json_unsigned(json, "label", labels_number(&view->page->labels, node));
     if (function != NO_NODE)
         json_unsigned(json, "fn", function);
-    write_unless_zero(json, "flags", node->flags);
     write_unless_zero(json, "folded", folded);
-    json_open_array(json, "total");
-    for (uint32_t m = 0; m < view->metric_count; m++)
-        json_unsigned(json, NULL, view->totals[m][index]);
-    json_close_array(json);
-    json_open_array(json, "self");
-    ARRAY_EACH(metric, view->page->metrics)
-        json_unsigned(json, NULL, metric_self(metric, view->tree, index));
-    json_close_array(json);
+    uint64_t total[MOST_METRICS], self[MOST_METRICS];
+    for (uint32_t m = 0; m < view->metric_count; m++) {
+        total[m] = view->totals[m][index];
+        self[m] = metric_self(&view->page->metrics.items[m], view->tree, index);
+    }
+    write_figures(view, true, total, node->flags, 0);
+    write_figures(view, false, self, node->flags, node->overhead_ns);
     write_call_times(view, index);
     write_annotations(view, node);
     json_close_object(json);
@@ -158,7 +175,6 @@ static void write_nodes(const struct view *view)
         *(parent == NO_NODE ? &folded_roots : &folded[parent]) += folded[i] + 1;
         all_folded++;
     }
-    json_unsigned(json, "totalFlags", thread_flags_of_totals(view->tree));
     json_unsigned(json, "foldedRoots", folded_roots);
     json_unsigned(json, "foldedNodes", all_folded);
     json_open_array(json, "nodes");
@@ -176,16 +192,14 @@ static void write_function(const struct view *view, uint32_t index)
     json_open_object(json, NULL);
     json_unsigned(json, "label",
                   labels_number(&view->page->labels, &(struct node){.symbol = function->symbol}));
-    write_unless_zero(json, "flags", function->flags);
     write_unless_zero(json, "hooks", function->overhead_ns);
-    json_open_array(json, "total");
-    for (uint32_t m = 0; m < view->metric_count; m++)
-        json_unsigned(json, NULL, view->tables[m].functions.items[index].total);
-    json_close_array(json);
-    json_open_array(json, "self");
-    for (uint32_t m = 0; m < view->metric_count; m++)
-        json_unsigned(json, NULL, view->tables[m].functions.items[index].self);
-    json_close_array(json);
+    uint64_t total[MOST_METRICS], self[MOST_METRICS];
+    for (uint32_t m = 0; m < view->metric_count; m++) {
+        total[m] = view->tables[m].functions.items[index].total;
+        self[m] = view->tables[m].functions.items[index].self;
+    }
+    write_figures(view, true, total, function->flags, 0);
+    write_figures(view, false, self, function->flags, function->overhead_ns);
     json_close_object(json);
 }
 
@@ -211,11 +225,11 @@ static void write_edge(const struct view *view, uint32_t index)
     json_unsigned(json, "caller", view->function_numbers[edge->caller]);
     json_unsigned(json, "callee", view->function_numbers[edge->callee]);
     json_unsigned(json, "calls", edge->calls);
-    write_unless_zero(json, "flags", edge->flags);
-    json_open_array(json, "total");
+    write_unless_zero(json, "callMarks", marks_of_calls(edge->flags));
+    uint64_t total[MOST_METRICS];
     for (uint32_t m = 0; m < view->metric_count; m++)
-        json_unsigned(json, NULL, view->tables[m].edges.items[index].total);
-    json_close_array(json);
+        total[m] = view->tables[m].edges.items[index].total;
+    write_figures(view, true, total, edge->flags, 0);
     json_close_object(json);
 }
 
@@ -241,13 +255,11 @@ void page_write_view(struct page *page, const char *name, const struct thread *t
     view.sums = allocate(view.metric_count, sizeof *view.sums);
     json_open_object(&page->json, NULL);
     page_write_text(page, "name", name);
-    json_open_array(&page->json, "total");
     for (uint32_t m = 0; m < view.metric_count; m++) {
         view.totals[m] = metric_totals(&page->metrics.items[m], tree);
         view.sums[m] = metric_sum(&page->metrics.items[m], tree);
-        json_unsigned(&page->json, NULL, view.sums[m]);
     }
-    json_close_array(&page->json);
+    write_figures(&view, true, view.sums, page->whole_flags, 0);
     view.tables = function_tables_build(page->profile, tree, &page->metrics);
     view.node_numbers = choose_nodes(&view, limit);
     view.function_numbers = choose_functions(&view, limit / 2);

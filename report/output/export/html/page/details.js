@@ -24,11 +24,7 @@ function costTable(costs) {
   const shown = [...data.metrics.keys()].filter((m) => costs.total[m] || !data.metrics[m].counter);
   return metricTable(shown, [
     { title: "Self", text: (m) => formatSelf(costs, m), value: (m) => costs.self[m] },
-    {
-      title: "With callees",
-      text: (m) => formatCost(costs.total, m, costs.flags),
-      value: (m) => costs.total[m],
-    },
+    { title: "With callees", text: (m) => formatTotal(costs, m), value: (m) => costs.total[m] },
   ]);
 }
 
@@ -42,13 +38,12 @@ function neighbourTable(fn, side) {
     { title: "Function", text: (edge) => nameOf(functions[edge[side]]) },
     {
       title: "Calls",
-      text: (edge) =>
-        ((edge.flags ?? 0) & FLAG.callsInexact ? "≥ " : "") + formatFigure(edge.calls, "count"),
+      text: (edge) => data.signs[edge.callMarks ?? 0] + formatFigure(edge.calls, "count"),
       value: (edge) => edge.calls,
     },
     {
       title: data.metrics[state.metric].name,
-      text: (edge) => formatCost(edge.total, state.metric, edge.flags),
+      text: (edge) => formatTotal(edge, state.metric),
       value: (edge) => edge.total[state.metric],
     },
   ];
@@ -122,7 +117,7 @@ function showCall(call) {
 function showOverview() {
   const { name, total } = state.view;
   const table = metricTable([...data.metrics.keys()], [
-    { title: "Total", text: (m) => formatCost(total, m), value: (m) => total[m] },
+    { title: "Total", text: (m) => formatTotal(state.view, m), value: (m) => total[m] },
   ]);
   const hint = element("p", "faint", "Click a frame or a row for its callers and callees.");
   byId("details").replaceChildren(element("h2", "", name), hint, table);

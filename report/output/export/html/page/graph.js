@@ -43,11 +43,11 @@ function searchSummary() {
 /** @param {Frame} frame */
 function describeFrame({ name, value, node }) {
   const { name: metricName, unit } = data.metrics[state.metric];
-  const cost = node ? formatCost(node.total, state.metric, node.flags) : formatFigure(value, unit);
+  const cost = node ? formatTotal(node, state.metric) : formatFigure(value, unit);
   const lines = [name, `${metricName}: ${cost} (${formatShare(value)})`];
   if (node) lines.push(`self: ${formatSelf(node, state.metric)}`);
   if (node && WAIT >= 0 && state.metric === WALL)
-    lines.push(`waiting: ${formatCost(node.total, WAIT, node.flags)}`);
+    lines.push(`waiting: ${formatTotal(node, WAIT)}`);
   if (node && CALLS >= 0 && state.metric !== CALLS) lines.push(`calls: ${formatSelf(node, CALLS)}`);
   return lines.join("\n");
 }

@@ -17,8 +17,6 @@ const state = {
   search: null,
 };
 
-const FLAG = { callsInexact: 1, estimated: 2, lowerBound: 4 };
-
 /** -1 if it was not recorded. @param {string} name */
 function metricIndex(name) {
   return data.metrics.findIndex((metric) => metric.name === name && !metric.counter);
@@ -43,22 +41,20 @@ function formatTime(ns) {
   return formatFigure(ns, "nanoseconds");
 }
 
-/** @param {number[]} values @param {number} metric @param {number} flags */
-function formatMarked(values, metric, flags) {
-  const { unit } = data.metrics[metric];
-  const isBound = flags & (metric === CALLS ? FLAG.callsInexact : FLAG.lowerBound);
-  const isEstimate = unit === "nanoseconds" && flags & FLAG.estimated;
-  return (isBound ? "≥ " : "") + (isEstimate ? "~" : "") + formatFigure(values[metric], unit);
+/** @param {number[]} values @param {string | undefined} marks @param {number} metric */
+function formatMarked(values, marks, metric) {
+  const signs = data.signs[Number(marks?.[metric] ?? 0)];
+  return signs + formatFigure(values[metric], data.metrics[metric].unit);
 }
 
-/** A total, marked if a lower bound or estimate. @param {number[]} totals @param {number} metric */
-function formatCost(totals, metric, flags = 0) {
-  return formatMarked(totals, metric, flags | state.view.totalFlags);
+/** @param {Totals} item @param {number} metric */
+function formatTotal(item, metric) {
+  return formatMarked(item.total, item.totalMarks, metric);
 }
 
-/** Only totals lack what went past a limit. @param {Costs} costs @param {number} metric */
+/** @param {Costs} costs @param {number} metric */
 function formatSelf(costs, metric) {
-  return formatMarked(costs.self, metric, (costs.flags ?? 0) & ~FLAG.lowerBound);
+  return formatMarked(costs.self, costs.selfMarks, metric);
 }
 
 /** Its share of the chosen metric. @param {number} value */

@@ -2,11 +2,7 @@
 
 /** @param {number} metric @returns {Column<Costs>} */
 function totalColumn(metric, title = data.metrics[metric].name) {
-  return {
-    title,
-    text: (row) => formatCost(row.total, metric, row.flags),
-    value: (row) => row.total[metric],
-  };
+  return { title, text: (row) => formatTotal(row, metric), value: (row) => row.total[metric] };
 }
 
 /** @param {number} metric @param {string} title @returns {Column<Costs>} */

@@ -1,4 +1,5 @@
 // The data that html.c embeds. `total` and `self` have a figure for each metric.
+// `totalMarks` and `selfMarks` have a digit for each. It and `callMarks` are places in `signs`.
 
 type Unit = "nanoseconds" | "bytes" | "count";
 type Pair = [string, string];
@@ -6,7 +7,8 @@ type Pair = [string, string];
 interface Metric { name: string; unit: Unit; counter: boolean }
 interface Label { name: string; full?: string; location: string }
 
-interface Costs { label: number; total: number[]; self: number[]; flags?: number; hooks?: number }
+interface Totals { total: number[]; totalMarks?: string }
+interface Costs extends Totals { label: number; self: number[]; selfMarks?: string; hooks?: number }
 
 interface PathNode extends Costs {
   parent?: number;
@@ -25,16 +27,13 @@ interface PathNode extends Costs {
   moreRecords?: number;
 }
 
-interface Edge { caller: number; callee: number; calls: number; total: number[]; flags?: number }
+interface Edge extends Totals { caller: number; callee: number; calls: number; callMarks?: number }
 
-interface View {
+interface View extends Totals {
   name: string;
-  total: number[];
   nodes: PathNode[];
   functions: Costs[];
   edges: Edge[];
-  /** The flags that every total takes on. */
-  totalFlags: number;
   foldedRoots: number;
   foldedNodes: number;
   hiddenFunctions: number;
@@ -59,6 +58,7 @@ interface Timeline {
 
 interface PageData {
   metrics: Metric[];
+  signs: string[];
   labels: Label[];
   notes: string[];
   processes: Pair[][];

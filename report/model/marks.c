@@ -1,0 +1,63 @@
+#include "report/model/marks.h"
+
+#include <stdio.h>
+
+uint32_t profile_flags(const struct profile *profile)
+{
+    uint32_t of_all = 0, of_roots = 0;
+    ARRAY_EACH(process, profile->processes) {
+        ARRAY_EACH(thread, process->threads) {
+            ARRAY_EACH(node, thread->nodes) {
+                of_all |= node->flags;
+                of_roots |= node->parent == NO_NODE ? node->flags : 0;
+            }
+        }
+    }
+    /* The time of the whole is that of its roots, however it was shared out below them. */
+    return (of_all & NODE_CALLS_INEXACT) | (of_roots & NODE_ESTIMATED);
+}
+
+unsigned marks_of_calls(uint32_t flags)
+{
+    return flags & NODE_CALLS_INEXACT ? MARK_AT_LEAST : 0;
+}
+
+/* Other times, such as lock waits, are measured even where wall time comes from samples. */
+unsigned marks_of_self(const struct metric *metric, uint32_t flags)
+{
+    if (metric->kind == METRIC_CALLS)
+        return marks_of_calls(flags);
+    return metric->kind <= METRIC_WAIT && flags & NODE_ESTIMATED ? MARK_ESTIMATE : 0;
+}
+
+/* A function whose calls were not all counted may have run below any other, and left no node. */
+unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t whole_flags)
+{
+    bool lacks_callees = flags & NODE_LOWER_BOUND && metric->kind != METRIC_PERCENTILE;
+    return marks_of_self(metric, flags | (whole_flags & NODE_CALLS_INEXACT)) |
+           (lacks_callees ? MARK_AT_LEAST : 0);
+}
+
+unsigned marks_of_hooks(const struct metric *metric, uint64_t value, uint64_t hooks_ns)
+{
+    return metric->kind <= METRIC_CPU && hooks_ns > value / 2 ? MARK_HOOKS : 0;
+}
+
+static struct figure with_signs(unsigned marks, const char *at_least, struct figure plain)
+{
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.4s%s%s%.30s",
+             marks & MARK_AT_LEAST ? at_least : "", marks & MARK_HOOKS ? "!" : "",
+             marks & MARK_ESTIMATE ? "~" : "", plain.text);
+    return figure;
+}
+
+struct figure figure_marked(unsigned marks, struct figure plain)
+{
+    return with_signs(marks, "≥ ", plain);
+}
+
+struct figure figure_marked_ascii(unsigned marks, struct figure plain)
+{
+    return with_signs(marks, ">=", plain);
+}

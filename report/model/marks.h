@@ -1,0 +1,31 @@
+/*
+ * Which figures are marked as not exact. Every output asks here. `flags` are the node flags of a
+ * path, or the union of those of several; results are sums of enum mark.
+ */
+#ifndef REPORT_MODEL_MARKS_H
+#define REPORT_MODEL_MARKS_H
+
+#include "report/model/metric.h"
+
+enum mark {
+    MARK_AT_LEAST = 1, /* ≥ */
+    MARK_ESTIMATE = 2, /* ~ */
+    MARK_HOOKS = 4,    /* ! */
+    MARK_COMBINATIONS = 8
+};
+
+/* The flags of the sum of a whole profile, whose marks are those of a self figure. */
+uint32_t profile_flags(const struct profile *profile);
+
+unsigned marks_of_calls(uint32_t flags);
+unsigned marks_of_self(const struct metric *metric, uint32_t flags);
+/* Of a figure that includes the callees'. `whole_flags` is from profile_flags. */
+unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t whole_flags);
+/* For a figure of which the hooks' cost is known, add this to either. */
+unsigned marks_of_hooks(const struct metric *metric, uint64_t value, uint64_t hooks_ns);
+
+/* With the signs in front. The ASCII form has >= for ≥. */
+struct figure figure_marked(unsigned marks, struct figure plain);
+struct figure figure_marked_ascii(unsigned marks, struct figure plain);
+
+#endif

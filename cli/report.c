@@ -9,10 +9,13 @@
 
 static text_list parse(int argc, char **argv, struct report_options *report, struct filter *filter)
 {
+    const char *views = "", *views_help = "What to show:";
+    for (size_t i = 0; i < report_view_count; i++) {
+        views = help_text("%s%s%s", views, i ? "|" : "", report_views[i].name);
+        views_help = help_add_value(views_help, report_views[i].name, report_views[i].help);
+    }
     const struct cli_option options[] = {
-        {"view", 0, OPTION_CHOICE, &report->view, VIEW_WORDS,
-         "The call tree (default); sums by function; paths that call nothing; sums by source file "
-         "or by module; contended locks; each process; the slowest traces"},
+        {"view", 0, OPTION_CHOICE, &report->view, views, views_help},
         {"function", 0, OPTION_TEXT, &report->function, "RE",
          "Callers, callees and sampled lines of the functions that match"},
         {"source", 0, OPTION_TEXT, &report->source, "FILE",
@@ -66,17 +69,6 @@ static text_list parse(int argc, char **argv, struct report_options *report, str
     return cli_parse(&command, argc, argv);
 }
 
-static bool check_choices(const struct report_options *options, struct error *error)
-{
-    bool has_trace = options->trace != NO_LIMIT;
-    bool has_view = options->view != VIEW_TREE && !(has_trace && options->view == VIEW_TRACES);
-    if (has_view + has_trace + !!options->function + !!options->source > 1)
-        return fail(error, "choose one of --view, --function, --source and --show-trace");
-    if (options->rollups.count && (has_trace || options->view >= VIEW_RANKS))
-        return fail(error, "--rollup does not go with ranks or traces");
-    return options->trace > 0 || fail(error, "--show-trace counts from 1, the slowest");
-}
-
 int command_report(int argc, char **argv)
 {
     struct report_options options = report_defaults();
@@ -84,7 +76,7 @@ int command_report(int argc, char **argv)
     text_list operands = parse(argc, argv, &options, &filter);
     struct profile profile = {0};
     struct error error;
-    bool done = check_choices(&options, &error) &&
+    bool done = report_check_options(&options, &error) &&
                 cli_load(&profile, operands.items, operands.count, &filter, &error) &&
                 report_print(stdout, &profile, &options, &error);
     profile_free(&profile);

@@ -123,10 +123,10 @@ static void open_event(struct writer *writer, uint32_t type, uint64_t track_uuid
 /* May write a packet, so none must be open. */
 static text_id intern(struct writer *writer, uint32_t field, const char *text)
 {
-    struct profile *table = field == INTERNED_NAME ? &writer->names : &writer->categories;
-    uint32_t known = table->texts.count;
-    text_id id = profile_intern(table, text);
-    if (id > known) {
+    struct profile *interned = field == INTERNED_NAME ? &writer->names : &writer->categories;
+    uint32_t before = interned->texts.count;
+    text_id id = profile_intern(interned, text);
+    if (id > before) {
         open_packet(writer, FLAG_NEEDS_STATE);
         writer->body = protobuf_open(&writer->message, PACKET_INTERNED);
         size_t entry = protobuf_open(&writer->message, field);

@@ -39,7 +39,7 @@ struct diff_tables {
 struct diff_tables diff_tables_build(const struct diff *diff, const struct diff_style *style);
 void diff_tables_free(struct diff_tables *tables);
 
-/* The cells alone. */
+/* A line without its label. */
 struct table_line table_line_of(const struct diff *diff, const struct diff_row *row,
                                 const struct change *change);
 

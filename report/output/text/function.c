@@ -17,7 +17,7 @@ static bool *matching_symbols(const struct view *view, struct error *error)
     return NULL;
 }
 
-bool check_function(const struct view *view, struct error *error)
+bool check_function(struct view *view, struct error *error)
 {
     bool *matches = matching_symbols(view, error);
     if (!matches)
@@ -106,10 +106,10 @@ void view_function(struct view *view, struct thread *tree)
     }
     if (limit && found > limit) {
         fputc('\n', view->out);
-        view_say(view, "%s more matched; --limit 0 shows all.", figure_count(found - limit).text);
+        view_print(view, "%s more matched; --limit 0 shows all.", figure_count(found - limit).text);
     }
     if (!found)
-        view_say(view, "No function matches here.");
+        view_print(view, "No function matches here.");
     free(order);
     free(matches);
     function_table_free(&functions);

@@ -22,12 +22,12 @@ static FILE *sentence_open(struct sentence *sentence)
     return sentence->stream;
 }
 
-static void sentence_say(const struct view *view, struct sentence *sentence)
+static void sentence_print(const struct view *view, struct sentence *sentence)
 {
     if (fclose(sentence->stream) != 0)
         memory_exhausted();
     if (sentence->length)
-        view_say(view, "%s", sentence->text);
+        view_print(view, "%s", sentence->text);
     free(sentence->text);
 }
 
@@ -49,7 +49,7 @@ static void put_command(FILE *out, const struct profile *profile, const struct p
     fputs(left > 0 ? "" : "... ", out);
 }
 
-static void say_run(const struct view *view)
+static void print_run(const struct view *view)
 {
     const struct profile *profile = view->profile;
     const struct process *first = profile->processes.items;
@@ -75,7 +75,7 @@ static void say_run(const struct view *view)
         fprintf(out, ", %s %s", is_alone ? "ran" : "longest ran", figure_time(duration).text);
     if (peak)
         fprintf(out, ", %speak memory %s", is_alone ? "" : "largest ", figure_bytes(peak).text);
-    sentence_say(view, &sentence);
+    sentence_print(view, &sentence);
 }
 
 static bool all_have(const struct profile *profile, const struct text_pair *wanted)
@@ -90,7 +90,7 @@ static bool all_have(const struct profile *profile, const struct text_pair *want
     return true;
 }
 
-static void say_metadata(const struct view *view)
+static void print_metadata(const struct view *view)
 {
     const struct profile *profile = view->profile;
     struct sentence sentence;
@@ -103,10 +103,10 @@ static void say_metadata(const struct view *view)
                 profile_text(profile, pair->value));
         lead = ", ";
     }
-    sentence_say(view, &sentence);
+    sentence_print(view, &sentence);
 }
 
-static void say_totals(const struct view *view)
+static void print_totals(const struct view *view)
 {
     const struct node *whole = &view->whole;
     struct sentence sentence;
@@ -132,10 +132,10 @@ static void say_totals(const struct view *view)
     if (view->has_samples)
         fprintf(out, "%s%s sample%s", lead, figure_count(whole->samples).text,
                 plural(whole->samples));
-    sentence_say(view, &sentence);
+    sentence_print(view, &sentence);
 }
 
-static void say_wait(const struct view *view)
+static void print_wait(const struct view *view)
 {
     uint64_t other = view->whole.self_wait_ns;
     struct sentence sentence;
@@ -153,22 +153,22 @@ static void say_wait(const struct view *view)
     /* CPU samples see no wait, so the rest is unknown. */
     if (any && view->has_times && (!view->is_sampled || view->whole.self_wait_ns))
         fprintf(out, ", other %s", figure_time(other).text);
-    sentence_say(view, &sentence);
+    sentence_print(view, &sentence);
 }
 
 void view_heading(struct view *view)
 {
     if (!view->profile->processes.count)
         return;
-    say_run(view);
+    print_run(view);
     if (!view->is_brief)
-        say_metadata(view);
-    say_totals(view);
-    say_wait(view);
+        print_metadata(view);
+    print_totals(view);
+    print_wait(view);
     view_rank_summary(view);
     if (view->metric.kind != METRIC_WALL)
-        view_say(view, "Shares, total and self are of %s: %s", view->metric.name,
-                 figure_marked(marks_of_self(&view->metric, view->whole_flags),
-                               figure_of(view->metric.unit, view_sum(view, &view->metric)))
-                     .text);
+        view_print(view, "Shares, total and self are of %s: %s", view->metric.name,
+                   figure_marked(marks_of_self(&view->metric, view->whole_flags),
+                                 figure_of(view->metric.unit, view_sum(view, &view->metric)))
+                       .text);
 }

@@ -22,7 +22,7 @@ struct lock {
 
 typedef ARRAY(struct lock) lock_list;
 
-bool check_locks(const struct view *view, struct error *error)
+bool check_locks(struct view *view, struct error *error)
 {
     bool recorded = view->recorded[METRIC_LOCK_WAIT_NS] != NULL;
     ARRAY_EACH(process, view->profile->processes)
@@ -146,7 +146,7 @@ static void add_lock(const struct view *view, struct table *table, const struct 
 void view_locks(struct view *view, struct thread *tree)
 {
     if (!tree->locks.count) {
-        view_say(view, "No lock was contended.");
+        view_print(view, "No lock was contended.");
         return;
     }
     use_list uses = sum_uses(view, tree);

@@ -3,23 +3,23 @@
 
 #include <stdlib.h>
 
-static void say_marks(const struct view *view)
+static void print_marks(const struct view *view)
 {
     if (view->marks & MARK_AT_LEAST)
-        view_say(view, "≥ marks a lower bound: some calls were not counted there.");
+        view_print(view, "≥ marks a lower bound: some calls were not counted there.");
     if (view->marks & MARK_ESTIMATE)
-        view_say(view, "~ marks an estimate.");
+        view_print(view, "~ marks an estimate.");
     if (view->marks & MARK_HOOKS)
-        view_say(view, "! marks a time that is mostly the cost of the hooks.");
+        view_print(view, "! marks a time that is mostly the cost of the hooks.");
     if (view->is_narrow)
-        view_say(view, "Some columns did not fit; treeprof report --width 0 shows all.");
+        view_print(view, "Some columns did not fit; treeprof report --width 0 shows all.");
 }
 
-static void say_caveats(const struct view *view, const char *prefix, int kinds)
+static void print_caveats(const struct view *view, const char *prefix, int kinds)
 {
     string_list caveats = profile_caveats(view->profile, kinds);
     ARRAY_EACH(caveat, caveats)
-        view_say(view, "%s%s", prefix, *caveat);
+        view_print(view, "%s%s", prefix, *caveat);
     string_list_free(&caveats);
 }
 
@@ -31,14 +31,14 @@ static bool is_adaptive(const struct profile *profile)
     return true;
 }
 
-static void say_hooks(const struct view *view)
+static void print_hooks(const struct view *view)
 {
-    const string_list *caveats = &view->hook_caveats; /* The cost; then, if so, that it is most. */
+    const string_list *caveats = &view->hook_caveats; /* Their cost, then "mostly hooks". */
     if (caveats->count > 0)
-        view_say(view, "%s", caveats->items[0]);
+        view_print(view, "%s", caveats->items[0]);
     if (caveats->count < 2)
         return;
-    view_say(view, "%s For truer times:", caveats->items[1]);
+    view_print(view, "%s For truer times:", caveats->items[1]);
     if (!is_adaptive(view->profile))
         fputs("  treeprof run --mode adaptive   switches off hot, tiny functions as it runs\n",
               view->out);
@@ -54,11 +54,11 @@ void view_notes(struct view *view)
     notes.out = open_memstream(&text, &length);
     if (!notes.out)
         memory_exhausted();
-    say_marks(&notes);
-    say_caveats(&notes, "", CAVEAT_UNFINISHED | CAVEAT_PARTIAL);
-    say_caveats(&notes, "Warning: ", CAVEAT_WARNINGS);
-    say_caveats(&notes, "", CAVEAT_DROPPED); /* The heading has said if wait is not sampled. */
-    say_hooks(&notes);
+    print_marks(&notes);
+    print_caveats(&notes, "", CAVEAT_UNFINISHED | CAVEAT_PARTIAL);
+    print_caveats(&notes, "Warning: ", CAVEAT_WARNINGS);
+    print_caveats(&notes, "", CAVEAT_DROPPED); /* The heading tells if wait is not sampled. */
+    print_hooks(&notes);
     if (fclose(notes.out) != 0)
         memory_exhausted();
     if (length)

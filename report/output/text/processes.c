@@ -13,10 +13,10 @@ void view_rank_summary(const struct view *view)
     while (slowest->rank != spread.slowest)
         slowest++;
     enum unit unit = view->metric.unit;
-    view_say(view, "%s ranks, %s of each: min %s, mean %s, max %s; slowest: rank %d on %s",
-             figure_count(spread.ranks).text, view->metric.name, figure_of(unit, spread.min).text,
-             figure_of(unit, spread_mean(&spread)).text, figure_of(unit, spread.max).text,
-             (int)spread.slowest, profile_text(view->profile, slowest->host));
+    view_print(view, "%s ranks, %s of each: min %s, mean %s, max %s; slowest: rank %d on %s",
+               figure_count(spread.ranks).text, view->metric.name, figure_of(unit, spread.min).text,
+               figure_of(unit, spread_mean(&spread)).text, figure_of(unit, spread.max).text,
+               (int)spread.slowest, profile_text(view->profile, slowest->host));
 }
 
 static void add_row(struct view *view, struct table *table, const struct thread *sums,
@@ -36,8 +36,11 @@ static void add_row(struct view *view, struct table *table, const struct thread 
     row_add(view, table, &row);
 }
 
-void view_ranks(struct view *view)
+bool view_ranks(struct view *view, struct error *error)
 {
+    (void)error;
+    view_heading(view);
+    fputc('\n', view->out);
     uint32_t count = view->profile->processes.count;
     uint32_t *order = allocate(count, sizeof *order);
     uint64_t *totals = allocate(count, sizeof *totals);
@@ -63,4 +66,5 @@ void view_ranks(struct view *view)
     thread_free(&sums);
     free(order);
     free(totals);
+    return true;
 }

@@ -5,7 +5,38 @@
 
 #include <stdlib.h>
 
-typedef void tree_view(struct view *view, struct thread *tree);
+static bool view_traces(struct view *view, struct error *error)
+{
+    const struct report_options *options = view->options;
+    return traces_print(view->out, view->profile, options->trace == NO_LIMIT ? 0 : options->trace,
+                        options->limit, view->width, error);
+}
+
+const struct report_view report_views[] = {
+    {"tree", "The call tree (default)", .print_tree = view_tree},
+    {"flat", "Sums by function", .print_tree = view_flat},
+    {"leaves", "Paths that call nothing", .print_tree = view_leaves},
+    {"files", "Sums by source file", .print_tree = view_files},
+    {"modules", "Sums by module", .print_tree = view_modules},
+    {"locks", "Contended locks", .print_tree = view_locks, .check = check_locks},
+    {"ranks", "Each process", .print_profile = view_ranks},
+    {"traces", "The slowest traces", .print_profile = view_traces},
+};
+const size_t report_view_count = COUNT_OF(report_views);
+
+/* --function, --source and --show-trace each replace --view. */
+static const struct report_view *chosen_view(const struct report_options *options)
+{
+    static const struct report_view function = {.print_tree = view_function,
+                                                .check = check_function};
+    static const struct report_view source = {.print_tree = view_source, .check = check_source};
+    static const struct report_view trace = {.name = "traces", .print_profile = view_traces};
+    if (options->function)
+        return &function;
+    if (options->source)
+        return &source;
+    return options->trace != NO_LIMIT ? &trace : &report_views[options->view];
+}
 
 struct report_options report_defaults(void)
 {
@@ -20,25 +51,27 @@ struct report_options report_defaults(void)
                                    .highlight_above = 25};
 }
 
-static tree_view *view_for(const struct report_options *options)
+bool report_check_options(const struct report_options *options, struct error *error)
 {
-    static tree_view *const views[] = {
-        [VIEW_TREE] = view_tree,   [VIEW_FLAT] = view_flat,       [VIEW_LEAVES] = view_leaves,
-        [VIEW_FILES] = view_files, [VIEW_MODULES] = view_modules, [VIEW_LOCKS] = view_locks};
-    if (options->function)
-        return view_function;
-    return options->source ? view_source : views[options->view];
+    bool has_trace = options->trace != NO_LIMIT;
+    bool has_view =
+        options->view && !(has_trace && report_views[options->view].print_profile == view_traces);
+    if (has_view + has_trace + !!options->function + !!options->source > 1)
+        return fail(error, "choose one of --view, --function, --source and --show-trace");
+    if (options->rollups.count && !chosen_view(options)->print_tree)
+        return fail(error, "--rollup does not go with %s", chosen_view(options)->name);
+    return options->trace > 0 || fail(error, "--show-trace counts from 1, the slowest");
 }
 
 /* Frees the tree. */
 static void print_tree(struct view *view, struct thread tree)
 {
     if (tree.nodes.count || tree.locks.count) {
-        view_for(view->options)(view, &tree);
+        chosen_view(view->options)->print_tree(view, &tree);
         if (view->options->rollups.count)
             view_rollups(view, &tree);
     } else {
-        view_say(view, "Nothing to show: no call was recorded, or the filters leave none.");
+        view_print(view, "Nothing to show: no call was recorded, or the filters leave none.");
     }
     thread_free(&tree);
 }
@@ -50,7 +83,7 @@ static void print_thread_title(const struct view *view, const struct process *pr
     char *owner = process_label(view->profile, process, NAME_PRINTABLE);
     bool is_alone = view->profile->processes.count == 1;
     fputc('\n', view->out);
-    view_say(view, "== %s%s%s", name, is_alone ? "" : " in ", is_alone ? "" : owner);
+    view_print(view, "== %s%s%s", name, is_alone ? "" : " in ", is_alone ? "" : owner);
     free(name);
     free(owner);
 }
@@ -82,37 +115,28 @@ static bool has_timeline(const struct profile *profile)
 
 static void print_body(struct view *view, struct profile *profile)
 {
-    if (view->options->threads && view->options->view != VIEW_RANKS) {
+    if (view->options->threads) {
         print_threads(view);
         return;
     }
     fputc('\n', view->out);
-    if (view->options->view == VIEW_RANKS)
-        view_ranks(view);
-    else if (view->by_rank || has_timeline(profile)) /* Both look at the threads again. */
+    if (view->by_rank || has_timeline(profile)) /* These need the threads afterwards. */
         print_tree(view, tree_of_profile(profile));
     else
         print_tree(view, tree_take_profile(profile));
 }
 
-static bool check_views(struct view *view, struct error *error)
+static bool print_view(struct view *view, struct profile *profile, struct error *error)
 {
-    const struct report_options *options = view->options;
-    return check_rollups(&options->rollups, error) &&
-           (!options->function || check_function(view, error)) &&
-           (!options->source || check_source(view, error)) &&
-           (options->view != VIEW_LOCKS || check_locks(view, error));
-}
-
-static bool print_views(struct view *view, struct profile *profile, struct error *error)
-{
-    const struct report_options *options = view->options;
-    if (options->view == VIEW_TRACES || options->trace != NO_LIMIT)
-        return traces_print(view->out, profile, options->trace == NO_LIMIT ? 0 : options->trace,
-                            options->limit, view->width, error);
+    const struct report_view *chosen = chosen_view(view->options);
+    if (!check_rollups(&view->options->rollups, error) ||
+        (chosen->check && !chosen->check(view, error)))
+        return false;
+    if (chosen->print_profile)
+        return chosen->print_profile(view, error);
     view_heading(view);
     print_body(view, profile);
-    if (options->view == VIEW_TREE && view_for(options) == view_tree)
+    if (chosen->print_tree == view_tree)
         timeline_print_summary(view->out, profile, view->width);
     return true;
 }
@@ -121,8 +145,7 @@ bool report_print(FILE *out, struct profile *profile, const struct report_option
                   struct error *error)
 {
     struct view view;
-    bool done = view_open(&view, out, profile, options, error) && check_views(&view, error) &&
-                print_views(&view, profile, error);
+    bool done = view_open(&view, out, profile, options, error) && print_view(&view, profile, error);
     if (done)
         view_notes(&view);
     view_close(&view);

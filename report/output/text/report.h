@@ -6,17 +6,21 @@
 
 #include <stdio.h>
 
-#define VIEW_WORDS "tree|flat|leaves|files|modules|locks|ranks|traces"
-enum view_kind {
-    VIEW_TREE,
-    VIEW_FLAT,
-    VIEW_LEAVES,
-    VIEW_FILES,
-    VIEW_MODULES,
-    VIEW_LOCKS,
-    VIEW_RANKS,
-    VIEW_TRACES
+struct view;
+
+/* One way to show a profile. It has either `print_tree` or `print_profile`. */
+struct report_view {
+    const char *name, *help;
+    /* Prints one tree: that of all threads, or with --threads each in turn. */
+    void (*print_tree)(struct view *view, struct thread *tree);
+    /* Prints all but the notes, with view_heading if it wants one; or fails and prints nothing. */
+    bool (*print_profile)(struct view *view, struct error *error);
+    bool (*check)(struct view *view, struct error *error); /* Whether it can be shown; or NULL. */
 };
+
+/* The values of --view. The first is the default. */
+extern const struct report_view report_views[];
+extern const size_t report_view_count;
 
 #define SORT_WORDS "total|self|call"
 enum sort_order {
@@ -35,7 +39,8 @@ enum percent_base {
 #define NO_LIMIT UINT32_MAX
 
 struct report_options {
-    int view, sort, percent;
+    int view; /* A place in report_views. */
+    int sort, percent;
     const char *metric;   /* NULL for the default. */
     const char *function; /* This, `source` and `trace` each replace the view. */
     const char *source;
@@ -49,6 +54,8 @@ struct report_options {
 };
 
 struct report_options report_defaults(void);
+/* Fails for options that exclude one another. */
+bool report_check_options(const struct report_options *options, struct error *error);
 
 /* Prints nothing if it fails. It may use up the profile's trees, to save memory. */
 bool report_print(FILE *out, struct profile *profile, const struct report_options *options,

@@ -65,7 +65,7 @@ void view_rollups(struct view *view, struct thread *tree)
         if (sum.functions.count)
             row_add_group(view, &table, tree, &sum, 0, text_printable(rollup, title));
         else
-            view_say(view, "No name matches the rollup %s.", rollup);
+            view_print(view, "No name matches the rollup %s.", rollup);
         function_table_free(&sum);
     }
     view_print_table(view, &table);

@@ -102,7 +102,7 @@ static void add_wait_split(struct view *view, struct table *table, const struct 
         add_figure(table, "other", NEED_EXTRA, other ? figure_time(other) : (struct figure){"0"});
 }
 
-static struct figure time_if_known(uint64_t ns)
+static struct figure time_or_blank(uint64_t ns)
 {
     return ns == NO_TIME ? (struct figure){""} : figure_time(ns);
 }
@@ -115,7 +115,7 @@ static void add_percentile(const struct view *view, struct table *table, const s
     char title[16];
     snprintf(title, sizeof title, "p%u", metric->percent);
     add_figure(table, title, metric->percent == view->chosen.percent ? NEED_ALWAYS : NEED_EXTRA,
-               time_if_known(ns));
+               time_or_blank(ns));
 }
 
 static void add_extras(struct view *view, struct table *table, const struct row *row)
@@ -133,16 +133,16 @@ static void add_extras(struct view *view, struct table *table, const struct row 
 static void add_per_call(struct table *table, const struct row *row)
 {
     const struct node *own = row->own.thread ? node_at(row->own) : NULL;
-    bool known = own && own->min_ns != NO_TIME;
-    /* A total that counts recursion once, as in a list, or lacks some does not divide by calls. */
+    bool has_ended = own && own->min_ns != NO_TIME;
+    /* There is no average if the total counts recursion once, as in a list, or lacks calls. */
     uint32_t unfit = NODE_CALLS_INEXACT | NODE_LOWER_BOUND | NODE_FOLDED;
-    bool has_mean = known && own->timed_calls && !row->is_list && !(own->flags & unfit) &&
+    bool has_mean = has_ended && own->timed_calls && !row->is_list && !(own->flags & unfit) &&
                     own->untimed_wall_ns <= row->wall_ns;
-    add_figure(table, "shortest", NEED_ALWAYS, time_if_known(known ? own->min_ns : NO_TIME));
+    add_figure(table, "shortest", NEED_ALWAYS, time_or_blank(has_ended ? own->min_ns : NO_TIME));
     add_figure(table, "average", NEED_ALWAYS,
-               time_if_known(has_mean ? (row->wall_ns - own->untimed_wall_ns) / own->timed_calls
+               time_or_blank(has_mean ? (row->wall_ns - own->untimed_wall_ns) / own->timed_calls
                                       : NO_TIME));
-    add_figure(table, "longest", NEED_ALWAYS, time_if_known(known ? own->max_ns : NO_TIME));
+    add_figure(table, "longest", NEED_ALWAYS, time_or_blank(has_ended ? own->max_ns : NO_TIME));
 }
 
 static void add_spread(const struct view *view, struct table *table, const struct spread *spread)

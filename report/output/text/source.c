@@ -100,12 +100,12 @@ static FILE *open_source(const struct view *view, const char *path)
     ARRAY_EACH(process, view->profile->processes)
         started = process->started_unix_ns > started ? process->started_unix_ns : started;
     if (!text)
-        view_say(view, "%s: no source text (%s)", path,
-                 cause == EINVAL ? "not a regular file" : strerror(cause));
+        view_print(view, "%s: no source text (%s)", path,
+                   cause == EINVAL ? "not a regular file" : strerror(cause));
     else if ((uint64_t)status.st_mtime > started / 1000000000)
-        view_say(view, "%s: changed since the run, so lines may not match", path);
+        view_print(view, "%s: changed since the run, so lines may not match", path);
     else
-        view_say(view, "%s", path);
+        view_print(view, "%s", path);
     return text;
 }
 
@@ -286,7 +286,7 @@ void view_source(struct view *view, struct thread *tree)
     if (notes.count)
         print_notes(view, tree, notes, NO_LIMIT);
     else
-        view_say(view, "Nothing in %s ran here.", view->options->source);
+        view_print(view, "Nothing in %s ran here.", view->options->source);
     free(notes.items);
     function_table_free(&functions);
 }

@@ -146,7 +146,7 @@ static void print_text(struct layout *layout, const char *text)
     layout->padding = 0;
 }
 
-/* The end of a C++ name says the most, so its outer scopes give way first. */
+/* The end of a C++ name matters most, so its outer scopes are cut first. */
 static const char *drop_scopes(const char *name, size_t room)
 {
     const char *end = name + strcspn(name, " ");

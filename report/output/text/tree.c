@@ -47,7 +47,7 @@ static uint64_t *weigh_nodes(const struct outline *outline)
     return weights;
 }
 
-/* No child outweighs its parent, and equals go by index, so the heaviest form a tree. */
+/* A parent always sorts before its children, so the first N nodes form a tree. */
 static void choose_nodes(struct outline *outline)
 {
     const struct report_options *options = outline->view->options;

@@ -123,7 +123,7 @@ static void print_wrapped(const struct view *view, char *text)
     }
 }
 
-void view_say(const struct view *view, const char *format, ...)
+void view_print(const struct view *view, const char *format, ...)
 {
     char *text;
     va_list arguments;

@@ -25,7 +25,7 @@ struct view {
     unsigned width, name_style;
     unsigned marks;           /* Those printed so far, to be explained under the report. */
     bool is_narrow;           /* A table had to leave out columns. */
-    uint32_t whole_flags;     /* profile_flags */
+    uint32_t whole_flags;     /* From profile_flags. */
     string_list hook_caveats; /* Taken early, since printing may use up the trees. */
     struct node whole;        /* The sum of every node's own figures. */
     uint64_t threads;
@@ -49,7 +49,7 @@ const char *view_colour(const struct view *view, uint64_t value, uint64_t whole)
 bool view_within(uint32_t count, uint32_t limit); /* Whether one more may be shown. */
 void view_print_table(struct view *view, struct table *table);
 /* Prints a paragraph, made printable, and wrapped on a terminal. */
-void view_say(const struct view *view, const char *format, ...)
+void view_print(const struct view *view, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* `leaf < caller < main`, for the caller to free. */
 char *view_path(const struct view *view, const struct thread *tree, uint32_t node);
@@ -59,7 +59,7 @@ static inline const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-/* Each view prints one tree: all threads, or one. */
+/* The views: see struct report_view, and the table in report.c. */
 void view_tree(struct view *view, struct thread *tree);
 void view_flat(struct view *view, struct thread *tree);
 void view_files(struct view *view, struct thread *tree);
@@ -69,12 +69,12 @@ void view_leaves(struct view *view, struct thread *tree);
 void view_locks(struct view *view, struct thread *tree);
 void view_function(struct view *view, struct thread *tree);
 void view_source(struct view *view, struct thread *tree);
-void view_ranks(struct view *view);
+bool view_ranks(struct view *view, struct error *error);
 
 /* Whether a view can be shown at all. */
 bool check_rollups(const text_list *rollups, struct error *error);
-bool check_locks(const struct view *view, struct error *error);
-bool check_function(const struct view *view, struct error *error);
+bool check_locks(struct view *view, struct error *error);
+bool check_function(struct view *view, struct error *error);
 bool check_source(struct view *view, struct error *error);
 
 /* Prints the sampled lines of one function, if it has any. */

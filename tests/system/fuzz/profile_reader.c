@@ -48,11 +48,11 @@ static void check_round_trip(const struct profile *profile)
 static void print_one_view(struct profile *profile, uint32_t choice)
 {
     struct report_options options = report_defaults();
-    options.view = (int)(choice % (VIEW_TRACES + 1));
+    options.view = (int)(choice % report_view_count);
     options.threads = choice & 0x100;
     options.per_call = options.self_rows = choice & 0x200;
     options.width = choice & 0x400 ? 60 : 0;
-    options.function = options.view == VIEW_TREE && (choice & 0x800) ? "[^\001]" : NULL;
+    options.function = !options.view && (choice & 0x800) ? "[^\001]" : NULL;
     options.hide_below = 0;
     const char *pattern = "ai";
     struct filter filter = {.fold_recursion = choice & 0x1000};

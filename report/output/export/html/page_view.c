@@ -10,7 +10,7 @@ enum {
     MOST_RECORDS = 64
 };
 
-struct view {
+struct page_view {
     struct page *page;
     const struct thread *tree;
     uint32_t metric_count;
@@ -26,7 +26,7 @@ static void raise_weight(double *weight, uint64_t value, uint64_t sum)
     *weight = fmax(fmax(*weight, share), DBL_MIN);
 }
 
-static uint32_t *choose_nodes(const struct view *view, uint32_t limit)
+static uint32_t *choose_nodes(const struct page_view *view, uint32_t limit)
 {
     uint32_t count = view->tree->nodes.count;
     double *weights = allocate(count, sizeof *weights);
@@ -43,7 +43,7 @@ static uint32_t *choose_nodes(const struct view *view, uint32_t limit)
     return numbers;
 }
 
-static uint32_t *choose_functions(const struct view *view, uint32_t limit)
+static uint32_t *choose_functions(const struct page_view *view, uint32_t limit)
 {
     uint32_t count = view->tables->functions.count;
     double *weights = allocate(count, sizeof *weights);
@@ -55,13 +55,13 @@ static uint32_t *choose_functions(const struct view *view, uint32_t limit)
     return numbers;
 }
 
-static bool joins_kept_functions(const struct view *view, const struct call_edge *edge)
+static bool joins_kept_functions(const struct page_view *view, const struct call_edge *edge)
 {
     return edge->caller != NO_NODE && view->function_numbers[edge->caller] != NO_NODE &&
            view->function_numbers[edge->callee] != NO_NODE;
 }
 
-static uint32_t *choose_edges(const struct view *view, uint32_t limit)
+static uint32_t *choose_edges(const struct page_view *view, uint32_t limit)
 {
     uint32_t count = view->tables->edges.count;
     double *weights = allocate(count, sizeof *weights);
@@ -81,7 +81,7 @@ static void write_unless_zero(struct json *json, const char *key, uint64_t value
 }
 
 /* One figure for each metric, and their marks unless none has any. */
-static void write_figures(const struct view *view, bool are_totals, const uint64_t *values,
+static void write_figures(const struct page_view *view, bool are_totals, const uint64_t *values,
                           uint32_t flags, uint64_t hooks_ns)
 {
     struct page *page = view->page;
@@ -99,7 +99,7 @@ static void write_figures(const struct view *view, bool are_totals, const uint64
         json_string(&page->json, are_totals ? "totalMarks" : "selfMarks", marks);
 }
 
-static void write_call_times(const struct view *view, uint32_t index)
+static void write_call_times(const struct page_view *view, uint32_t index)
 {
     struct json *json = &view->page->json;
     const struct node *node = &view->tree->nodes.items[index];
@@ -117,7 +117,7 @@ static void write_call_times(const struct view *view, uint32_t index)
     }
 }
 
-static void write_annotations(const struct view *view, const struct node *node)
+static void write_annotations(const struct page_view *view, const struct node *node)
 {
     struct page *page = view->page;
     if (node->tag_type != DATUM_NONE) {
@@ -139,7 +139,7 @@ static void write_annotations(const struct view *view, const struct node *node)
     write_unless_zero(&page->json, "moreRecords", less_or_zero(count, MOST_RECORDS));
 }
 
-static void write_node(const struct view *view, uint32_t index, uint32_t folded)
+static void write_node(const struct page_view *view, uint32_t index, uint32_t folded)
 {
     struct json *json = &view->page->json;
     const struct node *node = &view->tree->nodes.items[index];
@@ -163,7 +163,7 @@ static void write_node(const struct view *view, uint32_t index, uint32_t folded)
     json_close_object(json);
 }
 
-static void write_nodes(const struct view *view)
+static void write_nodes(const struct page_view *view)
 {
     struct json *json = &view->page->json;
     uint32_t count = view->tree->nodes.count, folded_roots = 0, all_folded = 0;
@@ -185,7 +185,7 @@ static void write_nodes(const struct view *view)
     free(folded);
 }
 
-static void write_function(const struct view *view, uint32_t index)
+static void write_function(const struct page_view *view, uint32_t index)
 {
     struct json *json = &view->page->json;
     const struct function *function = &view->tables->functions.items[index];
@@ -203,7 +203,7 @@ static void write_function(const struct view *view, uint32_t index)
     json_close_object(json);
 }
 
-static void write_functions(const struct view *view)
+static void write_functions(const struct page_view *view)
 {
     uint32_t hidden = 0;
     json_open_array(&view->page->json, "functions");
@@ -217,7 +217,7 @@ static void write_functions(const struct view *view)
     json_unsigned(&view->page->json, "hiddenFunctions", hidden);
 }
 
-static void write_edge(const struct view *view, uint32_t index)
+static void write_edge(const struct page_view *view, uint32_t index)
 {
     struct json *json = &view->page->json;
     const struct call_edge *edge = &view->tables->edges.items[index];
@@ -233,7 +233,7 @@ static void write_edge(const struct view *view, uint32_t index)
     json_close_object(json);
 }
 
-static void write_edges(const struct view *view, uint32_t limit)
+static void write_edges(const struct page_view *view, uint32_t limit)
 {
     uint32_t *numbers = choose_edges(view, limit), hidden = 0;
     json_open_array(&view->page->json, "edges");
@@ -250,7 +250,7 @@ static void write_edges(const struct view *view, uint32_t limit)
 
 void page_write_view(struct page *page, const char *name, const struct thread *tree, uint32_t limit)
 {
-    struct view view = {.page = page, .tree = tree, .metric_count = page->metrics.count};
+    struct page_view view = {.page = page, .tree = tree, .metric_count = page->metrics.count};
     view.totals = allocate(view.metric_count, sizeof *view.totals);
     view.sums = allocate(view.metric_count, sizeof *view.sums);
     json_open_object(&page->json, NULL);

@@ -1,21 +1,10 @@
 #include "cli/commands.h"
+#include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/run/run.h"
 #include "report/read/store/store.h"
 
 #include <stdlib.h>
-
-/* Such as a program that was rebuilt first: its names are now missing for good. */
-static void say_sealed(const char *path)
-{
-    struct profile profile = {0};
-    struct error ignored;
-    cli_note("%s is sealed", path);
-    if (store_read(&profile, path, NULL, &ignored))
-        run_print_warnings(&profile);
-    profile_free(&profile);
-}
 
 /* One bad file does not keep the others from being sealed. */
 static int seal_files(const string_list *files, bool quiet)
@@ -23,10 +12,15 @@ static int seal_files(const string_list *files, bool quiet)
     int status = STATUS_OK;
     ARRAY_EACH(path, *files) {
         struct error error;
-        if (!store_seal(*path, NULL, NULL, &error))
+        struct profile profile = {0};
+        if (!store_seal(*path, quiet ? NULL : &profile, NULL, NULL, &error)) {
             status = cli_fail(&error);
-        else if (!quiet)
-            say_sealed(*path);
+        } else if (!quiet) {
+            cli_note("%s is sealed", *path);
+            /* For example, that the program was rebuilt, and its names are now lost. */
+            cli_note_caveats(&profile, CAVEAT_WARNINGS);
+        }
+        profile_free(&profile);
     }
     return status;
 }

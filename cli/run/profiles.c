@@ -1,5 +1,6 @@
 /* Seals and reads a run's profiles, once its program has ended. */
 #include "base/text.h"
+#include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/run/run.h"
 #include "report/read/live/printed_warnings.h"
@@ -132,7 +133,7 @@ static bool collect(struct collection *all, const struct run_file *file,
         return false;
     }
     bool is_ours = !file->is_running && !entry->is_other_users;
-    if (file->is_live && is_ours && !store_seal(entry->text, all->symbolizer, ending, &error))
+    if (file->is_live && is_ours && !store_seal(entry->text, NULL, all->symbolizer, ending, &error))
         cli_fail(&error); /* It can still be read as it is. */
     else if (file->is_live && !file->is_running && !is_ours)
         cli_note("%s is not sealed: run `treeprof seal` on it before you rebuild", entry->text);
@@ -213,7 +214,7 @@ bool run_collect(const run_entries *entries, const struct run_outcome *outcome,
     add_files(&all, &unlisted);
     collect_all(&all, outcome);
     if (options->quiet)
-        run_print_warnings(&all.profile);
+        cli_note_caveats(&all.profile, CAVEAT_WARNINGS);
     else if (all.files.count > 0)
         run_print_summary(&all.files, &all.profile);
     else if (all.was_reset)

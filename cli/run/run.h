@@ -78,7 +78,6 @@ typedef ARRAY(struct run_file) run_files;
 
 /* summary.c. */
 void run_print_summary(const run_files *files, const struct profile *profile);
-void run_print_warnings(const struct profile *profile);
 
 /* Sets a variable, and frees the value. */
 void run_set_variable(const char *name, char *value);

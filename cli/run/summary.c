@@ -10,19 +10,6 @@
 #define SUMMARY_ROWS 12
 #define MOST_NAMED_FILES 4
 
-void run_print_warnings(const struct profile *profile)
-{
-    bool *printed = allocate(profile->texts.count + 1, sizeof *printed);
-    ARRAY_EACH(process, profile->processes) {
-        ARRAY_EACH(warning, process->warnings) {
-            if (!printed[*warning])
-                cli_note("%s", profile_text(profile, *warning));
-            printed[*warning] = true;
-        }
-    }
-    free(printed);
-}
-
 /* The first `length` bytes of a path, as one word for a shell in this folder. */
 static char *shell_word(const char *path, size_t length)
 {

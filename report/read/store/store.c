@@ -152,27 +152,28 @@ static bool has_ended(int fd, struct error *error)
                 pid, pid);
 }
 
-bool store_seal(const char *path, struct symbolizer *symbolizer, const struct live_ending *ending,
-                struct error *error)
+bool store_seal(const char *path, struct profile *contents, struct symbolizer *symbolizer,
+                const struct live_ending *ending, struct error *error)
 {
     struct source source;
     struct stat status;
     if (!open_source(path, O_NOFOLLOW | O_NONBLOCK, &source, &status, error))
         return false;
     struct file_header header = {0};
-    struct profile profile = {0};
+    struct profile own = {0}, *profile = contents ? contents : &own;
     bool done = S_ISREG(status.st_mode) ? source_header(&source, &header, error)
                                         : fail(error, "not a regular file");
     if (done && header.form == FILE_SEALED)
-        done = source_verify(&source, &header, error);
+        done = contents ? sealed_read(contents, &source, &header, error)
+                        : source_verify(&source, &header, error);
     else if (done)
         done =
-            has_ended(source.fd, error) && read_live(&profile, &source, symbolizer, ending, error);
+            has_ended(source.fd, error) && read_live(profile, &source, symbolizer, ending, error);
     if (!done)
         name_file(path, error);
     else if (header.form == FILE_LIVE)
-        done = replace(&profile, path, &status, error);
+        done = replace(profile, path, &status, error);
     close(source.fd); /* Open until now, so that no new file could take its inode number. */
-    profile_free(&profile);
+    profile_free(&own);
     return done;
 }

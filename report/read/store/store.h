@@ -35,9 +35,10 @@ bool store_write(const struct profile *profile, const char *path, struct error *
 
 /*
  * Replaces a live file by its sealed form; a sealed file stays as it is. Fails while its process
- * runs. `symbolizer` and `ending` may be NULL.
+ * runs. `contents`, if not NULL, is an empty profile that receives the file's. `symbolizer` and
+ * `ending` may be NULL too.
  */
-bool store_seal(const char *path, struct symbolizer *symbolizer, const struct live_ending *ending,
-                struct error *error);
+bool store_seal(const char *path, struct profile *contents, struct symbolizer *symbolizer,
+                const struct live_ending *ending, struct error *error);
 
 #endif

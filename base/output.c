@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -14,6 +15,45 @@
 enum {
     NAME_ATTEMPTS = 100
 };
+
+/* The temporary of the output in progress: commands write one file at a time. */
+static char *volatile unfinished;
+
+static void remove_unfinished(void)
+{
+    if (unfinished)
+        unlink(unfinished);
+}
+
+static void on_fatal_signal(int number)
+{
+    remove_unfinished();
+    raise(number); /* Its action is the default again. */
+}
+
+static void remove_unfinished_at_end(void)
+{
+    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
+    static bool done;
+    if (done)
+        return;
+    done = true;
+    atexit(remove_unfinished); /* As when memory runs out. */
+    const struct sigaction ours = {.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction old;
+        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(signals[i], &ours, NULL);
+    }
+}
+
+static void forget_temporary(struct output *output)
+{
+    if (unfinished == output->temporary)
+        unfinished = NULL;
+    free(output->temporary);
+    output->temporary = NULL;
+}
 
 static bool give_up(struct output *output, const char *cause, struct error *error)
 {
@@ -33,21 +73,23 @@ static bool adopt(struct output *output, int fd, struct error *error)
     return give_up(output, strerror(cause), error);
 }
 
-/* Not mkstemp, whose mode ignores the umask. The name is short, so that a long target still fits.
- */
+/* Not mkstemp, whose mode ignores the umask. The name is short, so that a long target fits. */
 static int create_beside(struct output *output, mode_t mode)
 {
+    remove_unfinished_at_end();
     int folder = (int)(path_base(output->target) - output->target);
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         struct timespec now;
         clock_gettime(CLOCK_MONOTONIC, &now);
         char *path =
             format_text("%.*s.treeprof-%d-%lx.tmp", folder, output->target, getpid(), now.tv_nsec);
+        unfinished = path;
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (fd >= 0) {
             output->temporary = path;
             return fd;
         }
+        unfinished = NULL;
         free(path);
         if (errno != EEXIST)
             break;
@@ -137,8 +179,7 @@ bool output_commit(struct output *output, struct error *error)
     if ((stream != stdout && fclose(stream) != 0) ||
         (output->temporary && rename(output->temporary, output->target) != 0))
         return give_up(output, strerror(errno), error);
-    free(output->temporary);
-    output->temporary = NULL;
+    forget_temporary(output);
     output_abandon(output);
     return true;
 }
@@ -151,6 +192,6 @@ void output_abandon(struct output *output)
         unlink(output->temporary);
     free(output->name);
     free(output->target);
-    free(output->temporary);
+    forget_temporary(output);
     *output = (struct output){0};
 }

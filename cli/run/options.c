@@ -1,10 +1,12 @@
 /* Each option of `run` sets a variable, which the shim's own parser then checks. */
 #include "cli/options.h"
+#include "base/text.h"
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/run/run.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* What the user gave for one option. The parser fills the member that suits its type. */
@@ -87,9 +89,15 @@ static bool expand_output(struct error *error)
 {
     const char *template = getenv("TREEPROF_OUTPUT");
     char *expanded = template ? run_expand_git(template, error) : NULL;
+    bool is_valid = expanded || !template;
+    /* For the shim, only a slash at the end makes it a folder. */
+    struct stat status;
+    bool lacks_slash = expanded && *path_base(expanded) && !strchr(expanded, '%') &&
+                       stat(expanded, &status) == 0 && S_ISDIR(status.st_mode);
     if (expanded)
-        run_set_variable("TREEPROF_OUTPUT", expanded);
-    return expanded || !template;
+        run_set_variable("TREEPROF_OUTPUT", format_text("%s%s", expanded, lacks_slash ? "/" : ""));
+    free(expanded);
+    return is_valid;
 }
 
 static bool read_options(struct options *options, const struct given *given, struct error *error)

@@ -20,11 +20,11 @@
       "{call|calls} past the depth limit {is|are} under [deeper], "                                \
       "without {its path|their paths} (--max-depth)")                                              \
     X(OVERFLOW_CALLS, "overflow_calls",                                                            \
-      "{call|calls} past the memory limit {is|are} under [overflow], "                             \
+      "{call|calls} that found no room {is|are} under [overflow], "                                \
       "without {its path|their paths} (--max-memory)")                                             \
     X(CALLS, "calls",                                                                              \
       "{call was|calls were} not recorded: "                                                       \
-      "no memory was left for {its thread|their threads} (--max-memory)")                          \
+      "no room was left for {its thread|their threads} (--max-memory)")                            \
     X(UNMATCHED_SPAN_ENDS, "unmatched_span_ends",                                                  \
       "span {end was|ends were} ignored: the span was over, or on another thread")                 \
     X(UNENDED_SPANS, "unended_spans",                                                              \
@@ -36,7 +36,7 @@
       "{addition|additions} overflowed a counter, which stays at its largest value")               \
     X(ANNOTATIONS, "annotations",                                                                  \
       "{tag, counter or metadata item was|tags, counters or metadata items were} not kept: "       \
-      "no call was open, or no memory was left")                                                   \
+      "no call was open, or no room was left")                                                     \
     X(CLOCK_STEPS, "clock_steps", "{step|steps} of the clock {was|were} left out of the times")    \
     X(FIBER_SWITCHES, "fiber_switches",                                                            \
       "{switch was|switches were} ignored: "                                                       \
@@ -45,8 +45,9 @@
     X(TRUNCATED_STACKS, "truncated_stacks",                                                        \
       "{sample has|samples have} only part of {its|their} stack, under [truncated]")               \
     X(METRICS, "metrics",                                                                          \
-      "metric {reading was|readings were} not kept: "                                              \
-      "no memory was left (--max-memory), or the program closed treeprof's descriptor")
+      "metric {reading was|readings were} not kept: no room was left (--max-memory)")              \
+    X(UNREAD_METRICS, "unread_metrics",                                                            \
+      "metric {reading|readings} could not be taken from the kernel")
 
 /* Worked out by the reader of a live file. */
 #define DERIVED_DROPPED_TABLE(X)                                                                   \

@@ -271,6 +271,7 @@ struct live_process {
     uint32_t is_locked;     /* The process holds format/writer_lock.h's lock while it runs. */
     uint32_t ending; /* enum ending_kind. After `_exit` or `exec`, `state` stays as it was. */
     int32_t end_code;
+    uint64_t could_not_grow; /* For a cause other than its own limits, which a warning gives. */
 };
 
 _Static_assert(sizeof(struct live_node) == 128, "a node fills two cache lines");

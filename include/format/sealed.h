@@ -32,7 +32,8 @@ enum sealed_section {
 
 enum sealed_process_flag {
     SEALED_COMPLETE = 1,
-    SEALED_HAS_TIMELINE = 2
+    SEALED_HAS_TIMELINE = 2,
+    SEALED_COULD_NOT_GROW = 4
 };
 
 struct sealed_process {

@@ -165,12 +165,13 @@ struct process {
     int32_t rank; /* -1 for none. */
     text_id run, host;
     uint32_t mode, sample;
-    bool complete;     /* It reached exit. */
-    uint32_t ending;   /* enum ending_kind */
-    int32_t end_code;  /* Its exit status or signal, if it has one, or ENDING_NO_CODE. */
-    bool running;      /* It was alive when read. Not stored. */
-    bool has_timeline; /* Recorded with --timeline or --trace, even if no event was kept. */
-    uint64_t resets;   /* How often it had been reset: two snapshots subtract only if equal. */
+    bool complete;       /* It reached exit. */
+    uint32_t ending;     /* enum ending_kind */
+    int32_t end_code;    /* Its exit status or signal, if it has one, or ENDING_NO_CODE. */
+    bool running;        /* It was alive when read. Not stored. */
+    bool has_timeline;   /* Recorded with --timeline or --trace, even if no event was kept. */
+    bool could_not_grow; /* Its file was held below --max-memory, as by a full disk. */
+    uint64_t resets;     /* How often it had been reset: two snapshots subtract only if equal. */
     uint64_t started_unix_ns, started_monotonic_ns, duration_ns;
     uint64_t peak_rss_bytes;                  /* 0 if unknown. */
     uint64_t hook_inside_ps, hook_outside_ps; /* A call's cost to the callee and to the caller. */

@@ -2,6 +2,7 @@
 
 #include "shim/file/notes.h"
 #include "shim/file/output.h"
+#include "shim/os/say.h"
 #include "shim/os/settings.h"
 #include "shim/os/system.h"
 #include "shim/os/text.h"
@@ -28,7 +29,7 @@ static struct {
     uint64_t capacity, used, on_disk;
     uint64_t limit, charged;
     const char *shortage; /* Why the capacity is less than was asked for. */
-    bool disk_full, warned;
+    long disk_error;      /* Once it is set, the file grows no more. */
 } space;
 
 static uint64_t round_up(uint64_t size, uint64_t unit)
@@ -54,7 +55,7 @@ static bool put_on_disk(uint64_t needed)
     uint64_t start = LOAD(space.on_disk);
     if (needed <= start)
         return true;
-    if (space.disk_full)
+    if (space.disk_error)
         return false;
     uint64_t end = round_up(needed + smaller(start / 4, LARGEST_STEP), settings.page_size);
     end = smaller(end, LOAD(space.capacity));
@@ -63,8 +64,11 @@ static bool put_on_disk(uint64_t needed)
     long result = SYS(SYS_madvise, (char *)arena + start, end - start, MADV_POPULATE_WRITE);
     if (result == -EINVAL)
         result = output_reserve(start, end - start);
+    /* EFAULT only says that a write would fault. An attempt to reserve the blocks says why. */
+    if (result == -EFAULT)
+        result = output_reserve(start, end - start) == -EDQUOT ? -EDQUOT : -ENOSPC;
     if (result < 0) {
-        space.disk_full = true;
+        space.disk_error = result;
         return false;
     }
     raise_to(&arena->header.length, end);
@@ -130,7 +134,7 @@ long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes)
     if (!put_on_disk(smaller(space.used + DISK_RESERVE, space.capacity))) {
         system_unmap(arena, space.capacity);
         arena = NULL;
-        return -ENOSPC;
+        return space.disk_error;
     }
     describe_file();
     return 0;
@@ -225,9 +229,11 @@ void *arena_allocate(size_t size, enum arena_use use)
     if (memory)
         return memory;
     arena_charge(-charge, use);
-    const char *cause = space.disk_full ? "the disk is full" : space.shortage;
-    if (cause && !__atomic_exchange_n(&space.warned, true, __ATOMIC_RELAXED))
-        warn("the profile cannot grow: ", cause, "; new call paths go under [overflow]");
+    const char *cause = space.disk_error == -ENOSPC ? "the disk is full"
+                        : space.disk_error          ? describe_error(space.disk_error)
+                                                    : space.shortage;
+    if (cause && !__atomic_exchange_n(&arena->process.could_not_grow, true, __ATOMIC_RELAXED))
+        warn("the profile cannot grow: ", cause, "; what does not fit is counted as dropped");
     return NULL;
 }
 

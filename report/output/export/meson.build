@@ -20,6 +20,7 @@ report_sources += files(
   'protobuf.c',
   'run_facts.c',
   'speedscope.c',
+  'stack_size.c',
   'svg.c',
   'timeline.c',
   'words.c',

@@ -62,6 +62,7 @@ static void describe_process(struct reading *reading, const struct file_header *
     process->complete = live->state == LIVE_PROCESS_EXITED;
     process->running = reading->writer.is_running;
     ending_describe(reading, process);
+    process->could_not_grow = live->could_not_grow;
     process->resets = live->control.resets;
     process->started_unix_ns = header->started_unix_ns;
     process->started_monotonic_ns = live->started_monotonic_ns;

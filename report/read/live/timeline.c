@@ -188,9 +188,13 @@ static void warn_about_cap(struct reading *reading, const struct timeline_readin
     ticks = ticks > timeline->cut_ticks ? ticks : timeline->cut_ticks;
     if (!ticks)
         return;
-    char *sentence = format_text(
-        "the timeline reached its cap of %s events: calls of up to %s may be missing from it",
-        figure_count(timeline->file.max_events).text, figure_time(reading_ns(reading, ticks)).text);
+    char *cause = reading->live.could_not_grow
+                      ? copy_text("had no more room")
+                      : format_text("reached its cap of %s events",
+                                    figure_count(timeline->file.max_events).text);
+    char *sentence = format_text("the timeline %s: calls of up to %s may be missing from it", cause,
+                                 figure_time(reading_ns(reading, ticks)).text);
+    free(cause);
     process_add_warning(reading->profile, reading->process, sentence);
     free(sentence);
 }

@@ -88,25 +88,26 @@ static bool declare(void)
     return event_count > 0;
 }
 
-static void warn_once(bool *warned, const char *sentence)
+static void warn_once(bool *warned, const char *what, const char *cause)
 {
     if (!__atomic_exchange_n(warned, true, __ATOMIC_RELAXED))
-        warn(sentence, NULL, NULL);
+        warn(what, cause, NULL);
 }
 
-static bool open_group(struct counters *counters)
+/* 0, or a negative errno. */
+static long open_group(struct counters *counters)
 {
     for (uint32_t i = 0; i < event_count; i++) {
         long fd = open_event(events[i], i ? counters->events[0].fd : -1);
         if (fd < 0)
-            return false;
+            return fd;
         bool kept = descriptor_keep(&counters->events[i], (int)fd, true);
         SYS(SYS_close, fd);
         if (!kept)
-            return false;
+            return -EMFILE;
         counters->counts[i] = 0;
     }
-    return SYS(SYS_ioctl, counters->events[0].fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
+    return SYS(SYS_ioctl, counters->events[0].fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 static void counters_close(struct thread_metrics *metrics)
@@ -121,14 +122,16 @@ static void counters_open(struct thread *thread)
 {
     struct counters *counters = &metrics_of(thread)->counters;
     counters->retry_at = 0;
-    counters->open = open_group(counters);
+    long result = open_group(counters);
+    counters->open = result == 0;
     if (counters->open)
         return;
     counters_close(thread->metrics);
     counters->retry_at = clock_ticks() + ns_to_ticks(RETRY_NS);
-    tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
-    warn_once(&warned_unopened, "some threads' perf events are not counted: they could not be "
-                                "opened; a higher `ulimit -n` may help");
+    tree_drop(thread->track->tree, LIVE_DROPPED_UNREAD_METRICS, 1);
+    warn_once(&warned_unopened, "some threads' perf events are not counted: ",
+              result == -EMFILE ? "no descriptor is to spare; raise `ulimit -n`"
+                                : describe_refusal(result));
 }
 
 static bool read_group(struct counters *counters, struct group_reading *reading)
@@ -148,15 +151,19 @@ static void counters_charge(struct thread *thread, struct live_node *node)
     }
     struct group_reading reading = {0};
     if (!read_group(counters, &reading)) {
-        /* The program has closed them, and the counts since the last reading went with them. */
-        tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
+        tree_drop(thread->track->tree, LIVE_DROPPED_UNREAD_METRICS, 1);
+        if (!counters->events[0].fd)
+            note_add(LIVE_NOTE_WARNING,
+                     "the program closed the descriptors of treeprof's perf events, so their "
+                     "counts since the reading before are missing",
+                     NULL);
         counters_close(thread->metrics);
         counters_open(thread);
         return;
     }
     if (reading.running_ns < reading.enabled_ns - reading.enabled_ns / 100)
-        warn_once(&warned_shared, "perf event counts are too low: the counters had to take turns; "
-                                  "ask for fewer events");
+        warn_once(&warned_shared, "perf event counts are too low: ",
+                  "the counters had to take turns; ask for fewer events");
     for (uint32_t i = 0; i < event_count; i++) {
         uint64_t count = recorded_part(thread, reading.values[i] - counters->counts[i]);
         if (count && names[i] && !is_outside(node))

@@ -49,7 +49,7 @@ static void charge_counts(struct thread *thread, struct live_node *node)
     struct usage *usage = &metrics_of(thread)->usage;
     struct rusage now = {0};
     if (SYS(SYS_getrusage, RUSAGE_THREAD, &now) != 0) {
-        tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
+        tree_drop(thread->track->tree, LIVE_DROPPED_UNREAD_METRICS, 1);
         return;
     }
     const long counts[USAGE_COUNTS] = {now.ru_nvcsw, now.ru_nivcsw, now.ru_minflt, now.ru_majflt};
@@ -70,7 +70,7 @@ static uint64_t new_queue_ns(struct thread *thread, struct usage *usage)
     bool knew = usage->knows_queue;
     usage->knows_queue = read_queue(thread->ended ? NULL : &usage->schedstat, &usage->queue_ns);
     if (!usage->knows_queue)
-        tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
+        tree_drop(thread->track->tree, LIVE_DROPPED_UNREAD_METRICS, 1);
     return knew && usage->knows_queue ? usage->queue_ns - before : 0;
 }
 

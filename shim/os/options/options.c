@@ -101,6 +101,10 @@ static const char *read_text(struct variable *variable)
 
 static const char *read_template(struct variable *variable)
 {
+    if (text_equal(read_text(variable), "-")) {
+        builder_add(&variable->expected, "a file name (a profile can't go to standard output)");
+        return variable->option->fallback;
+    }
     if (template_is_valid(read_text(variable)))
         return read_text(variable);
     builder_add(&variable->expected, "a file name in which each % begins %e, %p, %h, %t, %r, "

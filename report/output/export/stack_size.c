@@ -1,0 +1,109 @@
+#include "report/output/export/stack_size.h"
+
+#include "report/model/units.h"
+#include "report/output/export/content.h"
+#include "report/output/export/labels.h"
+
+#include <stdlib.h>
+
+#define MAX_FRAMES 250000000ULL
+#define MAX_NAME_BYTES (10ULL << 30)
+
+static void add_size(struct stack_size *sum, struct stack_size more)
+{
+    sum->frames = add_saturating(sum->frames, more.frames);
+    sum->name_bytes = add_saturating(sum->name_bytes, more.name_bytes);
+}
+
+/* The size of each node's own stack, to be freed. Without `profile`, names are not counted. */
+static struct stack_size *stacks_of(const struct profile *profile, const struct thread *tree)
+{
+    struct stack_size *stacks = allocate(tree->nodes.count, sizeof *stacks);
+    struct labels labels = {.profile = profile};
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        const struct node *node = &tree->nodes.items[i];
+        stacks[i] = (struct stack_size){1, profile ? strlen(labels_text(&labels, node)) + 1 : 0};
+        if (node->parent != NO_NODE)
+            add_size(&stacks[i], stacks[node->parent]);
+    }
+    labels_free(&labels);
+    return stacks;
+}
+
+/* Adds the stacks that have a weight, or all if `metric` is NULL. */
+static void add_tree(struct stack_size *sum, const struct profile *profile,
+                     const struct thread *tree, const struct metric *metric)
+{
+    struct stack_size *stacks = stacks_of(profile, tree);
+    for (uint32_t i = 0; i < tree->nodes.count; i++)
+        if (!metric || metric_self(metric, tree, i))
+            add_size(sum, stacks[i]);
+    free(stacks);
+}
+
+static struct stack_size size_of_threads(const struct profile *profile, const struct metric *metric)
+{
+    struct stack_size sum = {0};
+    ARRAY_EACH(process, profile->processes)
+        ARRAY_EACH(thread, process->threads)
+            add_tree(&sum, NULL, thread, metric);
+    return sum;
+}
+
+struct stack_size stack_size_of_speedscope(const struct export_request *request)
+{
+    return size_of_threads(request->profile, &request->metric);
+}
+
+struct stack_size stack_size_of_pprof(const struct export_request *request)
+{
+    return size_of_threads(request->profile, NULL);
+}
+
+struct stack_size stack_size_of_folded(const struct export_request *request)
+{
+    struct stack_size sum = {0};
+    struct thread tree = export_tree(request);
+    add_tree(&sum, request->profile, &tree, &request->metric);
+    thread_free(&tree);
+    return sum;
+}
+
+/* A call has a line when it begins, and its caller another when it returns. */
+static void add_calls(struct stack_size *sum, const struct profile *profile,
+                      const struct thread *thread)
+{
+    struct stack_size *stacks = stacks_of(profile, thread);
+    ARRAY_EACH(event, thread->events) {
+        if (event->kind != EVENT_CALL)
+            continue;
+        add_size(sum, stacks[event->node]);
+        if (event->parent != NO_NODE)
+            add_size(sum, stacks[thread->events.items[event->parent].node]);
+    }
+    free(stacks);
+}
+
+struct stack_size stack_size_of_flamechart(const struct export_request *request)
+{
+    struct stack_size sum = {0};
+    ARRAY_EACH(process, request->profile->processes)
+        ARRAY_EACH(thread, process->threads)
+            add_calls(&sum, request->profile, thread);
+    return sum;
+}
+
+bool stack_size_check(struct stack_size size, const char *format, struct error *error)
+{
+    static const char remedy[] = "add --fold-recursion, --focus or --hide, or use a format that "
+                                 "names each call once, such as html, svg, callgrind or perfetto";
+    if (size.frames > MAX_FRAMES)
+        return fail(error,
+                    "%s repeats every stack, which here makes %s frames, past the limit of %s: %s",
+                    format, figure_count(size.frames).text, figure_count(MAX_FRAMES).text, remedy);
+    if (size.name_bytes > MAX_NAME_BYTES)
+        return fail(error, "%s repeats every stack, which here makes %s, past the limit of %s: %s",
+                    format, figure_bytes(size.name_bytes).text, figure_bytes(MAX_NAME_BYTES).text,
+                    remedy);
+    return true;
+}

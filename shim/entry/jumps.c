@@ -5,7 +5,9 @@
 #include "shim/core/repair.h"
 #include "shim/file/state.h"
 #include "shim/os/extent.h"
+#include "shim/os/jump_buffer.h"
 #include "shim/os/lookup.h"
+#include "shim/os/machine.h"
 #include "shim/process/process.h"
 
 #include <dlfcn.h>
@@ -30,39 +32,10 @@ WRAPPED(DECLARE_NEXT)
 
 static void *startup_begin_catch;
 
-#if defined(__x86_64__)
-static uintptr_t context_sp(const ucontext_t *context)
-{
-    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
-}
-
-/* glibc hides the stack pointer behind a guard value and a rotation. */
-static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
-{
-    uintptr_t hidden = (uintptr_t)buffer->__jmpbuf[6], guard;
-    __asm__("mov %%fs:0x30, %0" : "=r"(guard));
-    return (hidden >> 17 | hidden << 47) ^ guard;
-}
-#else
-static uintptr_t context_sp(const ucontext_t *context)
-{
-    return context->uc_mcontext.sp;
-}
-
-/* glibc hides the stack pointer behind a guard value, which we recover from a setjmp of our own. */
-static uintptr_t jump_sp(const struct __jmp_buf_tag *buffer)
-{
-    jmp_buf known;
-    uintptr_t sp;
-    _setjmp(known);
-    __asm__ volatile("mov %0, sp" : "=r"(sp));
-    return buffer->__jmpbuf[13] ^ known->__jmpbuf[13] ^ sp;
-}
-#endif
-
 void jumps_prepare(void)
 {
     WRAPPED(PREPARE_NEXT)
+    jump_buffer_learn((setjmp_function *)NEXT(_setjmp));
     startup_begin_catch = lookup_in_later_modules("__cxa_begin_catch");
 }
 
@@ -94,9 +67,14 @@ static void note_jump_from_handler(uintptr_t sp, uintptr_t target)
         thread->hook_state = HOOK_STATE_STALE;
 }
 
-static void note_jump(uintptr_t sp, uintptr_t target)
+static void note_jump(uintptr_t sp, const struct __jmp_buf_tag *buffer)
 {
+    /* An earlier library's constructor may jump before ours has run. */
+    jump_buffer_learn((setjmp_function *)NEXT(_setjmp));
+    uintptr_t target = jump_buffer_sp(buffer);
     fibers_expect_jump();
+    if (!target)
+        return; /* The next hook finds the frames that were left, and repairs them. */
     note_jump_from_handler(sp, target);
     struct thread *thread = this_thread ? thread_enter(sp) : NULL;
     if (thread) {
@@ -126,11 +104,11 @@ BEFORE_SETJMP(setjmp)
 BEFORE_SETJMP(_setjmp)
 BEFORE_SETJMP(__sigsetjmp)
 
-#define BEFORE_LONGJMP(name)           \
-    BEFORE(name)                       \
-    {                                  \
-        note_jump(sp, jump_sp(first)); \
-        return NEXT(name);             \
+#define BEFORE_LONGJMP(name)  \
+    BEFORE(name)              \
+    {                         \
+        note_jump(sp, first); \
+        return NEXT(name);    \
     }
 
 BEFORE_LONGJMP(longjmp)
@@ -152,7 +130,7 @@ BEFORE(makecontext)
 
 static void note_context_switch(uintptr_t sp, const ucontext_t *context, bool comes_back)
 {
-    uintptr_t target = context_sp(context);
+    uintptr_t target = registers_of_context(context).value[REGISTER_SP];
     fibers_expect_jump();
     if (comes_back && this_thread && hook_is_running(this_thread->hook_state))
         this_thread->switched_in_hook = true;

@@ -11,6 +11,7 @@ shim_sources += option_parser_sources + files(
   'descriptor.c',
   'extent.c',
   'interrupt.c',
+  'jump_buffer.c',
   'libc.c',
   'lookup.c',
   'machine.c',

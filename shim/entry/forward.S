@@ -27,11 +27,22 @@
     .size \name, . - \name
 .endm
 #else
+#ifdef __ARM_FEATURE_PAC_DEFAULT
+#define SIGN_RETURN_ADDRESS hint 25; .cfi_window_save /* paciasp */
+#define CHECK_RETURN_ADDRESS hint 29; .cfi_window_save /* autiasp */
+#else
+#define SIGN_RETURN_ADDRESS
+#define CHECK_RETURN_ADDRESS
+#endif
+
 .macro forward name
     .globl \name
     .type \name, %function
 \name:
     .cfi_startproc
+    hint 34 /* bti c */
+    mov x17, x30
+    SIGN_RETURN_ADDRESS
     stp x29, x30, [sp, -80]!
     .cfi_adjust_cfa_offset 80
     .cfi_rel_offset x29, 0
@@ -41,7 +52,7 @@
     stp x4, x5, [sp, 48]
     stp x6, x7, [sp, 64]
     add x2, sp, 80
-    mov x3, x30
+    mov x3, x17
     bl before_\name
     mov x16, x0
     ldp x0, x1, [sp, 16]
@@ -52,6 +63,7 @@
     .cfi_adjust_cfa_offset -80
     .cfi_restore x29
     .cfi_restore x30
+    CHECK_RETURN_ADDRESS
     br x16
     .cfi_endproc
     .size \name, . - \name
@@ -72,5 +84,32 @@
     forward swapcontext
     forward vfork
     forward __cxa_begin_catch
+
+/* The linker marks a library as protected only if all its parts are marked. */
+.macro property type, bits
+    .section .note.gnu.property, "a"
+    .balign 8
+    .long 4, 16, 5 /* The sizes of the name and the rest, and NT_GNU_PROPERTY_TYPE_0. */
+    .asciz "GNU"
+    .long \type, 4, \bits, 0
+.endm
+
+#if defined(__CET__)
+    property 0xc0000002, __CET__ & 3
+#elif defined(__aarch64__)
+    .set features, 0
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+    .set features, features | 1
+#endif
+#ifdef __ARM_FEATURE_PAC_DEFAULT
+    .set features, features | 2
+#endif
+#ifdef __ARM_FEATURE_GCS_DEFAULT
+    .set features, features | 4
+#endif
+    .if features
+    property 0xc0000000, features
+    .endif
+#endif
 
     .section .note.GNU-stack, "", %progbits

@@ -11,13 +11,13 @@ enum {
 };
 
 static interrupt_handler *take_sample;
-static signal_handler *cancel_thread;
+static signal_handler *glibc_handler;
 static uint32_t losses;
 static unsigned long stack_flag;
 
-static void pass_on_cancellation(siginfo_t *info, ucontext_t *context)
+static void pass_on_to_glibc(siginfo_t *info, ucontext_t *context)
 {
-    signal_handler *next = LOAD(cancel_thread);
+    signal_handler *next = LOAD(glibc_handler);
     uint64_t mask;
     __builtin_memcpy(&mask, &context->uc_sigmask, sizeof mask);
     mask |= 1ULL << (SAMPLING_SIGNAL - 1);
@@ -31,16 +31,16 @@ static void pass_on_cancellation(siginfo_t *info, ucontext_t *context)
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
-    if (info->si_code == SI_TIMER)
+    if (info->si_code == SI_TIMER && info->si_value.sival_ptr == SAMPLING_TIMER_TAG)
         take_sample(context);
     else
-        pass_on_cancellation(info, context);
+        pass_on_to_glibc(info, context);
 }
 
 static void save_glibc_handler(const struct kernel_action *action)
 {
     if (action->handler != on_signal && (uintptr_t)action->handler > (uintptr_t)SIG_IGN &&
-        __atomic_exchange_n(&cancel_thread, action->handler, __ATOMIC_ACQ_REL) != action->handler)
+        __atomic_exchange_n(&glibc_handler, action->handler, __ATOMIC_ACQ_REL) != action->handler)
         __atomic_fetch_add(&losses, 1, __ATOMIC_RELAXED);
 }
 

@@ -14,6 +14,9 @@ enum {
     SAMPLING_SIGNAL = 32
 };
 
+/* The value that our timers send. glibc may use the same signal for the program's SIGEV_THREAD. */
+#define SAMPLING_TIMER_TAG ((void *)0x7472656570726f66)
+
 typedef void signal_handler(int signal, siginfo_t *info, void *context);
 
 struct kernel_action {

@@ -136,6 +136,7 @@ long timer_start(struct sampler *sampler)
     sampler->signal_losses_seen = interrupt_losses();
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLING_SIGNAL,
+                             .sigev_value.sival_ptr = SAMPLING_TIMER_TAG,
                              ._sigev_un._tid = (pid_t)sampler->tid};
     long result = SYS(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer);
     return result < 0 ? result : arm(sampler->timer);

@@ -3,6 +3,9 @@ foreach layer : ['os', 'file', 'core', 'features', 'entry', 'process']
   subdir(layer)
 endforeach
 
+# clock_ticks_fast makes a call that the compiler doesn't see, which would overwrite a red zone.
+machine_arguments = host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : ['-mno-red-zone']
+
 old_glibc_arguments = []
 if not cc.has_header_symbol('dlfcn.h', '_dl_find_object', args: '-D_GNU_SOURCE')
   if not cc.has_header_symbol('unistd.h', '_Fork', args: '-D_GNU_SOURCE')
@@ -23,7 +26,7 @@ shim_settings = {
     # behind the source's back.
     '-fno-builtin', '-fno-stack-protector', '-U_FORTIFY_SOURCE', '-fno-strict-aliasing',
   ] + cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-instrument-functions')
-    + (host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : []) + old_glibc_arguments,
+    + machine_arguments + old_glibc_arguments,
   # Bound at load: lazy binding needs more stack than a small thread or a signal handler has.
   'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions',
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],

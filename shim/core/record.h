@@ -50,7 +50,7 @@ ALWAYS_INLINE bool record_enter(struct thread *thread, uint64_t path, struct ide
     if (path != PATH_COUNT) {
         top[1].node = node; /* Parked here, it needs no register during the clock read. */
         IN_ORDER();
-        top[1].start = read_counter();
+        top[1].start = clock_ticks_fast();
         if (!record_time(track->tree, top->node, top[1].start))
             return false;
         node = top[1].node;
@@ -73,7 +73,7 @@ ALWAYS_INLINE bool record_duration(struct track *track, const struct frame *top,
 ALWAYS_INLINE bool record_exit(struct thread *thread, uint64_t path, struct frame *top)
 {
     struct track *track = thread->track;
-    if (path != PATH_COUNT && !record_duration(track, top, read_counter()))
+    if (path != PATH_COUNT && !record_duration(track, top, clock_ticks_fast()))
         return false;
     frame_pop(track, top);
     return true;

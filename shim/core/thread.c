@@ -62,7 +62,7 @@ enum fast_path thread_plain_path(void)
 {
     if (!thread_times_calls())
         return PATH_COUNT;
-    return tick_clock.kind == LIVE_CLOCK_COUNTER ? PATH_EXACT : PATH_NONE;
+    return clock_has_fast_read() ? PATH_EXACT : PATH_NONE;
 }
 
 static enum fast_path choose_fast_path(void)

@@ -62,7 +62,9 @@ uint64_t timing_measure_wait(struct thread *thread, uint64_t *now)
     thread->anchor_monotonic_ns = monotonic_ns;
     tree->anchor = thread->anchor = reading;
 
-    uint64_t wait = missing > 0 ? (uint64_t)missing : 0, gap = *now - tree->last_ticks;
+    /* Less than a step of a coarse clock may be CPU time that it has yet to show. */
+    int64_t least = tick_clock.cpu_is_coarse ? (int64_t)ns_to_ticks(COARSE_CPU_STEP_NS) : 0;
+    uint64_t wait = missing > least ? (uint64_t)missing : 0, gap = *now - tree->last_ticks;
     return wait < gap ? wait : gap;
 }
 

@@ -181,7 +181,7 @@ static NEVER_INLINE void exit_followed(uintptr_t function, uintptr_t call_site, 
 {
     struct track *track = thread->track;
     struct frame *top = track->top;
-    uint64_t now = read_counter();
+    uint64_t now = clock_ticks_fast();
     if (unlikely(top->key != function || !record_duration(track, top, now))) {
         hook_end(thread, state);
         exit_slow(function, call_site, sp, pc);

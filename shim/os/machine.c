@@ -1,9 +1,5 @@
 #include "shim/os/machine.h"
 
-#define BEGIN_FUNCTION(name) \
-    ".globl " name "\n.hidden " name "\n.type " name ", %function\n" name ":\n"
-#define END_FUNCTION(name) ".size " name ", . - " name "\n"
-
 // clang-format off
 #if defined(__x86_64__)
 

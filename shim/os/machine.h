@@ -1,10 +1,15 @@
-/* What sampling needs to know about the processor. */
+/* What the shim needs to know about the processor. */
 #ifndef SHIM_OS_MACHINE_H
 #define SHIM_OS_MACHINE_H
 
 #include "shim/os/system.h"
 
 #include <ucontext.h>
+
+/* For a function that is written in assembly. */
+#define BEGIN_FUNCTION(name) \
+    ".globl " name "\n.hidden " name "\n.type " name ", %function\n" name ":\n"
+#define END_FUNCTION(name) ".size " name ", . - " name "\n"
 
 /* The registers that compilers and glibc describe frames with. One that is unknown holds 0. */
 enum register_name {

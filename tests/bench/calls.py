@@ -17,6 +17,7 @@ REPEATS = 15
 
 def rows() -> Iterator[Row]:
     yield from per_call()
+    yield from on_the_kernels_clock()
     yield from many_children()
     yield from start_and_exit()
     yield from memory()
@@ -59,6 +60,25 @@ def per_call() -> Iterator[Row]:
               at_most=2)
     yield Row("Two threads, against one", net["`exact`, two threads"] / net["`exact`"],
               at_most=1.15)
+
+
+def on_the_kernels_clock() -> Iterator[Row]:
+    """As in a virtual machine whose TSC is not invariant."""
+    hooked = workload()
+    clock_hooks = compile_program("bench/clock_hooks.c", instrument=False, shared=True,
+                                  flags=["-DMONOTONIC"])
+    loop = ("loop", CALLS, 1)
+    ns = best_seconds({
+        "plain": self_timed(workload(False), *loop),
+        "floor": self_timed(hooked, *loop, env={"LD_PRELOAD": clock_hooks}),
+        "ours": self_timed(hooked, *loop,
+                           env=preload_variables(output="loop.treeprof", clock="monotonic")),
+    }, REPEATS)
+    floor, ours = ns["floor"] - ns["plain"], ns["ours"] - ns["plain"]
+    yield Row("Hooks that only call `clock_gettime`, per call", floor, "ns")
+    yield Row("`exact` on `clock_gettime`, per call", ours, "ns")
+    yield Row("`exact` on `clock_gettime`, against hooks that only call it", ours / floor,
+              at_most=1.3)
 
 
 def many_children() -> Iterator[Row]:

@@ -67,7 +67,7 @@ bool report_check_options(const struct report_options *options, struct error *er
 static void print_tree(struct view *view, struct thread tree)
 {
     if (tree.nodes.count || tree.locks.count) {
-        chosen_view(view->options)->print_tree(view, &tree);
+        view->print_tree(view, &tree);
         if (view->options->rollups.count)
             view_rollups(view, &tree);
     } else {
@@ -134,6 +134,7 @@ static bool print_view(struct view *view, struct profile *profile, struct error 
         return false;
     if (chosen->print_profile)
         return chosen->print_profile(view, error);
+    view->print_tree = chosen->print_tree;
     view_heading(view);
     print_body(view, profile);
     if (chosen->print_tree == view_tree)
@@ -160,6 +161,7 @@ void summary_print(FILE *out, const struct profile *profile, uint32_t rows)
     struct error never; /* Every profile has a default metric. */
     view_open(&view, out, profile, &options, &never);
     view.is_brief = true;
+    view.print_tree = view_tree;
     view_heading(&view);
     if (rows) {
         fputc('\n', out);

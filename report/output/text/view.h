@@ -13,6 +13,7 @@ struct view {
     FILE *out;
     const struct profile *profile;
     const struct report_options *options;
+    void (*print_tree)(struct view *view, struct thread *tree);
     metric_list available;
     struct metric chosen;
     struct metric metric; /* What shares are of: the chosen one, unless that is a percentile. */

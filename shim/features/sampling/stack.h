@@ -3,7 +3,7 @@
 #define SHIM_FEATURES_SAMPLING_STACK_H
 
 #include "shim/core/tree.h"
-#include "shim/features/sampling/rule.h"
+#include "shim/core/unwind/rule.h"
 
 enum {
     STACK_FRAME_LIMIT = 1024

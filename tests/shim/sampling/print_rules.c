@@ -1,5 +1,5 @@
 /* Prints the shim's unwind rule for each hexadecimal address on stdin, in the library given. */
-#include "shim/features/sampling/unwinder.h"
+#include "shim/core/unwind/unwinder.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -9,8 +9,8 @@ import pytest
 from support import ROOT, compile_program, compile_text, execute, record
 
 SOURCES = [ROOT / "shim" / name for name in (
-    "features/sampling/unwinder.c", "features/sampling/unwind_expression.c",
-    "features/sampling/peek.c", "os/extent.c", "os/system.c", "os/text.c")]
+    "core/unwind/unwinder.c", "core/unwind/unwind_expression.c",
+    "core/unwind/peek.c", "os/extent.c", "os/system.c", "os/text.c")]
 BASES = {"rsp": "sp", "rbp": "fp", "rbx": "other"}
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86's registers")
 

@@ -1,9 +1,9 @@
 /* Unwind rules: how to get from the registers at one instruction to those of the caller. */
-#ifndef SHIM_FEATURES_SAMPLING_RULE_H
-#define SHIM_FEATURES_SAMPLING_RULE_H
+#ifndef SHIM_CORE_UNWIND_RULE_H
+#define SHIM_CORE_UNWIND_RULE_H
 
 #include "format/live.h"
-#include "shim/features/sampling/peek.h"
+#include "shim/core/unwind/peek.h"
 #include "shim/os/machine.h"
 
 /* Bases of a term, besides the registers of enum register_name. */

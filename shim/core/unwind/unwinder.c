@@ -2,9 +2,9 @@
  * Reads the call frame information in .eh_frame (DWARF 5, section 6.4), for the few registers that
  * a rule follows. An unwinding library would need the program's loader, heap and thread-local room.
  */
-#include "shim/features/sampling/unwinder.h"
+#include "shim/core/unwind/unwinder.h"
 
-#include "shim/features/sampling/unwind_expression.h"
+#include "shim/core/unwind/unwind_expression.h"
 #include "shim/os/extent.h"
 
 enum instruction {

@@ -1,4 +1,4 @@
-#include "shim/features/sampling/peek.h"
+#include "shim/core/unwind/peek.h"
 
 #include <sys/uio.h>
 

@@ -1,8 +1,8 @@
-/* Turns a module's unwind data into rules. The walking of stacks is in stack.c. */
-#ifndef SHIM_FEATURES_SAMPLING_UNWINDER_H
-#define SHIM_FEATURES_SAMPLING_UNWINDER_H
+/* Turns a module's unwind data into rules. */
+#ifndef SHIM_CORE_UNWIND_UNWINDER_H
+#define SHIM_CORE_UNWIND_UNWINDER_H
 
-#include "shim/features/sampling/rule.h"
+#include "shim/core/unwind/rule.h"
 
 /*
  * Fills in the rule, or leaves it as it is for code without usable unwind data. It takes no lock

@@ -1,4 +1,4 @@
-#include "shim/features/sampling/unwind_expression.h"
+#include "shim/core/unwind/unwind_expression.h"
 
 /* What compilers, linkers and glibc use: for realigned stacks, PLT stubs and signal frames. */
 enum operation {

@@ -1,8 +1,8 @@
 /* The operands of unwind data: numbers, registers and DWARF expressions. */
-#ifndef SHIM_FEATURES_SAMPLING_UNWIND_EXPRESSION_H
-#define SHIM_FEATURES_SAMPLING_UNWIND_EXPRESSION_H
+#ifndef SHIM_CORE_UNWIND_UNWIND_EXPRESSION_H
+#define SHIM_CORE_UNWIND_UNWIND_EXPRESSION_H
 
-#include "shim/features/sampling/rule.h"
+#include "shim/core/unwind/rule.h"
 
 /* Bytes that may be damaged or unmapped. After a failure, every read gives 0. */
 struct unwind_input {

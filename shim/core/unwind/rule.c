@@ -1,7 +1,7 @@
-#include "shim/features/sampling/rule.h"
+#include "shim/core/unwind/rule.h"
 
 #include "shim/core/modules.h"
-#include "shim/features/sampling/unwinder.h"
+#include "shim/core/unwind/unwinder.h"
 #include "shim/file/intern.h"
 #include "shim/os/text.h"
 

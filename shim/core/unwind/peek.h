@@ -1,6 +1,6 @@
 /* Reading the program's memory at addresses that may be wrong. Never faults, and needs no file. */
-#ifndef SHIM_FEATURES_SAMPLING_PEEK_H
-#define SHIM_FEATURES_SAMPLING_PEEK_H
+#ifndef SHIM_CORE_UNWIND_PEEK_H
+#define SHIM_CORE_UNWIND_PEEK_H
 
 #include "shim/os/system.h"
 

@@ -42,7 +42,7 @@ static bool symbol_matches(const struct profile *profile, const struct symbol *s
     return matches;
 }
 
-/* A C++ name as a report shows it is no pattern for itself: it has `(`, `*` or `{`. */
+/* A C++ name pasted from a report may not match itself as a pattern: it has `(`, `*` or `{`. */
 static bool match_pasted_name(const struct profile *profile, const char *pattern, bool *matches)
 {
     bool found = false;

@@ -1,4 +1,4 @@
-/* How a figure differs between the ranks of a parallel job. The profile must be settled. */
+/* How a figure differs between MPI ranks. Call profile_sort_and_dedup first. */
 #ifndef REPORT_MODEL_RANKS_H
 #define REPORT_MODEL_RANKS_H
 

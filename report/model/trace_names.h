@@ -1,4 +1,4 @@
-/* What the name given to --trace or treeprof_on_trace means. */
+/* Matches the names given to --trace and treeprof_on_trace against functions. */
 #ifndef REPORT_MODEL_TRACE_NAMES_H
 #define REPORT_MODEL_TRACE_NAMES_H
 

@@ -154,7 +154,7 @@ static void summarize(struct noise_model *model, struct diff_row *rows, uint32_t
     }
 }
 
-/* The whole, and each function large enough to fail the gate, is one more chance of bad luck. */
+/* Counts the comparisons that share the risk: the whole, and functions large enough to fail. */
 static unsigned count_chances(const struct diff *diff, const struct summing *sums)
 {
     double least = estimate_of(sums->whole.cells, diff->runs[BEFORE]).value *

@@ -1,5 +1,4 @@
-/* speedscope's JSON: a profile for each thread, sampled from the tree or evented from a timeline.
- */
+/* speedscope's JSON: for each thread, a sampled profile of its tree or an evented timeline. */
 #include "config.h"
 #include "report/model/children.h"
 #include "report/output/export/content.h"

@@ -1,4 +1,4 @@
-"""Short seeded libFuzzer runs. FUZZ_RUNS=10000000 in the environment makes them long."""
+"""Short seeded libFuzzer runs. TREEPROF_FUZZ_RUNS=10000000 makes them long."""
 import os
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def fuzz(target, sources, seeds, runs):
     Path("corpus").mkdir()
     for number, seed in enumerate(seeds):
         Path("corpus", str(number)).write_bytes(seed)
-    runs = int(os.environ.get("FUZZ_RUNS", runs))
+    runs = int(os.environ.get("TREEPROF_FUZZ_RUNS", runs))
     result = execute(program, "corpus", "-seed=1", f"-runs={runs}", "-timeout=20", timeout=None)
     assert f"Done {runs} runs" in result.stderr
 

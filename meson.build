@@ -41,7 +41,7 @@ if not get_option('shim_only')
   subdir('base')
   subdir('symbolizer')
   subdir('report')
-  subdir('report/embedded')
+  subdir('report/helper')
   shared_library('treeprof-reader', part_sources, kwargs: part_settings, install: true)
   subdir('shim/preload/itt')
   if part_sources.length() > 0

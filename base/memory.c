@@ -4,17 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static _Thread_local void (*exhaustion_handler)(void);
-
-void memory_on_exhaustion(void (*handler)(void))
-{
-    exhaustion_handler = handler;
-}
-
 void memory_exhausted(void)
 {
-    if (exhaustion_handler)
-        exhaustion_handler();
     fputs("treeprof: out of memory\n", stderr);
     exit(2);
 }

@@ -8,8 +8,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* Replaces this thread's default, a message and status 2. The handler must not return. */
-void memory_on_exhaustion(void (*handler)(void));
+/* Ends the process with a message and status 2. */
 _Noreturn void memory_exhausted(void);
 
 void *allocate(size_t count, size_t size); /* Zeroed. */

@@ -2,7 +2,9 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "config.h"
+#include "internal/reader.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 
 static const struct command {
@@ -51,8 +53,18 @@ static int run_command(int argc, char **argv)
                      argv[0][0] == '-' ? "option" : "command", argv[0]);
 }
 
+/* Only the shim starts this: see internal/reader.h. */
+static int become_helper(int argc, char **argv)
+{
+    void *library = dlopen(argv[0], RTLD_NOW);
+    reader_entry *serve = library ? (reader_entry *)dlsym(library, READER_ENTRY) : NULL;
+    return serve ? serve(argc - 1, argv + 1) : cli_error("%s", dlerror());
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 3 && strcmp(argv[1], READER_OPTION) == 0)
+        return become_helper(argc - 2, argv + 2);
     if (argc < 2) {
         print_help(stderr);
         return STATUS_ERROR;

@@ -23,7 +23,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "report/read": ["report/model", "symbolizer"],
     "report/analysis": ["report/model"],
     "report/output": ["report/analysis"],
-    "report/embedded": ["report/output", "report/read"],
+    "report/helper": ["report/output", "report/read"],
     "cli": ["report/output", "report/read"],
 }
 

@@ -6,6 +6,7 @@
 #include "symbolizer/demangle.h"
 
 #include "base/memory.h"
+#include "symbolizer/symbol_table.h"
 
 #include <ctype.h>
 #include <setjmp.h>
@@ -137,6 +138,15 @@ char *demangle(const char *name)
     /* libiberty's own limit would refuse every name of over 1,024 bytes. */
     return demangle_within_limits(cplus_demangle_v3_callback, name,
                                   DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT);
+}
+
+char *demangle_symbol(const char *symbol)
+{
+    char *stem = format_text("%.*s", (int)symbol_stem_length(symbol), symbol);
+    char *text = demangle(stem);
+    if (text)
+        free(stem);
+    return text ? text : stem;
 }
 
 /* The variant is the one digit after a C or D that can change without changing the demangled name.

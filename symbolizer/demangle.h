@@ -9,6 +9,8 @@
  * is for treeprof's own single-threaded processes.
  */
 char *demangle(const char *name);
+/* The same without a version or a compiler's suffix, and never NULL. */
+char *demangle_symbol(const char *symbol);
 
 /* The index of the digit in C1, D2 and so on: a constructor's or destructor's variant. 0 if none.
  */

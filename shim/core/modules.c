@@ -33,14 +33,7 @@ bool modules_unloading(void)
     return LOAD(unloading);
 }
 
-/* A module as the loader has it now. */
-struct loaded {
-    uintptr_t start, end, bias;
-    const char *name, *build_id;
-    size_t build_id_length;
-};
-
-static void find_in_notes(struct loaded *loaded, const ElfW(Phdr) * segment)
+static void find_in_notes(struct loaded_module *loaded, const ElfW(Phdr) * segment)
 {
     size_t padding = segment->p_align == 8 ? 7 : 3;
     uintptr_t at = loaded->bias + segment->p_vaddr, end = at + segment->p_memsz;
@@ -58,7 +51,7 @@ static void find_in_notes(struct loaded *loaded, const ElfW(Phdr) * segment)
     }
 }
 
-static void find_build_id(struct loaded *loaded)
+static void find_build_id(struct loaded_module *loaded)
 {
     const ElfW(Phdr) *segments = (void *)loader_value(AT_PHDR);
     size_t count = loader_value(AT_PHNUM);
@@ -85,21 +78,21 @@ static void find_build_id(struct loaded *loaded)
             find_in_notes(loaded, &segments[i]);
 }
 
-static bool find_loaded(uintptr_t address, struct loaded *loaded)
+bool module_find_loaded(uintptr_t address, struct loaded_module *loaded)
 {
     struct dl_find_object object;
     if (_dl_find_object((void *)address, &object) != 0)
         return false;
-    *loaded = (struct loaded){.start = (uintptr_t)object.dlfo_map_start,
-                              .end = (uintptr_t)object.dlfo_map_end,
-                              .bias = object.dlfo_link_map->l_addr,
-                              .name = object.dlfo_link_map->l_name,
-                              .build_id = ""};
+    *loaded = (struct loaded_module){.start = (uintptr_t)object.dlfo_map_start,
+                                     .end = (uintptr_t)object.dlfo_map_end,
+                                     .bias = object.dlfo_link_map->l_addr,
+                                     .name = object.dlfo_link_map->l_name,
+                                     .build_id = ""};
     find_build_id(loaded);
     return true;
 }
 
-static bool is_record_of(const struct live_module *module, const struct loaded *loaded)
+static bool is_record_of(const struct live_module *module, const struct loaded_module *loaded)
 {
     return module->start == loaded->start && module->end == loaded->end &&
            string_is(module->loaded_as, loaded->name, strlen(loaded->name)) &&
@@ -130,7 +123,7 @@ static bool file_is_unchanged(const struct live_module *module)
             modified_ns(&status) == module->modified_ns);
 }
 
-static struct live_module *add_module(const struct loaded *loaded, char *buffer)
+static struct live_module *add_module(const struct loaded_module *loaded, char *buffer)
 {
     struct builder path = builder_on(buffer, PATH_MAX);
     mapped_path(&path, loaded->start);
@@ -157,8 +150,8 @@ static struct live_module *add_module(const struct loaded *loaded, char *buffer)
 
 struct live_module *module_of(uintptr_t address)
 {
-    struct loaded loaded;
-    if (!find_loaded(address, &loaded))
+    struct loaded_module loaded;
+    if (!module_find_loaded(address, &loaded))
         return NULL;
     struct live_module *found = NULL;
     for (struct live_module *module = LOAD(modules); module; module = module->next) {

@@ -5,6 +5,17 @@
 #include "format/live.h"
 
 #include <stdbool.h>
+#include <stddef.h>
+
+/* A module as the loader has it now. Its texts go when it is unloaded. */
+struct loaded_module {
+    uintptr_t start, end, bias;
+    const char *name, *build_id;
+    size_t build_id_length;
+};
+
+/* Needs no profile. False if the address is in no module. */
+bool module_find_loaded(uintptr_t address, struct loaded_module *loaded);
 
 void modules_start(void);
 /* Records the module on first sight. NULL for generated code, the heap, or without memory. */

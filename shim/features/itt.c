@@ -1,9 +1,8 @@
 /* --itt: mirrors the thread's open spans as ITT tasks. The collector is called after the hook. */
 #include "internal/itt_bridge.h"
-#include "internal/trace_reader.h"
 #include "shim/core/deferred.h"
 #include "shim/core/feature.h"
-#include "shim/features/reader.h"
+#include "shim/core/reader.h"
 #include "shim/features/reopened.h"
 #include "shim/os/lookup.h"
 #include "shim/os/private.h"
@@ -13,8 +12,7 @@
 #include <dlfcn.h>
 
 enum {
-    TASK_BUCKETS = 1024,
-    TEXT_SIZE = 1024
+    TASK_BUCKETS = 1024
 };
 
 /* Making a handle searches a list under a lock, so each is made once. */
@@ -26,7 +24,6 @@ struct task_name {
 };
 
 static const struct itt_bridge *bridge;
-static reader_name_function *name_function;
 static struct task_name *task_names[TASK_BUCKETS];
 
 static THREAD_LOCAL struct {
@@ -57,9 +54,6 @@ static void load_bridge(void)
         say("--itt has no effect: INTEL_LIBITTNOTIFY64 names no collector (VTune sets it)", NULL,
             NULL);
     } else {
-        if (settings.options.itt_functions)
-            name_function =
-                (reader_name_function *)reader_function("treeprof_reader_name_function");
         PUBLISH(bridge, found);
     }
 }
@@ -74,26 +68,17 @@ static bool is_task(const struct frame *frame)
     if (!frame->node)
         return false;
     enum live_node_kind kind = live_key_kind(frame->node->key);
-    return kind == LIVE_NODE_SPAN || (kind == LIVE_NODE_FUNCTION && name_function);
+    return kind == LIVE_NODE_SPAN || (kind == LIVE_NODE_FUNCTION && settings.options.itt_functions);
 }
 
 static void *create_handle(const struct live_node *node)
 {
-    char stored[TEXT_SIZE], name[TEXT_SIZE];
-    bool is_span = live_key_kind(node->key) == LIVE_NODE_SPAN;
-    const struct live_string *string = NULL;
-    if (is_span && node->site)
-        string = node->site->name;
-    else if (!is_span && node->module)
-        string = node->module->path;
-    struct builder text = builder_on(stored, sizeof stored);
-    if (string)
-        builder_add_bytes(&text, string_bytes(string), string->length);
-    if (is_span)
-        return bridge->name(stored);
-    uint64_t bias = node->module ? node->module->bias : 0;
-    name_function(stored, live_key_address(node->key) - bias, name, sizeof name);
-    return bridge->name(name);
+    if (live_key_kind(node->key) == LIVE_NODE_SPAN)
+        return bridge->name(node->site && node->site->name ? string_bytes(node->site->name) : "");
+    struct reader_reply name = reader_name_function(node->module, live_key_address(node->key));
+    void *handle = bridge->name(name.length ? name.bytes : "[unknown]");
+    reader_reply_free(name);
+    return handle;
 }
 
 static void *handle_of(const struct live_node *node)

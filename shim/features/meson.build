@@ -1,6 +1,5 @@
 shim_sources += files(
   'itt.c',
-  'reader.c',
 )
 subdir('metrics')
 subdir('sampling')

@@ -8,6 +8,7 @@ option_parser_sources = files(
 )
 shim_sources += option_parser_sources + files(
   'clock.c',
+  'command.c',
   'descriptor.c',
   'extent.c',
   'interrupt.c',

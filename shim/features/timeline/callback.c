@@ -1,11 +1,10 @@
 /* treeprof_on_trace. */
-#include "internal/trace_reader.h"
 #include "shim/core/deferred.h"
-#include "shim/features/reader.h"
 #include "shim/features/timeline/recorder.h"
-#include "shim/file/arena.h"
+#include "shim/features/timeline/trace_request.h"
 #include "shim/file/state.h"
 #include "shim/os/private.h"
+#include "shim/os/say.h"
 #include "shim/os/settings.h"
 #include "shim/os/text.h"
 
@@ -22,7 +21,6 @@ struct listener {
 struct capture_pool callback_pool;
 
 static struct listener *listeners, *current;
-static reader_hand_trace *hand_trace;
 
 static THREAD_LOCAL struct {
     struct timeline_chunk *chain;
@@ -40,10 +38,16 @@ static void deliver(void)
     finished.chain = NULL;
     uint32_t generation = process_generation;
     const struct listener *listener = LOAD(current);
+    struct reader_reply reply = {0};
     if (chain && listener && listener->names == finished.names)
-        hand_trace(arena, chain, listener->callback, listener->context);
-    if (generation == process_generation)
+        reply = trace_request(listener->callback ? READER_TRACE : READER_LOG_TRACE, chain);
+    if (generation == process_generation) /* A signal handler may have forked meanwhile. */
         capture_pool_release(&callback_pool, chain);
+    if (reply.length && listener->callback)
+        listener->callback((const struct treeprof_trace *)reply.bytes, listener->context);
+    else if (reply.length)
+        say_bytes(reply.bytes, strlen(reply.bytes));
+    reader_reply_free(reply);
 }
 
 void callback_deliver_later(const struct trace_names *names, struct timeline_chunk *chain)
@@ -84,9 +88,8 @@ static int start_listening(const char *name, treeprof_trace_callback *callback, 
         return ENOMEM;
     if (!trace_names_search_loaded(listener->names))
         return ELIBACC;
-    hand_trace = (reader_hand_trace *)reader_function("treeprof_reader_hand_trace");
-    if (!hand_trace)
-        return ELIBACC;
+    if (!callback) /* The program has just said where its log is. */
+        say_remember_stderr();
     if (!callback_pool.share)
         callback_process_started();
     PUBLISH(current, listener);

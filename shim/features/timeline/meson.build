@@ -8,5 +8,6 @@ shim_sources += files(
   'recorder.c',
   'slowest.c',
   'store.c',
+  'trace_request.c',
   'traces.c',
 )

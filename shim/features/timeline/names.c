@@ -1,14 +1,25 @@
 #include "shim/features/timeline/names.h"
 
 #include "internal/options.h"
-#include "internal/trace_reader.h"
-#include "shim/features/reader.h"
+#include "shim/core/modules.h"
+#include "shim/core/reader.h"
+#include "shim/os/mappings.h"
 #include "shim/os/private.h"
-#include "shim/os/settings.h"
 #include "shim/os/text.h"
 
+#include <limits.h>
 #include <link.h>
-#include <sys/auxv.h>
+
+enum {
+    WHOLE_MODULE = 0, /* In place of an address: the module has been searched. */
+    LONGEST_BUILD_ID = 64
+};
+
+struct traced_function {
+    struct traced_function *next;
+    uint64_t address;
+    uint64_t module; /* After dlclose, the address may be another module's. */
+};
 
 #define EACH_NAME(name, names)                                                     \
     for (const char *name = (names)->text; name < (names)->text + (names)->length; \
@@ -47,45 +58,42 @@ struct trace_names *trace_names_from_name(const char *name)
     return names;
 }
 
+static uint32_t hash_text(uint32_t hash, struct reader_text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        hash = string_hash_step(hash, text.bytes[i]);
+    return hash;
+}
+
 /* Unlike the address of its record, this holds before there is a profile and after a fork. */
-static uint64_t module_key(uint64_t bias, const char *loaded_as, size_t length)
+static uint64_t module_key(struct module_facts module)
 {
-    uint32_t hash = 0;
-    for (size_t i = 0; i < length; i++)
-        hash = string_hash_step(hash, loaded_as[i]);
-    return bias ^ (uint64_t)hash << 32;
+    return module.bias ^ (uint64_t)hash_text(hash_text(0, module.loaded_as), module.build_id) << 32;
 }
 
-static uint64_t recorded_key(const struct live_module *module)
+static bool is_listed(const struct trace_names *names, uint64_t address, uint64_t module)
 {
-    const struct live_string *name = module->loaded_as;
-    return module_key(module->bias, name ? string_bytes(name) : "", name ? name->length : 0);
-}
-
-static bool listed(const struct traced_function *entry, uint64_t address, uint64_t module)
-{
+    const struct traced_function *entry = LOAD(names->buckets[trace_bucket(address + module)]);
     while (entry && (entry->address != address || entry->module != module))
         entry = entry->next;
     return entry != NULL;
 }
 
-static void add_to(struct traced_function **list, uint64_t address, uint64_t module)
+static void add_to_list(struct trace_names *names, uint64_t address, uint64_t module)
 {
-    if (listed(LOAD(*list), address, module))
-        return;
-    struct traced_function *entry = private_allocate(sizeof *entry);
+    struct traced_function *entry =
+        is_listed(names, address, module) ? NULL : private_allocate(sizeof *entry);
     if (!entry)
         return;
     *entry = (struct traced_function){.address = address, .module = module};
-    PUSH_SHARED(*list, entry, next);
+    PUSH_SHARED(names->buckets[trace_bucket(address + module)], entry, next);
 }
 
 bool trace_names_match_slow(const struct trace_names *names, const struct live_node *node)
 {
     uint64_t address = live_key_address(node->key);
     if (live_key_kind(node->key) == LIVE_NODE_FUNCTION)
-        return node->module && listed(LOAD(names->buckets[trace_bucket(address)]), address,
-                                      recorded_key(node->module));
+        return node->module && is_listed(names, address, module_key(module_facts_of(node->module)));
     if (live_key_kind(node->key) != LIVE_NODE_SPAN || !node->site || !node->site->name)
         return false;
     EACH_NAME(name, names)
@@ -98,91 +106,114 @@ bool trace_names_match_slow(const struct trace_names *names, const struct live_n
 
 bool trace_names_have_searched(const struct trace_names *names, const struct live_module *module)
 {
-    return listed(LOAD(names->searched), 0, recorded_key(module));
+    return is_listed(names, WHOLE_MODULE, module_key(module_facts_of(module)));
 }
 
 struct search {
     struct trace_names *names;
-    uint64_t bias, module;
-    const char *path;
+    uint64_t module;
 };
 
 static void note_function(void *context, uint64_t address)
 {
     const struct search *search = context;
-    address += search->bias;
-    add_to(&search->names->buckets[trace_bucket(address)], address, search->module);
+    add_to_list(search->names, address, search->module);
+    PUBLISH(search->names->may_be_traced[trace_bucket(address)], true);
 }
 
-static bool search_module(reader_find_functions *find, struct search *search)
+/* With the helper taken. False if it gave no answer. */
+static bool search_module(struct trace_names *names, const struct module_facts *module)
 {
-    bool readable = true;
-    EACH_NAME(name, search->names)
-    {
-        readable = find(search->path, name, note_function, search) && readable;
+    struct search search = {names, module_key(*module)};
+    if (is_listed(names, WHOLE_MODULE, search.module))
+        return true;
+    struct reader_text texts = {names->text, names->length};
+    bool answered = reader_search(module, MATCH_NAME, texts, note_function, &search);
+    if (answered)
+        add_to_list(names, WHOLE_MODULE, search.module);
+    return answered;
+}
+
+void trace_names_search(struct trace_names *names, const struct live_module *module)
+{
+    struct module_facts facts = module_facts_of(module);
+    if (helper_open()) {
+        search_module(names, &facts);
+        helper_close(false);
     }
-    return readable;
+    /* After a failure too: else each new call path would try again. */
+    add_to_list(names, WHOLE_MODULE, module_key(facts));
 }
 
-static reader_find_functions *load_finder(void)
-{
-    return (reader_find_functions *)reader_function("treeprof_reader_find_functions");
-}
-
-bool trace_names_search(struct trace_names *names, const struct live_module *module)
-{
-    char path[TRACE_NAME_SIZE];
-    struct builder text = builder_on(path, sizeof path);
-    if (module->path)
-        builder_add_bytes(&text, string_bytes(module->path), module->path->length);
-    struct search search = {names, module->bias, recorded_key(module), path};
-    reader_find_functions *find = load_finder();
-    if (find)
-        search_module(find, &search);
-    add_to(&names->searched, 0, search.module);
-    return find != NULL;
-}
-
-/* Copies one module's facts, so that no search runs under the loader's lock. */
-struct nth_module {
-    size_t to_skip;
-    uint64_t bias;
-    char name[TRACE_NAME_SIZE];
+/* Copies, so that no search runs under the loader's lock. */
+struct module_list {
+    struct listed_module {
+        uintptr_t start;
+        struct module_facts facts;
+        char build_id[LONGEST_BUILD_ID], name[PATH_MAX], path[PATH_MAX];
+    } * modules;
+    size_t count, room;
 };
 
-static int copy_nth(struct dl_phdr_info *info, size_t size, void *context)
+static void copy_module(struct listed_module *copy, const struct loaded_module *loaded)
+{
+    struct builder name = builder_on(copy->name, sizeof copy->name);
+    builder_add(&name, loaded->name);
+    size_t id_length = loaded->build_id_length <= LONGEST_BUILD_ID ? loaded->build_id_length : 0;
+    memcpy(copy->build_id, loaded->build_id, id_length);
+    copy->start = loaded->start;
+    copy->facts = (struct module_facts){.loaded_as = {name.text, name.length},
+                                        .build_id = {copy->build_id, id_length},
+                                        .bias = loaded->bias};
+}
+
+/* Without room, it only counts. */
+static int list_module(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
-    struct nth_module *module = context;
-    if (module->to_skip-- > 0)
-        return 0;
-    struct builder name = builder_on(module->name, sizeof module->name);
-    builder_add(&name, info->dlpi_name);
-    module->bias = info->dlpi_addr;
-    return 1;
+    struct module_list *list = context;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        struct loaded_module loaded;
+        if (info->dlpi_phdr[i].p_type != PT_LOAD ||
+            !module_find_loaded(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr, &loaded))
+            continue;
+        if (list->count < list->room)
+            copy_module(&list->modules[list->count], &loaded);
+        list->count++;
+        break;
+    }
+    return 0;
+}
+
+/* Asking the kernel takes a pass over all mappings, so a name that holds anywhere is used as is. */
+static void find_path(struct listed_module *module)
+{
+    struct builder path = builder_on(module->path, sizeof module->path);
+    if (module->name[0] == '/' && !text_after(module->name, "/proc/"))
+        builder_add(&path, module->name);
+    else
+        mapped_path(&path, module->start);
+    module->facts.path = (struct reader_text){path.text, path.length};
 }
 
 bool trace_names_search_loaded(struct trace_names *names)
 {
-    /* Counted first: the reader's own libraries need no search. */
-    struct nth_module module = {.to_skip = SIZE_MAX};
-    dl_iterate_phdr(copy_nth, &module);
-    size_t count = SIZE_MAX - module.to_skip;
-    reader_find_functions *find = load_finder();
-    if (!find)
+    struct module_list list = {0};
+    dl_iterate_phdr(list_module, &list);
+    size_t size = list.count * sizeof *list.modules;
+    list = (struct module_list){.modules = system_map(size), .room = list.count};
+    if (!list.modules)
         return false;
-    /* If the loader was run as a command, the executable is the loader. */
-    const char *program = loader_value(AT_BASE) ? "/proc/self/exe" : "";
-    for (size_t i = 0; i < count; i++) {
-        module.to_skip = i;
-        if (!dl_iterate_phdr(copy_nth, &module))
-            break;
-        struct search search = {names, module.bias,
-                                module_key(module.bias, module.name, strlen(module.name)),
-                                module.name[0] ? module.name : program};
-        if (!listed(LOAD(names->searched), 0, search.module) && search_module(find, &search))
-            add_to(&names->searched, 0, search.module);
+    dl_iterate_phdr(list_module, &list);
+    bool answered = helper_open();
+    if (answered) {
+        for (size_t i = 0; answered && i < list.count && i < list.room; i++) {
+            find_path(&list.modules[i]);
+            answered = search_module(names, &list.modules[i].facts);
+        }
+        helper_close(false);
     }
+    system_unmap(list.modules, size);
     PUBLISH(names->ready, true);
-    return true;
+    return answered;
 }

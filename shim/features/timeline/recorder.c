@@ -9,7 +9,6 @@
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
 #include "shim/os/private.h"
-#include "shim/os/say.h"
 #include "shim/os/settings.h"
 #include "shim/os/text.h"
 
@@ -54,9 +53,7 @@ static void read_trace_names(void)
 
 static void search_loaded_modules(void)
 {
-    if (!trace_names_search_loaded(timeline.traced))
-        say("libtreeprof-reader.so can't be loaded, so --trace finds spans but no functions", NULL,
-            NULL);
+    trace_names_search_loaded(timeline.traced);
 }
 
 static void loaded(void)

@@ -34,7 +34,7 @@ static bool needs_search(const struct trace_names *names, const struct live_modu
     return names && LOAD(names->ready) && !trace_names_have_searched(names, module);
 }
 
-/* The call that brought the module to light may itself be a trace. */
+/* The module's first call, which is open by now, may itself begin a trace. */
 static void search_new_module(void)
 {
     struct trace_names *lists[] = {timeline.traced, LOAD(timeline.callback)};
@@ -55,9 +55,8 @@ void traces_consider(struct recorder *recorder, struct live_node *node)
     begin_if_named(recorder, node);
     if (likely(node->calls > 1) || live_key_kind(node->key) != LIVE_NODE_FUNCTION || !node->module)
         return;
-    if ((needs_search(timeline.traced, node->module) ||
-         needs_search(LOAD(timeline.callback), node->module)) &&
-        !on_signal_stack()) {
+    if (needs_search(timeline.traced, node->module) ||
+        needs_search(LOAD(timeline.callback), node->module)) {
         unsearched = node->module;
         defer(search_new_module);
     }

@@ -19,10 +19,13 @@
 
 enum {
     MOST_POLLS = 300, /* 30 s. */
-    MOST_FAILURES_IN_A_ROW = 3
+    MOST_FAILURES_IN_A_ROW = 3,
+    USUAL_REPLY_ROOM = 64 << 10
 };
 
 static uint32_t lock_holder; /* A pid, so that a forked child can tell that the holder is gone. */
+
+static char *spare_reply; /* Mapping and unmapping one costs as much as the rest of a request. */
 
 /* Under the lock. */
 static struct {
@@ -254,9 +257,18 @@ void helper_add(uint64_t number, const void *bytes, size_t length)
     add_bytes((const char *)&(uint64_t){0}, -length % sizeof(uint64_t));
 }
 
+static struct reader_reply reply_with_room(size_t length)
+{
+    if (length > USUAL_REPLY_ROOM)
+        return (struct reader_reply){system_map(length), length, length};
+    char *spare = __atomic_exchange_n(&spare_reply, NULL, __ATOMIC_ACQUIRE);
+    return (struct reader_reply){spare ? spare : system_map(USUAL_REPLY_ROOM), length,
+                                 USUAL_REPLY_ROOM};
+}
+
 static void relocate(struct reader_reply *reply)
 {
-    const uint64_t *count = (const uint64_t *)(reply->bytes + reply->mapped) - 1;
+    const uint64_t *count = (const uint64_t *)(reply->bytes + reply->length) - 1;
     const uint64_t *offsets = count - *count;
     for (uint64_t i = 0; i < *count; i++)
         *(uintptr_t *)(reply->bytes + offsets[i]) += (uintptr_t)reply->bytes;
@@ -269,8 +281,7 @@ struct reader_reply helper_ask(void)
     struct reader_channel *channel = helper.channel;
     if (!channel || !pass_turn())
         return (struct reader_reply){0};
-    struct reader_reply reply = {.mapped = channel->length + channel->more};
-    reply.bytes = system_map(reply.mapped);
+    struct reader_reply reply = reply_with_room(channel->length + channel->more);
     for (size_t done = 0;;) {
         if (reply.bytes)
             memcpy(reply.bytes + done, channel->bytes, channel->length);
@@ -284,13 +295,16 @@ struct reader_reply helper_ask(void)
     }
     channel->length = 0;
     helper.failures = 0;
-    if (reply.bytes)
-        relocate(&reply);
+    if (!reply.bytes)
+        return (struct reader_reply){0};
+    relocate(&reply);
     return reply;
 }
 
 void reader_reply_free(struct reader_reply reply)
 {
-    if (reply.bytes)
+    char *none = NULL;
+    if (reply.bytes &&
+        !(reply.mapped == USUAL_REPLY_ROOM && SWAP_IF(spare_reply, none, reply.bytes)))
         system_unmap(reply.bytes, reply.mapped);
 }

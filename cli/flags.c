@@ -19,22 +19,17 @@ static void print_plain_flags(const struct compiler *compiler)
 }
 
 /* Whatever goes wrong, it prints flags that work: a build rarely checks the status of $(...). */
-static void print_lean_flags(const struct compiler *compiler)
+static void print_lean_gcc_flags(const struct compiler *compiler)
 {
     struct error error;
-    char *file = compiler->is_clang ? lean_clang_thunk_list(compiler, &error)
-                                    : lean_gcc_plugin(compiler, &error);
-    if (compiler->is_clang) {
-        if (!file)
-            cli_note("%s; virtual calls through thunks may not be recorded", error.text);
-        flags_print_clang_lean(stdout, file);
-    } else if (file) {
-        flags_print_gcc_lean(stdout, file, &(text_list){0});
+    char *plugin = lean_gcc_plugin(compiler, &error);
+    if (plugin) {
+        flags_print_gcc_lean(stdout, plugin, &(text_list){0});
     } else {
         cli_note("%s; these are the flags without --lean, which cost more", error.text);
         print_plain_flags(compiler);
     }
-    free(file);
+    free(plugin);
 }
 
 static int print_flags(const char *command, bool is_lean)
@@ -43,10 +38,12 @@ static int print_flags(const char *command, bool is_lean)
     struct error error;
     if (!compiler_identify(&compiler, command, &error))
         return cli_fail(&error);
-    if (is_lean)
-        print_lean_flags(&compiler);
-    else
+    if (!is_lean)
         print_plain_flags(&compiler);
+    else if (compiler.is_clang)
+        lean_print_clang_flags(&compiler);
+    else
+        print_lean_gcc_flags(&compiler);
     compiler_free(&compiler);
     return cli_finish_output();
 }

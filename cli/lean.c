@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/string_list.h"
 #include "cli/folders.h"
+#include "cli/messages.h"
 #include "config.h"
 #include "report/analysis/suggest/flags.h"
 
@@ -158,7 +159,7 @@ static bool write_thunk_list(const char *path, struct error *error)
     return output_commit(&output, error);
 }
 
-char *lean_clang_thunk_list(const struct compiler *compiler, struct error *error)
+static char *thunk_list(const struct compiler *compiler, struct error *error)
 {
     char *cache = folder_for_cache(error);
     if (!cache)
@@ -173,4 +174,14 @@ char *lean_clang_thunk_list(const struct compiler *compiler, struct error *error
         return path;
     free(path);
     return NULL;
+}
+
+void lean_print_clang_flags(const struct compiler *compiler)
+{
+    struct error error;
+    char *list = thunk_list(compiler, &error);
+    if (!list)
+        cli_note("%s; virtual calls through thunks may not be recorded", error.text);
+    flags_print_clang_lean(stdout, list);
+    free(list);
 }

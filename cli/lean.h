@@ -4,8 +4,9 @@
 
 #include "cli/compiler.h"
 
-/* Each returns a path for the caller to free, or NULL with an error that says what to do. */
+/* The plugin's path, for the caller to free; or NULL, with an error that says what to do. */
 char *lean_gcc_plugin(const struct compiler *compiler, struct error *error);
-char *lean_clang_thunk_list(const struct compiler *compiler, struct error *error);
+
+void lean_print_clang_flags(const struct compiler *compiler);
 
 #endif

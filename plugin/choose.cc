@@ -16,8 +16,6 @@ namespace {
 const char CHOSEN[] = "treeprof chosen";
 const char SPARED[] = "treeprof spared";
 
-hash_set<nofree_string_hash> excluded_names;
-
 bool has_attribute(tree decl, const char *name)
 {
     return lookup_attribute(name, DECL_ATTRIBUTES(decl)) != NULL_TREE;
@@ -44,7 +42,7 @@ bool may_have_hooks(cgraph_node *node)
             lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(node->decl))))
             return false;
     }
-    return !is_thunk(node) && !excluded_names.contains(node->asm_name());
+    return !is_thunk(node) && !is_excluded(node);
 }
 
 /* The forms of treeprof.h all go through its private functions. */
@@ -71,11 +69,28 @@ bool has_loop(cgraph_node *node)
     return found;
 }
 
-/* Not a built-in, which is cheap or folded away, and not a way to fail, such as `abort`. */
+/* Not a way to fail, such as `abort`, and no built-in function except for input and output. */
 bool is_outside_work(cgraph_node *callee)
 {
-    return !callee->definition && !fndecl_built_in_p(callee->decl) &&
-           !(flags_from_decl_or_type(callee->decl) & (ECF_NORETURN | ECF_CONST | ECF_PURE));
+    int flags = flags_from_decl_or_type(callee->decl);
+    if (callee->definition || flags & (ECF_NORETURN | ECF_CONST | ECF_PURE))
+        return false;
+    return !fndecl_built_in_p(callee->decl) ||
+           (fndecl_built_in_p(callee->decl, BUILT_IN_NORMAL) && !(flags & ECF_LEAF));
+}
+
+/* With _FORTIFY_SOURCE, libc's headers wrap functions such as `read` in artificial ones. */
+bool calls_the_system(cgraph_node *node)
+{
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
+        cgraph_node *callee = call->callee;
+        if (!DECL_IN_SYSTEM_HEADER(callee->decl))
+            continue;
+        bool is_wrapper = has_attribute(callee->decl, "artificial") && callee != node;
+        if (is_outside_work(callee) || (is_wrapper && calls_the_system(callee)))
+            return true;
+    }
+    return false;
 }
 
 /* Its author meant it to vanish, or it is a template, of which that is mostly true. */
@@ -89,19 +104,11 @@ bool is_meant_for_inlining(tree decl)
  * A function that calls the system may block, however small it is. And gcc inlines a function with
  * one caller however large it is, which would leave little of a program but `main`.
  */
-bool does_real_work(cgraph_node *node)
+bool does_real_work(cgraph_node *node, bool may_take_long)
 {
-    if (is_meant_for_inlining(node->decl))
-        return false;
-    bool has_working_callee = false;
-    for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
-        cgraph_node *callee = call->callee->ultimate_alias_target();
-        if (is_outside_work(callee) && DECL_IN_SYSTEM_HEADER(callee->decl))
-            return true;
-        has_working_callee |= is_outside_work(callee) || DECL_UNINLINABLE(callee->decl);
-    }
     bool has_one_caller = node->callers && !node->callers->next_caller;
-    return has_one_caller && (has_working_callee || has_loop(node));
+    return !is_meant_for_inlining(node->decl) &&
+           (calls_the_system(node) || (has_one_caller && may_take_long));
 }
 
 void keep_out_of_line(tree decl)
@@ -123,18 +130,33 @@ bool is_called_by_thunk(cgraph_node *node, void *)
     return false;
 }
 
-void choose_after_callees(cgraph_node *node, hash_set<cgraph_node *> &seen)
+void choose(cgraph_node *node, bool may_take_long)
 {
-    if (!node->has_gimple_body_p() || seen.add(node))
-        return;
-    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
-        choose_after_callees(call->callee->ultimate_alias_target(), seen);
     if (!may_have_hooks(node))
         return;
     add_attribute(node->decl, CHOSEN);
-    if (is_annotated(node) || does_real_work(node) ||
+    if (is_annotated(node) || does_real_work(node, may_take_long) ||
         node->call_for_symbol_and_aliases(is_called_by_thunk, nullptr, true))
         keep_out_of_line(node->decl);
+}
+
+/* Returns whether a call may take long: it leads to a loop, a recursion or outside work. */
+bool choose_after_callees(cgraph_node *node, hash_map<cgraph_node *, bool> &seen)
+{
+    if (!node->has_gimple_body_p())
+        return is_outside_work(node);
+    if (const bool *known = seen.get(node))
+        return *known;
+    seen.put(node, true);
+    bool may_take_long = has_loop(node);
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
+        cgraph_node *callee = call->callee->ultimate_alias_target();
+        bool returns = !(flags_from_decl_or_type(callee->decl) & ECF_NORETURN);
+        may_take_long |= choose_after_callees(callee, seen) && returns;
+    }
+    seen.put(node, may_take_long);
+    choose(node, may_take_long);
+    return may_take_long;
 }
 
 void spare_with_callees(cgraph_node *node, hash_set<cgraph_node *> &seen)
@@ -150,16 +172,9 @@ void spare_with_callees(cgraph_node *node, hash_set<cgraph_node *> &seen)
 
 } // namespace
 
-void exclude_functions(const char *list)
-{
-    char *rest = xstrdup(list);
-    while (const char *name = strsep(&rest, ","))
-        excluded_names.add(name);
-}
-
 void choose_functions()
 {
-    hash_set<cgraph_node *> seen;
+    hash_map<cgraph_node *, bool> seen;
     cgraph_node *node;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
         choose_after_callees(node, seen);

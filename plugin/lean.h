@@ -25,12 +25,18 @@ namespace treeprof {
 
 /* choose.cc: which functions get hooks. Choices are attributes, which clones and LTO carry. */
 
-void exclude_functions(const char *list);
 void choose_functions();
 void spare_ifunc_resolvers();
 bool is_chosen(tree function_decl);
 
-/* hooks.cc: these and all below work on gcc's current function. */
+/* exclude.cc */
+
+void exclude_functions(const char *list);
+bool is_excluded(cgraph_node *node);
+/* Undoes -finstrument-functions. This and all below work on gcc's current function. */
+void remove_early_hooks();
+
+/* hooks.cc */
 
 gimple_seq call_exit_hook(location_t location);
 void add_hooks();

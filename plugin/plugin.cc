@@ -1,4 +1,9 @@
-/* Joins the parts to gcc. */
+/*
+ * Joins the parts to gcc. Both arguments take a list of functions:
+ *
+ *     exclude=LIST  These get no hooks.
+ *     unhook=LIST   The plugin only takes the hooks of -finstrument-functions out of these.
+ */
 #include "plugin/lean.h"
 
 #include <context.h>
@@ -30,6 +35,22 @@ struct hook_pass : gimple_opt_pass {
     }
 };
 
+const pass_data unhook_pass_data = {
+    GIMPLE_PASS, "treeprof-unhook", OPTGROUP_NONE, TV_NONE, PROP_gimple_any, 0, 0, 0, 0};
+
+struct unhook_pass : gimple_opt_pass {
+    unhook_pass() : gimple_opt_pass(unhook_pass_data, g)
+    {
+    }
+
+    unsigned execute(function *current) override
+    {
+        if (treeprof::is_excluded(cgraph_node::get(current->decl)))
+            treeprof::remove_early_hooks();
+        return 0;
+    }
+};
+
 void before_inlining(void *, void *)
 {
     if (!in_lto_p)
@@ -43,15 +64,32 @@ void after_inlining(void *, void *)
     treeprof::spare_ifunc_resolvers();
 }
 
-bool read_arguments(const plugin_name_args *plugin)
+void add_pass_before(const char *plugin, opt_pass *pass, const char *next)
+{
+    register_pass_info place = {pass, next, 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
+}
+
+void take_over_hooks(const char *plugin)
+{
+    flag_instrument_function_entry_exit = 0; /* Both together would count each call twice. */
+    register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, before_inlining, nullptr);
+    register_callback(plugin, PLUGIN_ALL_IPA_PASSES_END, after_inlining, nullptr);
+    /* The last place, at every -O level, where a function can still get a landing pad. */
+    add_pass_before(plugin, new hook_pass, "resx");
+}
+
+bool read_arguments(const plugin_name_args *plugin, bool &only_unhooks)
 {
     for (int i = 0; i < plugin->argc; i++) {
         const plugin_argument &argument = plugin->argv[i];
-        if (strcmp(argument.key, "exclude") != 0 || !argument.value) {
-            error("the only argument of the treeprof plugin is %<exclude=NAME,...%>, not %qs",
+        bool unhooks = strcmp(argument.key, "unhook") == 0;
+        if (!argument.value || !(unhooks || strcmp(argument.key, "exclude") == 0)) {
+            error("the treeprof plugin takes %<exclude=LIST%> or %<unhook=LIST%>, not %qs",
                   argument.key);
             return false;
         }
+        only_unhooks |= unhooks;
         treeprof::exclude_functions(argument.value);
     }
     return true;
@@ -74,13 +112,12 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
               gcc_version.basever);
         return 1;
     }
-    if (!read_arguments(plugin))
+    bool only_unhooks = false;
+    if (!read_arguments(plugin, only_unhooks))
         return 1;
-    flag_instrument_function_entry_exit = 0; /* Both together would count each call twice. */
-    /* The last place, at every -O level, where a function can still get a landing pad. */
-    register_pass_info hooks = {new hook_pass, "resx", 1, PASS_POS_INSERT_BEFORE};
-    register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &hooks);
-    register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, before_inlining, nullptr);
-    register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_END, after_inlining, nullptr);
+    if (only_unhooks)
+        add_pass_before(plugin->base_name, new unhook_pass, "omplower");
+    else
+        take_over_hooks(plugin->base_name);
     return 0;
 }

@@ -1,4 +1,5 @@
 symbolizer_sources = files(
+  'build_flags.c',
   'debug_file.c', 'debug_info.c', 'debug_source.c', 'demangle.c', 'elf_file.c', 'extents.c',
   'module.c', 'places.c', 'plt.c', 'program.c', 'source_file.c', 'symbol_table.c', 'symbolizer.c',
 )

@@ -41,6 +41,9 @@ struct symbol_module *symbolizer_module(struct symbolizer *symbolizer,
  */
 const char *symbol_module_warning(const struct symbol_module *module);
 
+/* Whether some of it was compiled with `treeprof flags --lean`. */
+bool symbol_module_is_lean(const struct symbol_module *module);
+
 /* The function that a hook was given: its start, or a PLT stub for it. */
 bool symbol_module_function(struct symbol_module *module, uint64_t address,
                             struct source_place *place);

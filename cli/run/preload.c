@@ -1,4 +1,5 @@
 /* Finds the shim and its wrappers, and puts them in LD_PRELOAD. */
+#include "cli/folders.h"
 #include "cli/messages.h"
 #include "cli/run/run.h"
 #include "config.h"
@@ -6,48 +7,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define SHIM "libtreeprof.so"
-
-static bool has_library(const char *folder, const char *name)
-{
-    char *path = format_text("%s/%s", folder, name);
-    bool found = access(path, R_OK) == 0;
-    free(path);
-    return found;
-}
-
-/* Beside this program in a build folder; in the library folder of an installation. */
-static char *find_folder(struct error *error)
-{
-    char *own = realpath("/proc/self/exe", NULL);
-    own = own ? own : realpath(program_invocation_name, NULL);
-    if (!own) {
-        fail(error, "can't find treeprof's own folder without /proc; start it by its whole path");
-        return NULL;
-    }
-    *strrchr(own, '/') = '\0';
-    if (has_library(own, SHIM))
-        return own;
-    char *installed = format_text("%s/%s", own, LIBDIR_FROM_BINDIR);
-    char *folder = has_library(installed, SHIM) ? realpath(installed, NULL) : NULL;
-    if (!folder)
-        fail(error, SHIM " is in neither %s nor %s; install treeprof again", own, installed);
-    free(installed);
-    free(own);
-    return folder;
-}
-
-static bool make_own_folder(const char *path)
-{
-    if (mkdir(path, 0700) == 0)
-        chmod(path, 0755); /* The program may become another user, and then call exec. */
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-           !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
 
 /*
  * LD_PRELOAD can't quote a space, colon or dollar, so such a folder is reached through a link.
@@ -55,9 +17,11 @@ static bool make_own_folder(const char *path)
  */
 static char *link_to_folder(const char *folder, struct error *error)
 {
-    char *parent = format_text("/tmp/treeprof-%u", geteuid());
+    char *parent = folder_in_tmp(error);
+    if (!parent)
+        return NULL;
     char *link = format_text("%s/%016" PRIx64, parent, hash_bytes(folder, strlen(folder)));
-    bool made = make_own_folder(parent) && (symlink(folder, link) == 0 || errno == EEXIST);
+    bool made = symlink(folder, link) == 0 || errno == EEXIST;
     char *target = made ? realpath(link, NULL) : NULL;
     if (!target || strcmp(target, folder) != 0) {
         fail(error,
@@ -82,14 +46,14 @@ static void prepend(const char *variable, const char *item)
 static void preload(const char *folder, const char *name)
 {
     char *path = format_text("%s/%s", folder, name);
-    if (has_library(folder, name))
+    if (access(path, R_OK) == 0)
         prepend("LD_PRELOAD", path);
     free(path);
 }
 
 bool run_preload(const struct options *options, struct error *error)
 {
-    char *folder = find_folder(error);
+    char *folder = folder_with(SHIM, LIBDIR_FROM_BINDIR, error);
     if (folder && strpbrk(folder, " :$")) {
         char *link = link_to_folder(folder, error);
         free(folder);

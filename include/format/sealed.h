@@ -33,6 +33,7 @@ enum sealed_section {
 enum sealed_process_flag {
     SEALED_COMPLETE = 1,
     SEALED_HAS_TIMELINE = 2,
+    SEALED_LEAN = 4,
     SEALED_COULD_NOT_GROW = 4
 };
 

@@ -171,6 +171,7 @@ struct process {
     bool running;        /* It was alive when read. Not stored. */
     bool has_timeline;   /* Recorded with --timeline or --trace, even if no event was kept. */
     bool could_not_grow; /* Its file was held below --max-memory, as by a full disk. */
+    bool is_lean;        /* It has hooks from a build with `flags --lean`. */
     uint64_t resets;     /* How often it had been reset: two snapshots subtract only if equal. */
     uint64_t started_unix_ns, started_monotonic_ns, duration_ns;
     uint64_t peak_rss_bytes;                  /* 0 if unknown. */

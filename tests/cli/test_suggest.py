@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from support import (ROOT, TESTS, Build, compile_program, compile_text, execute, record,
-                     require_tool, treeprof)
+from support import (LEAN, ROOT, TESTS, Build, compile_program, compile_text, execute, expect_tree,
+                     record, require_tool, treeprof)
+from support.compiler import without_plugin_headers
 from support.real import REAL_PROGRAMS
 from support.suggestion import follow_suggestion
 from support.synthetic import CALLS_INEXACT, Node, write
@@ -15,14 +16,24 @@ pytestmark = pytest.mark.command
 NEEDS_NO_QUOTES = re.compile(r"-g( -[\w+=/,.:~-]+)+\n", re.A)
 
 
-def suggest(profile, compiler="gcc"):
-    result = treeprof("suggest", "--compiler", compiler, profile)
+def suggest(profile, *options, compiler="gcc"):
+    result = treeprof("suggest", "--compiler", compiler, *options, profile)
     assert NEEDS_NO_QUOTES.fullmatch(result.stdout)
+    assert len(result.stderr.splitlines()) < 24
     return result
+
+
+def suggest_without_plugin(profile, *options):
+    return suggest(profile, *options, compiler=without_plugin_headers("gcc"))
 
 
 def patterns(result):
     return set(result.stdout.strip().partition("function-list=")[2].split(",")) - {""}
+
+
+def entries(result):
+    lists = re.findall(r"-fplugin-arg-treeprof_lean-\w+=(\S+)", result.stdout)
+    return {entry for found in lists for entry in found.split(",")}
 
 
 def predicted(result):
@@ -72,7 +83,8 @@ def test_the_manuals_remedies(compiler, source, extra):
 
 @pytest.mark.parametrize("mode", ["exact", "count"])
 def test_annotated_functions_are_never_lost(mode):
-    result = suggest(record(compile_program("symbolizer/annotated.c"), mode=mode).file)
+    program = compile_program("symbolizer/annotated.c")
+    result = suggest_without_plugin(record(program, mode=mode).file)
     assert patterns(result) == {"add"}
     lost, _, kept = result.stderr.partition("these hot functions stay")
     assert re.findall(r"calls? +(\w+)$", lost, re.M) == ["add_once"]
@@ -83,7 +95,7 @@ def test_annotated_functions_are_never_lost(mode):
 
 
 def test_gcc_finds_every_kind_of_cxx_name():
-    result = suggest(record(compile_program("symbolizer/shapes.cpp")).file)
+    result = suggest_without_plugin(record(compile_program("symbolizer/shapes.cpp")).file)
     assert patterns(result) == {"::Box", "::operator", "Point::norm", "::hidden", "internal",
                                 "label"}
     after = record(compile_program("symbolizer/shapes.cpp", flags=result.stdout.split())).profile
@@ -102,7 +114,7 @@ def test_gcc_finds_every_kind_of_cxx_name():
     ("decltype ({parm#1}->x) ns::get<((3)>(2)), void (*)(int)>(T)", "ns::get")])
 def test_patterns(name, pattern):
     write(Path("p.treeprof"), Node("main", 10, children=[Node(name, 10**7, calls=10**7)]))
-    assert patterns(suggest("p.treeprof")) == {pattern}
+    assert patterns(suggest_without_plugin("p.treeprof")) == {pattern}
 
 
 def test_slow_and_rare_functions_stay_and_retired_ones_go():
@@ -112,8 +124,11 @@ def test_slow_and_rare_functions_stay_and_retired_ones_go():
         Node("retired", 10**9, calls=1024, flags=CALLS_INEXACT),
         Node("app+0x1234", 10**9, calls=10**8), Node("größe", 10**9, calls=10**8),
         Node("$(evil); `x`", 10**9, calls=10**8), Node("lo", 10**4, calls=3000)]))
-    result = suggest("p.treeprof")
+    result = suggest_without_plugin("p.treeprof")
     assert patterns(result) == {"hot", "retired"} and "at least" in result.stderr
+    assert "install gcc-12-plugin-dev" in result.stderr
+    plain = {entry for entry in entries(suggest("p.treeprof")) if not entry.startswith("hash-")}
+    assert plain == {"hot", "retired"}
 
 
 def test_file_serves_where_a_name_would_cost_more():
@@ -121,13 +136,100 @@ def test_file_serves_where_a_name_would_cost_more():
         Node("parse<lib::doc<int> >()", 10**9, file="/src/parse.h", children=[
             Node("lib::doc<int>::doc()", 10**8, calls=10**8, file="/src/doc.h"),
             Node("receive()", 10**10, wait=10**10, calls=10**6, file="/src/net.h")])]))
-    result = suggest("p.treeprof")
+    result = suggest_without_plugin("p.treeprof")
     assert result.stdout.endswith(",doc.h\n") and predicted(result) == 10**6 + 2
+
+
+@pytest.mark.parametrize("build", [Build(), LEAN], ids=str)
+def test_the_plugin_leaves_out_just_what_is_named(build):
+    sources = "cli/namesakes.c", "cli/namesakes_other.c"
+    result = suggest(record(compile_program(*sources, build=build)).file, "--keep", "^put$")
+    assert entries(result) == {"get:namesakes.c"} and "lost" not in result.stderr
+    assert ("-finstrument-functions" in result.stdout) != build.lean
+    after = record(compile_program(*sources, instrument=False, flags=result.stdout.split())).profile
+    expect_tree(after, """
+        main
+          put x300000
+          make_room x300000
+          get_token
+          use_other_file
+            get
+    """)
+    assert all_calls(after) == predicted(result)
+
+
+@pytest.mark.parametrize("build", [Build(), Build("gcc", "-O0", lean=True)], ids=str)
+def test_the_plugin_finds_every_kind_of_cxx_name(build):
+    result = suggest(record(compile_program("symbolizer/shapes.cpp", build=build)).file)
+    rebuilt = compile_program("symbolizer/shapes.cpp", build=build, instrument=False,
+                              flags=["-fchecking", *result.stdout.split()])
+    assert all_calls(record(rebuilt).profile) == predicted(result) < 1000
+
+
+def test_the_plugin_finds_names_that_need_quotes():
+    name = "größe_" + "x" * 100
+    source = f"""volatile int sum; __attribute__((noinline)) void {name}(void) {{ sum++; }}
+        int main(void) {{ for (int i = 0; i < 100000; i++) {name}(); }}"""
+    result = suggest(record(compile_text(source)).file)
+    rebuilt = compile_text(source, instrument=False, flags=result.stdout.split())
+    expect_tree(record(rebuilt).profile, "main")
+
+
+@pytest.mark.parametrize("has_plugin", [True, False])
+def test_fortran(has_plugin):
+    build = Build("gfortran")
+    before = record(compile_program("plugin/solver.f90", build=build))
+    result = suggest(before.file,
+                     compiler="gfortran" if has_plugin else without_plugin_headers("gfortran"))
+    rebuilt = compile_program("plugin/solver.f90", build=build, instrument=False,
+                              flags=result.stdout.split())
+    assert all_calls(record(rebuilt).profile) == predicted(result) == (3 if has_plugin else 2)
+
+
+@pytest.mark.parametrize("is_in_profile", [True, False])
+def test_main_stays_after_a_reset(is_in_profile):
+    calls = [Node("step", 10**9, children=[Node("a", 10**8, calls=10**8)]),
+             Node("operator<(A, A)", 10**8, calls=10**8), Node("$odd", 10**8, calls=10**8)]
+    write(Path("p.treeprof"), Node("main" if is_in_profile else "serve", calls=0, children=calls))
+    result = suggest_without_plugin("p.treeprof")
+    assert patterns(result) <= {"operator"} and "app.c" not in result.stdout
+
+
+@pytest.mark.parametrize("load", [0, 3])
+def test_functions_that_block_stay(load):
+    def hot(name, wait=0, **rest):
+        return Node(name, 10**8 * (1 + load) + wait, 10**8 * load + wait, calls=10**7, **rest)
+
+    nap = Node("nap", 10**10, wait=10**10, calls=10)
+    write(Path("p.treeprof"), Node("main", 10, children=[
+        hot("tiny"), hot("read"), hot("read_some", wait=10**10), hot("reserve", children=[nap]),
+        hot("retired", children=[nap], flags=CALLS_INEXACT)]))
+    assert entries(suggest("p.treeprof")) == {"tiny", "read"}
+    assert patterns(suggest_without_plugin("p.treeprof")) == {"tiny"}
+
+
+def test_keep():
+    write(Path("p.treeprof"), Node("main", 10, children=[
+        Node(name, 10**8, calls=10**8) for name in ("ns::get(int)", "ns::get_all()", "put", "add")]))
+    result = suggest_without_plugin("p.treeprof", "--keep", "^ns::get_all$", "--keep=put|x",
+                                    "--keep", "absent")
+    assert patterns(result) == {"add"} and "'absent' matches no function" in result.stderr
+    refused = treeprof("suggest", "--keep", "(", "p.treeprof", status=2)
+    assert refused.stdout == "" and "(" in refused.stderr
+
+
+def test_notes_fit_on_a_screen():
+    rare = [Node(f"get_{'long' * 50}{i}", 10) for i in range(500)]
+    unnamed = [Node(f"app+0x{i}", 10**8, calls=10**8) for i in range(500)]
+    write(Path("p.treeprof"),
+          Node("main", 10, children=[Node("get", 10**9, calls=10**9), *rare, *unnamed]))
+    rows = re.findall(r"^  .*", suggest_without_plugin("p.treeprof").stderr, re.M)
+    assert rows.count("  and 493 more") == 2 and max(map(len, rows)) <= 80
 
 
 def test_clang_is_pointed_to_adaptive_mode():
     write(Path("p.treeprof"), Node("main", 10))
-    result = suggest("p.treeprof", "clang")
+    result = suggest("p.treeprof", compiler="clang")
     assert "after-inlining" in result.stdout and "--mode adaptive" in result.stderr
 
 

@@ -1,11 +1,13 @@
 """The shim, cross-built for aarch64, runs the tree cases under qemu-user."""
 import fcntl
+import functools
 import platform
 
 import pytest
 
-from support import BUILD, ROOT, Build, execute, record, require_tool
+from support import BUILD, ROOT, Build, compile_program, execute, record, require_tool
 from support.case import CASES
+from support.compiler import KEEP_CALLS
 
 pytestmark = [pytest.mark.slow,
               pytest.mark.skipif(platform.machine() == "aarch64", reason="the cases ran natively")]
@@ -38,21 +40,36 @@ def shim():
     return folder / "libtreeprof.so"
 
 
+# Without G_SLICE, qemu itself can deadlock when a threaded program forks.
+VARIABLES = {"G_SLICE": "always-malloc", "LD_PRELOAD": None}
+LEAN = Build(f"{TRIPLE}-gcc", "-O2", KEEP_CALLS, lean=True)
+
+
+def qemu():
+    return require_tool("qemu-aarch64"), "-L", f"/usr/{TRIPLE}"
+
+
+def run_plain(*command, **options):
+    return execute(*qemu(), *command, env=VARIABLES, **options)
+
+
+def run_recorded(shim, *command, **options):
+    return record(*qemu(), "-E", f"LD_PRELOAD={shim}", *command, env=VARIABLES, **options)
+
+
 @pytest.mark.parametrize("case, build, mode", [
-    pytest.param(case, build, mode, id=f"{case}-{build.level}-{mode}")
+    pytest.param(case, build, mode, id=f"{case}-{'lean' * build.lean}{build.level}-{mode}")
     for case in CASES if "native" not in case.options
     for build, mode in ((Build(f"{TRIPLE}-gcc", "-O0"), "count"),
-                        (Build(f"{TRIPLE}-gcc", "-O2"), "exact"))
-    if case.applies(build, mode)])
+                        (Build(f"{TRIPLE}-gcc", "-O2"), "exact"), (LEAN, "exact"))
+    if case.applies(build, mode)
+    and (not build.lean or str(case).startswith(("throw", "longjmp", "odd_frames")))])
 def test_case(shim, case, build, mode):
-    # Without G_SLICE, qemu itself can deadlock when a threaded program forks.
-    variables = {"G_SLICE": "always-malloc", "LD_PRELOAD": None}
-    qemu = (require_tool("qemu-aarch64"), "-L", f"/usr/{TRIPLE}")
+    case.check(build, mode, run_plain, functools.partial(run_recorded, shim))
 
-    def run_plain(program, **options):
-        return execute(*qemu, program, env=variables, **options)
 
-    def run_recorded(program, **options):
-        return record(*qemu, "-E", f"LD_PRELOAD={shim}", program, env=variables, **options)
-
-    case.check(build, mode, run_plain, run_recorded)
+def test_lean_build_keeps_endless_tail_calls(shim):
+    program = compile_program("plugin/chains.c", "plugin/chains_other.c", build=LEAN)
+    profile = run_recorded(shim, program, 1_000_000, mode="count").profile
+    assert profile.calls("is_odd") == profile.calls("branch") == 500_000
+    assert profile.find("main/make/make_in_other_file").calls == 100

@@ -5,6 +5,7 @@ import pytest
 
 from support import BUILDS, Build, execute, record
 from support.case import CASES
+from support.compiler import KEEP_CALLS
 
 # Adaptive mode rewrites the calls of the hooks, so it meets each form that they take.
 CALL_FORMS = [Build("gcc", "-O2", ("-fno-plt",)), Build("gcc", "-O2", ("-flto",)),
@@ -14,6 +15,7 @@ if platform.machine() == "x86_64":
 
 RUNS = [(build, mode) for build in BUILDS for mode in ("exact", "count", "adaptive")]
 RUNS += [(build, "adaptive") for build in CALL_FORMS]
+RUNS += [(Build("gcc", "-O2", KEEP_CALLS, lean=True), mode) for mode in ("exact", "adaptive")]
 
 
 @pytest.mark.parametrize("case, build, mode", [

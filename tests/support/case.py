@@ -12,7 +12,7 @@ from .profile import Profile
 from .recording import NOTES, Recording, noted
 
 OPTIONS = ("flags", "settings", "status", "modes", "compilers", "complete", "dropped", "warnings",
-           "check", "native", "tree", "tree gcc", "tree clang")
+           "check", "native", "inlined", "tree", "tree gcc", "tree clang")
 # These count calls that went wrong, so a case must declare them.
 UNEXPECTED = ("repaired_frames", "unmatched_exits", "signal_calls", "vfork_calls")
 
@@ -53,9 +53,9 @@ class Case:
         assert run.stdout == plain.stdout
         self._check_stderr(run.stderr, plain.stderr)
         tree = self.options.get(f"tree {_family(build)}") or self.options["tree"]
-        expect_tree(run.profile, tree)
+        expect_tree(run.profile, tree, absent=self.words("inlined") if build.lean else ())
         self._check_processes(run.profile)
-        self._check_expressions(run.profile, mode)
+        self._check_expressions(run.profile, build, mode)
 
     def _check_stderr(self, recorded: str, plain: str) -> None:
         lines = recorded.splitlines()
@@ -70,11 +70,12 @@ class Case:
             for key in set(UNEXPECTED) - set(self.words("dropped")):
                 assert not process.dropped.get(key), process.dropped
 
-    def _check_expressions(self, profile: Profile, mode: str) -> None:
+    def _check_expressions(self, profile: Profile, build: Build, mode: str) -> None:
         names: dict[str, Any] = {
             "profile": profile, "find": profile.find, "calls": profile.calls, "ms": 10**6,
             "dropped": lambda key: sum(each.dropped.get(key, 0) for each in profile.processes),
             "noted": noted,
+            "lean": build.lean,
             "timed": mode != "count",
             "retired": any(thread.retired for thread in profile.threads),
         }

@@ -44,9 +44,20 @@ def lean_flags(compiler: str) -> list[str]:
     return result.stdout.split()
 
 
+def without_plugin_headers(compiler: str) -> Path:
+    """A script, in the current folder, that acts as the compiler would without that package."""
+    script = Path("bare-cc").resolve()
+    script.write_text('#!/bin/sh\n[ "$1" = -print-file-name=plugin ] && exec echo plugin\n'
+                      f'exec {require_tool(compiler)} "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
 # Use as @pytest.mark.parametrize("build", BUILDS, ids=str).
 BUILDS = [Build(compiler, level) for compiler in ("gcc", "clang") for level in ("-O0", "-O2")]
 LEAN = Build(lean=True)
+# At -O2, these keep the calls that the source makes, except for tail recursion.
+KEEP_CALLS = ("-fno-inline", "-fno-ipa-pure-const", "-fno-ipa-modref")
 LEAN_BUILDS = [LEAN, Build("clang", lean=True)]
 
 

@@ -1,9 +1,10 @@
 """Compares a profile with a tree written as text. docs/testing.md gives the notation."""
+import itertools
 import math
 import re
 import textwrap
 from dataclasses import dataclass, field
-from typing import Callable, Sequence, TypeVar
+from typing import Callable, Iterable, Sequence, TypeVar
 
 from .profile import Node, Process, Profile, Thread
 
@@ -54,15 +55,21 @@ class ExpectedThread:
     top: Shape = field(default_factory=Shape)
 
 
-def expect_tree(actual: Profile | Process | Thread, text: str) -> None:
-    """Fails unless `actual` has just these processes, threads and paths, in any order."""
+def expect_tree(actual: Profile | Process | Thread, text: str, absent: Iterable[str] = ()) -> None:
+    """Fails unless `actual` has just these processes, threads and paths, in any order.
+
+    The callees of the `absent` functions are expected in their place.
+    """
     if isinstance(actual, Profile):
         processes = [process.threads for process in actual.processes]
     else:
         processes = [actual.threads if isinstance(actual, Process) else [actual]]
     processes = [[thread for thread in threads if _recorded(thread.roots).children]
                  for threads in processes]
-    if not _pair_up(_parse(text), processes, _same_threads):
+    expected = _parse(text)
+    for wanted in itertools.chain(*expected):
+        wanted.top = wanted.top.without(set(absent))
+    if not _pair_up(expected, processes, _same_threads):
         found = "\n--- process\n".join(
             "\n".join(f"--- {thread.kind} {thread.name}\n{thread.outline()}"
                       for thread in threads[:12]) for threads in processes)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Iterable
 
 from .compiler import Build, compile_program
+from .paths import TESTS
 from .process import Argument
 from .tools import require_file
 
@@ -25,11 +26,13 @@ class RealProgram:
     def rounds(self, seconds: float) -> int:
         return max(1, round(seconds * self.rounds_per_second))
 
+    def sources(self) -> list[Path]:
+        library = require_file(self.library)
+        return [TESTS / "system/real" / self.driver, *([library] if library.suffix == ".c" else [])]
+
     def compile(self, build: Build = Build(), instrument: bool | str = True,
                 flags: Iterable[Argument] = ()) -> Path:
-        library = require_file(self.library)
-        sources = [Path("system/real", self.driver), *([library] if library.suffix == ".c" else [])]
-        return compile_program(*sources, build=build, instrument=instrument,
+        return compile_program(*self.sources(), build=build, instrument=instrument,
                                flags=[*flags, *self.flags], name=str(self))
 
 

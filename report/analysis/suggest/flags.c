@@ -34,11 +34,26 @@ static void print_list(FILE *out, const char *option, const text_list *list)
         fprintf(out, ",%s", list->items[i]);
 }
 
-void flags_print_gcc(FILE *out, const text_list *files, const text_list *words)
+static void print_gcc_start(FILE *out, const text_list *files)
 {
     fputs("-g -finstrument-functions", out);
     print_list(out, "-finstrument-functions-exclude-file-list", files);
+}
+
+void flags_print_gcc(FILE *out, const text_list *files, const text_list *words)
+{
+    print_gcc_start(out, files);
     print_list(out, "-finstrument-functions-exclude-function-list", words);
+    fputc('\n', out);
+}
+
+void flags_print_gcc_exact(FILE *out, const text_list *files, const char *plugin,
+                           const text_list *entries)
+{
+    print_gcc_start(out, files);
+    if (entries->count > 0)
+        fprintf(out, " -fplugin=%s", plugin);
+    print_list(out, "-fplugin-arg-" PLUGIN_NAME "-unhook", entries);
     fputc('\n', out);
 }
 
@@ -46,10 +61,10 @@ void flags_print_gcc(FILE *out, const text_list *files, const text_list *words)
  * Partial inlining would count only the calls that get past a function's first test. Folding of
  * identical code would count one function's calls as another's.
  */
-void flags_print_gcc_lean(FILE *out, const char *plugin, const text_list *linker_names)
+void flags_print_gcc_lean(FILE *out, const char *plugin, const text_list *entries)
 {
     fprintf(out, "-g -fplugin=%s -fno-partial-inlining -fno-ipa-icf " RECORD_FLAGS, plugin);
-    print_list(out, "-fplugin-arg-" PLUGIN_NAME "-exclude", linker_names);
+    print_list(out, "-fplugin-arg-" PLUGIN_NAME "-exclude", entries);
     fputc('\n', out);
 }
 

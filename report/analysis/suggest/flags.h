@@ -22,7 +22,10 @@ text_list flags_system_headers(const char *cxx_headers);
 
 /* gcc leaves out whatever contains one of `files` in its path, or of `words` in its name. */
 void flags_print_gcc(FILE *out, const text_list *files, const text_list *words);
-void flags_print_gcc_lean(FILE *out, const char *plugin, const text_list *linker_names);
+/* The plugin leaves out just the functions of `entries`: see gcc_name.h. */
+void flags_print_gcc_exact(FILE *out, const text_list *files, const char *plugin,
+                           const text_list *entries);
+void flags_print_gcc_lean(FILE *out, const char *plugin, const text_list *entries);
 void flags_print_clang(FILE *out);
 /* `thunk_list` is a file that holds CLANG_THUNK_LIST, or NULL. */
 void flags_print_clang_lean(FILE *out, const char *thunk_list);

@@ -1,10 +1,14 @@
 #include "report/analysis/suggest/gcc_name.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
-#include <stdbool.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
 
 #define OPERATOR "operator"
+#define LONGEST_ENTRY 64 /* A makefile's command must stay under 128 KiB. */
 
 /* In `int ns::box<T>::get<U>(int) const`, [start, end) is `ns::box<T>::get<U>`; `own` is `get`. */
 struct name_parts {
@@ -88,9 +92,49 @@ static char *narrowest_pattern(const struct name_parts *parts)
     return format_text("%.*s", (int)(parts->own_end - first), first);
 }
 
-struct gcc_name gcc_name_of(const char *demangled)
+static char *plugin_entry(const char *linker_name, const char *file)
 {
-    struct name_parts parts = split_name(demangled);
-    return (struct gcc_name){format_text("%.*s", (int)(parts.end - parts.start), parts.start),
-                             narrowest_pattern(&parts)};
+    char *entry = format_text("%s%s%s", linker_name, *file ? ":" : "", path_base(file));
+    size_t plain = strspn(entry, IDENTIFIER_CHARACTERS "+-.:");
+    if (!entry[plain] && plain <= LONGEST_ENTRY)
+        return entry;
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const char *at = entry; *at; at++)
+        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
+    free(entry);
+    return format_text("hash-%016" PRIx64, hash);
+}
+
+/* Such as .f, .F90 or .for. */
+static bool is_fortran(const char *file)
+{
+    const char *suffix = strrchr(path_base(file), '.');
+    return suffix && strncasecmp(suffix, ".f", 2) == 0;
+}
+
+/* gfortran searches `solve`, whose linker name is `solve_` or `__module_MOD_solve`. */
+static struct name_parts split_fortran_name(const char *linker_name)
+{
+    const char *in_module = strstr(linker_name, "_MOD_");
+    const char *start = in_module ? in_module + strlen("_MOD_") : linker_name;
+    const char *end = start + strlen(start);
+    end -= !in_module && end > start && end[-1] == '_';
+    return (struct name_parts){start, end, start, end};
+}
+
+struct gcc_name gcc_name_of(const char *demangled, const char *linker_name, const char *file,
+                            bool has_namesake)
+{
+    struct name_parts parts =
+        is_fortran(file) ? split_fortran_name(linker_name) : split_name(demangled);
+    return (struct gcc_name){
+        format_text("%.*s", (int)(parts.end - parts.start), parts.start), narrowest_pattern(&parts),
+        *linker_name ? plugin_entry(linker_name, has_namesake ? file : "") : NULL};
+}
+
+void gcc_name_free(struct gcc_name *name)
+{
+    free(name->searched);
+    free(name->pattern);
+    free(name->entry);
 }

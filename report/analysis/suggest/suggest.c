@@ -11,10 +11,16 @@
 #define BUDGET_PARTS 250
 #define MAJOR_PARTS 20 /* A function matters if it has 1 part in this many of the time. */
 
-/* One item of either of gcc's lists. */
+enum list {
+    LIST_OF_FILES,
+    LIST_OF_PATTERNS,
+    LIST_OF_ENTRIES
+};
+
+/* One item of a list. */
 struct exclusion {
     const char *text;
-    bool is_file;
+    enum list list;
 };
 
 /* What an exclusion would do to the functions that are still kept. */
@@ -29,15 +35,18 @@ static bool is_matched(const struct candidate *function, struct exclusion exclus
     const char *name = function->name.searched;
     if (function->fate != FATE_KEPT)
         return false;
-    if (!exclusion.is_file || *function->file)
-        return strstr(exclusion.is_file ? function->file : name, exclusion.text) != NULL;
+    if (exclusion.list == LIST_OF_ENTRIES)
+        return function->name.entry && strcmp(function->name.entry, exclusion.text) == 0;
+    if (exclusion.list == LIST_OF_PATTERNS)
+        return strstr(name, exclusion.text) != NULL;
+    if (*function->file)
+        return strstr(function->file, exclusion.text) != NULL;
     /* Where an inline function's only copy is in libstdc++, there is no file to go by. */
     return strstr(exclusion.text, "/c++/") &&
            (strncmp(name, "std::", 5) == 0 || strncmp(name, "__gnu_cxx::", 11) == 0);
 }
 
-/* By CPU time, since a busy machine adds wait everywhere; but a function that blocks is not tiny.
- */
+/* By CPU time, since a busy machine adds wait everywhere. */
 static bool is_tiny(const struct candidate *function)
 {
     return function->is_retired || (function->net_ns / LONGEST_TINY_NS < function->calls &&
@@ -46,12 +55,16 @@ static bool is_tiny(const struct candidate *function)
 
 static struct effect effect_of(const struct suggestion *suggestion, struct exclusion exclusion)
 {
-    struct effect effect = {.is_forbidden = !exclusion.text};
+    /* A profile that began with a reset may lack `main`. */
+    bool takes_main =
+        exclusion.text && exclusion.list == LIST_OF_PATTERNS && strstr("main", exclusion.text);
+    struct effect effect = {.is_forbidden = !exclusion.text || takes_main};
     ARRAY_EACH(other, suggestion->functions) {
         if (effect.is_forbidden || !is_matched(other, exclusion))
             continue;
         /* A root that is hot is a callback from uninstrumented code. */
-        effect.is_forbidden = other->is_annotated || (other->is_root && !other->is_hot);
+        effect.is_forbidden =
+            other->is_protected || other->blocks || (other->is_root && !other->is_hot);
         effect.saved_calls =
             add_saturating(effect.saved_calls, other->is_retired ? UINT64_MAX : other->calls);
         if (!is_tiny(other) && other->net_ns > suggestion->net_ns / MAJOR_PARTS)
@@ -62,10 +75,10 @@ static struct effect effect_of(const struct suggestion *suggestion, struct exclu
 
 static void exclude(struct suggestion *suggestion, struct exclusion exclusion, bool is_system)
 {
-    text_list *list = exclusion.is_file ? &suggestion->files : &suggestion->patterns;
+    text_list *list = exclusion.list == LIST_OF_FILES ? &suggestion->files : &suggestion->names;
     uint32_t kept = 0;
     ARRAY_EACH(earlier, *list) {
-        if (!strstr(*earlier, exclusion.text))
+        if (exclusion.list == LIST_OF_ENTRIES || !strstr(*earlier, exclusion.text))
             list->items[kept++] = *earlier;
     }
     list->count = kept;
@@ -76,16 +89,16 @@ static void exclude(struct suggestion *suggestion, struct exclusion exclusion, b
         if (is_system)
             function->fate = FATE_SYSTEM;
         else
-            function->fate = function->is_hot ? FATE_EXCLUDED : FATE_LOST;
+            function->fate =
+                function->is_hot || exclusion.list == LIST_OF_ENTRIES ? FATE_EXCLUDED : FATE_LOST;
     }
 }
 
 static void exclude_header(struct suggestion *suggestion, const char *header)
 {
-    struct exclusion exclusion = {header, true};
+    struct exclusion exclusion = {header, LIST_OF_FILES};
     ARRAY_EACH(function, suggestion->functions) {
-        bool is_main = strcmp(function->name.searched, "main") == 0;
-        if ((function->is_annotated || is_main) && is_matched(function, exclusion))
+        if (function->is_protected && is_matched(function, exclusion))
             return;
     }
     exclude(suggestion, exclusion, true);
@@ -117,11 +130,13 @@ static struct exclusion by_file(const struct suggestion *suggestion,
                                 const struct candidate *function)
 {
     const char *file = function->file;
-    const char *text = strncmp(file, "/usr/include/", 13) == 0 ? file : path_base(file);
-    bool is_usable = *text && !text[strspn(text, IDENTIFIER_CHARACTERS "+-./")];
+    bool is_installed = strncmp(file, "/usr/include/", 13) == 0;
+    const char *text = is_installed ? file : path_base(file);
+    bool is_usable = (is_installed || suggestion->has_main) && *text &&
+                     !text[strspn(text, IDENTIFIER_CHARACTERS "+-./")];
     ARRAY_EACH(other, suggestion->functions)
-        is_usable &= !other->is_annotated || *other->file;
-    return (struct exclusion){is_usable ? text : NULL, true};
+        is_usable &= !other->is_protected || *other->file;
+    return (struct exclusion){is_usable ? text : NULL, LIST_OF_FILES};
 }
 
 /*
@@ -130,7 +145,7 @@ static struct exclusion by_file(const struct suggestion *suggestion,
  */
 static void exclude_at_a_cost(struct suggestion *suggestion, const struct candidate *function)
 {
-    struct exclusion choice = {function->name.pattern, false};
+    struct exclusion choice = {function->name.pattern, LIST_OF_PATTERNS};
     struct effect effect = effect_of(suggestion, choice);
     struct exclusion file = by_file(suggestion, function);
     struct effect file_effect = effect_of(suggestion, file);
@@ -145,25 +160,30 @@ static void exclude_at_a_cost(struct suggestion *suggestion, const struct candid
         exclude(suggestion, choice, false);
 }
 
-struct suggestion suggestion_make(const struct profile *profile, text_list system_headers)
+static void exclude_if_harmless(struct suggestion *suggestion, struct exclusion exclusion)
+{
+    struct effect effect = effect_of(suggestion, exclusion);
+    if (!effect.is_forbidden && !effect.lost_major_ns)
+        exclude(suggestion, exclusion, false);
+}
+
+struct suggestion suggestion_make(const struct profile *profile,
+                                  const struct suggest_request *request)
 {
     struct suggestion suggestion = {0};
-    suggestion_tally(&suggestion, profile);
-    ARRAY_EACH(header, system_headers)
+    suggestion_tally(&suggestion, profile, request->is_kept);
+    ARRAY_EACH(header, request->system_headers)
         exclude_header(&suggestion, *header);
-    free((void *)system_headers.items);
     mark_hot(&suggestion);
     /* The harmless ones first, so that a costly one is judged by what is left for it to save. */
     ARRAY_EACH(function, suggestion.functions) {
-        if (!function->is_hot || function->fate != FATE_KEPT)
-            continue;
-        struct exclusion by_name = {function->name.pattern, false};
-        struct effect effect = effect_of(&suggestion, by_name);
-        if (!effect.is_forbidden && !effect.lost_major_ns)
-            exclude(&suggestion, by_name, false);
+        struct exclusion by_entry = {function->name.entry, LIST_OF_ENTRIES};
+        struct exclusion by_pattern = {function->name.pattern, LIST_OF_PATTERNS};
+        if (function->is_hot && function->fate == FATE_KEPT)
+            exclude_if_harmless(&suggestion, request->has_plugin ? by_entry : by_pattern);
     }
     ARRAY_EACH(function, suggestion.functions) {
-        if (function->is_hot && function->fate == FATE_KEPT)
+        if (!request->has_plugin && function->is_hot && function->fate == FATE_KEPT)
             exclude_at_a_cost(&suggestion, function);
     }
     ARRAY_EACH(function, suggestion.functions) {
@@ -175,11 +195,9 @@ struct suggestion suggestion_make(const struct profile *profile, text_list syste
 
 void suggestion_free(struct suggestion *suggestion)
 {
-    ARRAY_EACH(function, suggestion->functions) {
-        free(function->name.searched);
-        free(function->name.pattern);
-    }
+    ARRAY_EACH(function, suggestion->functions)
+        gcc_name_free(&function->name);
     free(suggestion->functions.items);
     free((void *)suggestion->files.items);
-    free((void *)suggestion->patterns.items);
+    free((void *)suggestion->names.items);
 }

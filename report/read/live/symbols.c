@@ -68,6 +68,7 @@ static uint32_t symbol_of_function(struct reading *reading, uint64_t module_link
     struct source_place place = {0};
     bool found =
         module.symbols && symbol_module_function(module.symbols, address - module.bias, &place);
+    reading->process->is_lean |= found && symbol_module_is_lean(module.symbols);
     symbol = reading_symbol(reading, &module, address - module.bias, found ? &place : NULL,
                             SYMBOL_FUNCTION);
     return (uint32_t)known_add(reading, module_link, address, symbol);

@@ -138,6 +138,7 @@ static void read_processes(struct reader *reader)
                              .sample = record.sample,
                              .complete = record.flags & SEALED_COMPLETE,
                              .has_timeline = record.flags & SEALED_HAS_TIMELINE,
+                             .is_lean = record.flags & SEALED_LEAN,
                              .could_not_grow = record.flags & SEALED_COULD_NOT_GROW,
                              .ending = record.ending,
                              .end_code = record.end_code,

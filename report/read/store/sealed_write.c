@@ -77,7 +77,8 @@ static void put_process(struct writer *writer, const struct process *process)
                                     .sample = process->sample,
                                     .flags = (process->complete ? SEALED_COMPLETE : 0) |
                                              (process->could_not_grow ? SEALED_COULD_NOT_GROW : 0) |
-                                             (process->has_timeline ? SEALED_HAS_TIMELINE : 0),
+                                             (process->has_timeline ? SEALED_HAS_TIMELINE : 0) |
+                                             (process->is_lean ? SEALED_LEAN : 0),
                                     .ending = process->ending == ENDING_RUNNING ? ENDING_SNAPSHOT
                                                                                 : process->ending,
                                     .end_code = process->end_code,

@@ -33,6 +33,7 @@ static NOINLINE void descend(int levels, int jump)
         descend(levels - 1, jump);
     else
         bottom(jump);
+    __asm__ volatile(""); /* Or the recursion may become a loop. */
 }
 
 int main(void)

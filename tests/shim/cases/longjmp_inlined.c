@@ -2,6 +2,7 @@
  * The frames that a jump leaves may be inlined into the one that it returns to, and so share its
  * stack frame. The depth stays bounded.
  *
+ * inlined: inlined
  * tree:
  *   main
  *     inlined x500

@@ -2,6 +2,7 @@
  * No repair fires for an exit hook reached by a jump, inlined functions, alloca, arrays of variable
  * length, large or realigned frames, arguments on the stack, or calls back from libc.
  *
+ * inlined: outer_inlined inner_inlined
  * tree:
  *   main
  *     ends_in_a_jump x3
@@ -96,7 +97,7 @@ static NOINLINE void with_stack_arguments(int count, ...)
 
 static inline int inlined_recursion(int levels)
 {
-    return levels ? 1 + inlined_recursion(levels - 1) : 0;
+    return levels ? levels + inlined_recursion(levels - 1) / 2 : 0;
 }
 
 static int compare(const void *left, const void *right)

@@ -24,6 +24,7 @@ static NOINLINE void descend(int levels)
         descend(levels - 1);
     else
         bottom();
+    __asm__ volatile(""); /* Or the recursion may become a loop. */
 }
 
 static void *body(void *unused)

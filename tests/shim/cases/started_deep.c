@@ -23,6 +23,7 @@ static void descend(int levels)
 {
     if (levels > 1) {
         descend(levels - 1);
+        __asm__ volatile(""); /* Or the recursion may become a loop. */
         return;
     }
     treeprof_start();

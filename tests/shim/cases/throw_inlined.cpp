@@ -2,6 +2,7 @@
  * Under clang a frame that is inlined into the catcher may stay open, but the depth is bounded.
  *
  * dropped: repaired_frames
+ * inlined: inlined
  * tree gcc:
  *   main
  *     catcher
@@ -14,7 +15,8 @@
  *     catcher
  *       ...
  *     after
- * check: calls("inlined") == calls("thrower") == calls("handled") == 500
+ * check: calls("thrower") == calls("handled") == 500
+ * check: calls("inlined") == (0 if lean else 500)
  * check: max(node.depth for node in profile.nodes if node.kind == "function") <= 5
  */
 #include "testing.h"

@@ -26,6 +26,12 @@ const char *symbol_module_warning(const struct symbol_module *module)
     return NULL;
 }
 
+bool symbol_module_is_lean(const struct symbol_module *module)
+{
+    (void)module;
+    return false;
+}
+
 bool symbol_module_function(struct symbol_module *module, uint64_t address,
                             struct source_place *place)
 {

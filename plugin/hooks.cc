@@ -46,18 +46,21 @@ bool returns(basic_block block)
  */
 void hook_exits(const vec<gcall *> &jumps)
 {
-    hash_set<basic_block> past_the_hook;
+    hash_set<basic_block> jumping, past_the_hook;
     basic_block exit = EXIT_BLOCK_PTR_FOR_FN(cfun);
     past_the_hook.add(exit);
-    for (gcall *jump : jumps)
+    for (gcall *jump : jumps) {
+        jumping.add(gimple_bb(jump));
         add_with_successors(gimple_bb(jump), past_the_hook);
+    }
     basic_block block;
     FOR_EACH_BB_FN(block, cfun) {
         edge out;
         edge_iterator at;
         FOR_EACH_EDGE(out, at, block->succs) {
-            if (!past_the_hook.contains(block) && past_the_hook.contains(out->dest) &&
-                (out->dest != exit || returns(block)))
+            bool joins = !past_the_hook.contains(block) && past_the_hook.contains(out->dest) &&
+                         !jumping.contains(out->dest);
+            if (joins && (out->dest != exit || returns(block)))
                 gsi_insert_seq_on_edge(out, call_exit_hook(cfun->function_end_locus));
         }
     }

@@ -209,8 +209,8 @@ def test_functions_that_block_stay(load):
 
 
 def test_keep():
-    write(Path("p.treeprof"), Node("main", 10, children=[
-        Node(name, 10**8, calls=10**8) for name in ("ns::get(int)", "ns::get_all()", "put", "add")]))
+    hot = [Node(name, 10**8, calls=10**8) for name in ("ns::get()", "ns::get_all()", "put", "add")]
+    write(Path("p.treeprof"), Node("main", 10, children=hot))
     result = suggest_without_plugin("p.treeprof", "--keep", "^ns::get_all$", "--keep=put|x",
                                     "--keep", "absent")
     assert patterns(result) == {"add"} and "'absent' matches no function" in result.stderr

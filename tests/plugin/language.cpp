@@ -65,6 +65,7 @@ struct Box : Named, Drawn {
 
 Box *Box::self()
 {
+    counter = 0;
     return this;
 }
 

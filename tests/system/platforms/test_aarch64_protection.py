@@ -16,7 +16,7 @@ pytestmark = [pytest.mark.slow,
 @pytest.mark.parametrize("protection", ["none", "standard", "pac-ret+leaf+b-key"])
 def test_sampled_stacks_are_true(protection, instrument, kind):
     build = Build(f"{AARCH64}-gcc", "-O2", (f"-mbranch-protection={protection}",))
-    program = compile_program("system/platforms/signed_frames.c", build=build,
+    program = compile_program("system/platforms/known_stack.c", build=build,
                               instrument=instrument, flags=["-fno-ipa-cp"])
     run = record_on_aarch64(program, sample=kind)
     assert run.stderr == ""

@@ -8,6 +8,7 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "report/output/export/content.h"
+#include "report/output/export/stack_size.h"
 #include "report/output/export/timeline.h"
 
 #include <stdlib.h>
@@ -16,23 +17,26 @@
 /* Parsing, messages, --help, the man page and completion all follow from this table. */
 static const struct format {
     const char *name, *help;
-    export_writer *from_tree, *from_timeline; /* Either may be NULL. */
+    export_writer *from_tree, *from_timeline;     /* Either may be NULL. */
+    stack_measure *tree_stacks, *timeline_stacks; /* Set if that writer repeats every stack. */
     bool is_binary;
     bool holds_notes; /* It tells its reader what the profile lacks. */
 } formats[] = {
     {"json", "Everything, for scripts", export_json, .holds_notes = true},
     {"csv", "A row for each call path", export_csv, .from_timeline = export_csv_in_time_order},
-    {"folded", "Stacks for flame graph tools", export_folded, .from_timeline = export_flamechart},
+    {"folded", "Stacks for flame graph tools", export_folded, export_flamechart,
+     stack_size_of_folded, .timeline_stacks = stack_size_of_flamechart},
     {"svg", "A flame graph", export_svg, .from_timeline = export_svg_in_time_order},
     {"html", "One page with every view", export_html, export_html, .holds_notes = true},
-    {"speedscope", "For speedscope", export_speedscope,
-     .from_timeline = export_speedscope_in_time_order},
-    {"pprof", "For pprof", export_pprof, .is_binary = true},
+    {"speedscope", "For speedscope", export_speedscope, export_speedscope_in_time_order,
+     .tree_stacks = stack_size_of_speedscope},
+    {"pprof", "For pprof", export_pprof, .tree_stacks = stack_size_of_pprof, .is_binary = true},
     {"callgrind", "For KCachegrind", .from_tree = export_callgrind},
     {"dot", "A call graph for Graphviz", .from_tree = export_dot},
     {"perfetto", "The timeline, for Perfetto", .from_timeline = export_perfetto, .is_binary = true},
     {"chrome", "The timeline, as Chrome trace events", .from_timeline = export_chrome},
-    {"flamechart", "The timeline, as folded stacks", .from_timeline = export_flamechart},
+    {"flamechart", "The timeline, as folded stacks", .from_timeline = export_flamechart,
+     .timeline_stacks = stack_size_of_flamechart},
     {"otlp", "The timeline, as OpenTelemetry spans", .from_timeline = export_otlp},
 };
 
@@ -135,7 +139,9 @@ static bool check_profile(struct export_job *job, struct error *error)
     if (job->time_order && job->metric_name && request->metric.kind != METRIC_WALL)
         return fail(error, "a timeline's axis is wall time: leave out --metric %s",
                     job->metric_name);
-    return true;
+    stack_measure *measure =
+        job->time_order ? job->format->timeline_stacks : job->format->tree_stacks;
+    return !measure || stack_size_check(measure(request), job->format->name, error);
 }
 
 static bool write_export(const struct export_job *job, struct error *error)

@@ -77,9 +77,13 @@ void run_print_summary(const run_files *files, const struct profile *profile)
         summary_print(stderr, profile, SUMMARY_ROWS);
     uint32_t running = 0;
     for (uint32_t i = 0; i < files->count; i++) {
-        if (files->items[i].is_running && running++ < MOST_NAMED_FILES)
-            cli_note("process %u is still recording, and will seal %s when it exits",
-                     files->items[i].pid, path_base(files->items[i].entry->text));
+        const struct run_file *file = &files->items[i];
+        if (!file->is_running || running++ >= MOST_NAMED_FILES)
+            continue;
+        char *who = file->pid ? format_text("process %u", file->pid) : copy_text("a process");
+        cli_note("%s is still recording, and will seal %s when it exits", who,
+                 path_base(file->entry->text));
+        free(who);
     }
     if (running > MOST_NAMED_FILES)
         cli_note("%u more processes are still recording", running - MOST_NAMED_FILES);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "report/model/caveats.h"
+#include "report/model/endings.h"
 #include "report/model/names.h"
 
 #include <locale.h>
@@ -87,7 +88,13 @@ static const char *state_of(const struct top *top)
 {
     if (top->data.running)
         return top->paused ? "running, display paused" : "running";
-    return profile_has_caveats(&top->data.profile, CAVEAT_UNFINISHED) ? "incomplete" : "ended";
+    const char *state = "ended";
+    ARRAY_EACH(process, top->data.profile.processes) {
+        if (process_was_cut_short(process))
+            return "incomplete";
+        state = process->ending == ENDING_SNAPSHOT ? "snapshot" : state;
+    }
+    return state;
 }
 
 /* What `report` explains at length. */

@@ -2,26 +2,8 @@
 
 #include "report/model/combine.h"
 #include "report/model/dropped.h"
+#include "report/model/endings.h"
 #include "report/model/metric.h"
-
-static void add_unfinished(string_list *caveats, const struct profile *profile)
-{
-    uint32_t all = profile->processes.count, running = 0, cut_short = 0;
-    ARRAY_EACH(process, profile->processes) {
-        running += process->running && !process->complete;
-        cut_short += !process->running && !process->complete;
-    }
-    static const char causes[] = "a crash, kill, _exit, exec or snapshot";
-    if (running && all == 1)
-        string_list_format(caveats, "The process is still running.");
-    else if (running)
-        string_list_format(caveats, "Still running: %u of %u processes.", running, all);
-    if (cut_short && all == 1)
-        string_list_format(caveats, "Incomplete: the profile ends before exit, at %s.", causes);
-    else if (cut_short)
-        string_list_format(caveats, "Incomplete: %u of %u processes end before exit, at %s.",
-                           cut_short, all, causes);
-}
 
 /* A zero for each text. */
 static uint64_t *sums_by_text(const struct profile *profile)
@@ -66,14 +48,18 @@ static void add_warnings(string_list *caveats, const struct profile *profile)
 static void add_dropped(string_list *caveats, const struct profile *profile)
 {
     uint64_t *sums = sums_by_text(profile);
-    ARRAY_EACH(process, profile->processes)
+    bool could_not_grow = false;
+    ARRAY_EACH(process, profile->processes) {
+        could_not_grow |= process->could_not_grow;
         ARRAY_EACH(entry, process->dropped)
             sums[entry->key] = add_saturating(sums[entry->key], entry->count);
+    }
     ARRAY_EACH(process, profile->processes) {
         ARRAY_EACH(entry, process->dropped) {
             if (!sums[entry->key])
                 continue;
-            char *words = dropped_describe(profile_text(profile, entry->key), sums[entry->key]);
+            char *words = dropped_describe(profile_text(profile, entry->key), sums[entry->key],
+                                           could_not_grow);
             string_list_format(caveats, "Dropped: %s", words);
             free(words);
             sums[entry->key] = 0;
@@ -101,7 +87,9 @@ string_list profile_caveats(const struct profile *profile, int kinds)
 {
     string_list caveats = {0};
     if (kinds & CAVEAT_UNFINISHED)
-        add_unfinished(&caveats, profile);
+        endings_add_unfinished(&caveats, profile);
+    if (kinds & CAVEAT_ORDINARY_ENDING)
+        endings_add_ordinary(&caveats, profile);
     if (kinds & CAVEAT_PARTIAL)
         add_partial(&caveats, profile);
     if (kinds & CAVEAT_WARNINGS)

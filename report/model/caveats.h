@@ -6,15 +6,17 @@
 #include "report/model/model.h"
 
 enum caveat_kind {
-    CAVEAT_UNFINISHED = 1, /* A process still runs, or did not reach exit. */
+    CAVEAT_UNFINISHED = 1, /* A process still ran, or was cut short. */
     CAVEAT_PARTIAL = 2,    /* Only some processes recorded times, or a metric. */
     CAVEAT_WARNINGS = 4,   /* Those stored in the profile. */
     CAVEAT_NO_WAIT = 8,
     CAVEAT_DROPPED = 16,
     CAVEAT_HOOK_COST = 32, /* However small it is. */
     CAVEAT_MOSTLY_HOOKS = 64,
+    CAVEAT_ORDINARY_ENDING = 128, /* By exec, or with a status other than 0. */
     CAVEATS_ALL = ~0,
-    CAVEATS_USUAL = ~CAVEAT_HOOK_COST /* None of these holds for a flawless profile. */
+    CAVEATS_USUAL = ~(CAVEAT_HOOK_COST |
+                      CAVEAT_ORDINARY_ENDING) /* None of these holds for a flawless profile. */
 };
 
 /* `kinds` is a sum of enum caveat_kind. The sentences may hold users' raw bytes. */

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "report/model/units.h"
 
+#include <stdlib.h>
+
 #define ROW(id, key, words) {key, words},
 static const struct {
     const char *key, *words;
@@ -26,13 +28,26 @@ static void choose_number(char *text, bool is_one)
     *out = '\0';
 }
 
-char *dropped_describe(const char *key, uint64_t count)
+/* Takes over `text`. */
+static char *blame_lack_of_space(char *text)
+{
+    char *option = strstr(text, "(--max-memory)");
+    option = option ? option : strstr(text, "(--max-events)");
+    if (!option)
+        return text;
+    char *changed = format_text("%.*s(the profile could not grow%s", (int)(option - text), text,
+                                strchr(option, ')'));
+    free(text);
+    return changed;
+}
+
+char *dropped_describe(const char *key, uint64_t count, bool could_not_grow)
 {
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         if (strcmp(rows[i].key, key) == 0) {
             char *text = format_text("%s %s", figure_count(count).text, rows[i].words);
             choose_number(text, count == 1);
-            return text;
+            return could_not_grow ? blame_lack_of_space(text) : text;
         }
     }
     return format_text("%s %s", figure_count(count).text, key);

@@ -1,6 +1,7 @@
 #include "report/model/endings.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 const char *ending_word(const struct process *process)
 {
@@ -16,15 +17,14 @@ bool process_was_cut_short(const struct process *process)
     return process->ending == ENDING_SIGNAL || process->ending == ENDING_UNKNOWN;
 }
 
-/* "the process", or "2 of 5 processes". Empty if the count is 0. */
+/* "the process", or "2 of 5 processes". */
 struct subject {
     char text[48];
-    bool is_plural;
 };
 
 static struct subject subject_of(const struct profile *profile, uint32_t count)
 {
-    struct subject subject = {"the process", count > 1};
+    struct subject subject = {"the process"};
     if (profile->processes.count > 1)
         snprintf(subject.text, sizeof subject.text, "%u of %u processes", count,
                  profile->processes.count);
@@ -80,8 +80,8 @@ void endings_add_ordinary(string_list *sentences, const struct profile *profile)
             counts[(uint8_t)process->end_code]++;
     for (int status = 1; status <= UINT8_MAX; status++)
         if (counts[status])
-            string_list_format(sentences, "Exit status %d ended %s.", status,
-                               subject_of(profile, counts[status]).text);
+            string_list_format(sentences, "The exit status of %s was %d.",
+                               subject_of(profile, counts[status]).text, status);
     if (execs)
         string_list_format(sentences, "Another program replaced %s, through exec.",
                            subject_of(profile, execs).text);

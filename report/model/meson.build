@@ -3,6 +3,7 @@ report_sources += files(
   'children.c',
   'combine.c',
   'dropped.c',
+  'endings.c',
   'filter.c',
   'functions.c',
   'marks.c',

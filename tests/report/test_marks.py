@@ -140,7 +140,7 @@ def test_the_whole_is_an_estimate_only_if_a_root_is(root_flags, mark):
 
 
 FLAWS = {
-    "Incomplete: 1 of 2 processes end before exit": ({"complete": False}, "incomplete"),
+    "Incomplete: 1 of 2 processes ended unseen": ({"complete": False}, "incomplete"),
     "only 1 of 2 processes recorded queue_ns": ({"metrics": ["queue_ns"]}, "has warnings"),
     "libz.so has changed.": ({"warnings": ["libz.so has changed."]}, "has warnings"),
     "Dropped: 1,234 records were not kept": ({"dropped": {"records": 1234}}, "has warnings"),

@@ -40,7 +40,8 @@ def test_a_merge_keeps_everything():
     write(FILE, rich_process(0), rich_process(1))
     treeprof("merge", "-o", OUT, FILE)
     assert everything(OUT) == everything(FILE)
-    assert OUT.stat().st_size == FILE.stat().st_size
+    ending_bytes = 8  # In each process record, beyond the first release's, which write() makes.
+    assert OUT.stat().st_size == FILE.stat().st_size + 2 * ending_bytes
     assert stat.S_IMODE(OUT.stat().st_mode) == 0o600
 
 

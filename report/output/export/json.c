@@ -2,6 +2,7 @@
 #include "report/output/export/json.h"
 
 #include "base/text.h"
+#include "report/model/endings.h"
 #include "report/output/export/content.h"
 #include "report/output/export/words.h"
 
@@ -230,6 +231,10 @@ static void write_process(struct writer *writer, const struct process *process)
     json_string(json, "mode", mode_word(process->mode));
     json_string(json, "sample", sample_word(process->sample));
     json_bool(json, "complete", process->complete);
+    json_string(json, "ending", ending_word(process));
+    bool has_code = process->end_code >= 0, is_signal = process->ending == ENDING_SIGNAL;
+    json_unsigned_if(json, "exit_status", has_code && !is_signal, (uint64_t)process->end_code);
+    json_unsigned_if(json, "signal", has_code && is_signal, (uint64_t)process->end_code);
     write_run_details(writer, process);
     json_open_array(json, "threads");
     ARRAY_EACH(thread, process->threads)

@@ -1,5 +1,6 @@
 #include "report/output/export/run_facts.h"
 
+#include "report/model/endings.h"
 #include "report/output/export/words.h"
 
 #include <inttypes.h>
@@ -36,6 +37,7 @@ run_facts run_facts_of(const struct profile *profile, const struct process *proc
     add_fact(&facts, "", "run", copy_text(profile_text(profile, process->run)));
     add_fact(&facts, "", "mode", copy_text(mode_word(process->mode)));
     add_fact(&facts, "", "complete", copy_text(process->complete ? "true" : "false"));
+    add_fact(&facts, "", "ending", copy_text(ending_word(process)));
     if (process->sample != SAMPLE_NONE)
         add_fact(&facts, "", "sample", copy_text(sample_word(process->sample)));
     if (process->rank >= 0)

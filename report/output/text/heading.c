@@ -78,16 +78,18 @@ static void print_run(const struct view *view)
     sentence_print(view, &sentence);
 }
 
-static bool all_have(const struct profile *profile, const struct text_pair *wanted)
+/* For each key of the first process, how many processes have it with the same value. Free it. */
+static uint32_t *count_agreeing(const struct profile *profile)
 {
-    ARRAY_EACH(process, profile->processes) {
-        bool found = false;
+    text_id *values = allocate((size_t)profile->texts.count + 1, sizeof *values);
+    uint32_t *counts = allocate((size_t)profile->texts.count + 1, sizeof *counts);
+    ARRAY_EACH(pair, profile->processes.items[0].metadata)
+        values[pair->key] = pair->value;
+    ARRAY_EACH(process, profile->processes)
         ARRAY_EACH(pair, process->metadata)
-            found |= pair->key == wanted->key && pair->value == wanted->value;
-        if (!found)
-            return false;
-    }
-    return true;
+            counts[pair->key] += values[pair->key] == pair->value;
+    free(values);
+    return counts;
 }
 
 static void print_metadata(const struct view *view)
@@ -96,13 +98,15 @@ static void print_metadata(const struct view *view)
     struct sentence sentence;
     FILE *out = sentence_open(&sentence);
     const char *lead = "Metadata: ";
+    uint32_t *agreeing = count_agreeing(profile);
     ARRAY_EACH(pair, profile->processes.items[0].metadata) {
-        if (!all_have(profile, pair))
+        if (agreeing[pair->key] < profile->processes.count)
             continue;
         fprintf(out, "%s%s=%s", lead, profile_text(profile, pair->key),
                 profile_text(profile, pair->value));
         lead = ", ";
     }
+    free(agreeing);
     sentence_print(view, &sentence);
 }
 

@@ -55,7 +55,7 @@ void view_notes(struct view *view)
     if (!notes.out)
         memory_exhausted();
     print_marks(&notes);
-    print_caveats(&notes, "", CAVEAT_UNFINISHED | CAVEAT_PARTIAL);
+    print_caveats(&notes, "", CAVEAT_UNFINISHED | CAVEAT_ORDINARY_ENDING | CAVEAT_PARTIAL);
     print_caveats(&notes, "Warning: ", CAVEAT_WARNINGS);
     print_caveats(&notes, "", CAVEAT_DROPPED); /* The heading tells if wait is not sampled. */
     print_hooks(&notes);

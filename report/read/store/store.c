@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -72,7 +73,9 @@ static bool read_stream(struct profile *profile, int fd, struct symbolizer *symb
 static bool open_source(const char *path, int flags, struct source *source, struct stat *status,
                         struct error *error)
 {
-    *source = (struct source){.fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags)};
+    bool is_stdin = strcmp(path, "-") == 0 && !(flags & O_NOFOLLOW);
+    *source = (struct source){.fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                             : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags)};
     if (source->fd >= 0 && fstat(source->fd, status) == 0) {
         source->size = (uint64_t)status->st_size;
         return true;
@@ -105,9 +108,27 @@ bool store_list_all(string_list *files, const char *const *paths, size_t count, 
     return count || store_list_newest(files, ".", error);
 }
 
+static bool is_being_written(const char *path)
+{
+    struct stat kind;
+    int fd = lstat(path, &kind) == 0 && S_ISREG(kind.st_mode)
+                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : -1;
+    if (fd < 0)
+        return false;
+    uint32_t pid;
+    enum live_status status;
+    struct error not_live;
+    bool is_running = live_status(fd, &pid, &status, &not_live) && status == LIVE_RUNNING;
+    close(fd);
+    return is_running;
+}
+
 bool store_write(const struct profile *profile, const char *path, struct error *error)
 {
     struct output output;
+    if (path && is_being_written(path))
+        return fail(error, "%s: a program is still writing this file; choose another name", path);
     if (!output_open(&output, path, OUTPUT_PROFILE, error))
         return false;
     sealed_write(profile, output.stream);
@@ -121,8 +142,8 @@ static bool is_still(const char *path, const struct stat *before)
 }
 
 /* If the name has moved on, another seal was quicker or a later run took it: that file stays. */
-static bool replace(const struct profile *profile, const char *path, const struct stat *status,
-                    struct error *error)
+static bool replace(const struct profile *profile, const char *path, int fd,
+                    const struct stat *status, struct error *error)
 {
     struct output output;
     if (!is_still(path, status))
@@ -132,6 +153,10 @@ static bool replace(const struct profile *profile, const char *path, const struc
     sealed_write(profile, output.stream);
     if (!output_flush(&output, error))
         return false;
+    /* A new run takes the name under this lock, and holds it only for a moment. */
+    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && tries < 100;
+         tries++)
+        usleep(1000);
     if (is_still(path, status))
         return output_commit(&output, error);
     output_abandon(&output);
@@ -144,6 +169,9 @@ static bool has_ended(int fd, struct error *error)
     enum live_status status;
     if (!live_status(fd, &pid, &status, error))
         return false;
+    if (status == LIVE_RUNNING && !pid)
+        return fail(error,
+                    "a process in another container, or on another host, is still recording");
     return status != LIVE_RUNNING ||
            fail(error,
                 "process %" PRIu32
@@ -167,12 +195,12 @@ bool store_seal(const char *path, struct profile *contents, struct symbolizer *s
         done = contents ? sealed_read(contents, &source, &header, error)
                         : source_verify(&source, &header, error);
     else if (done)
-        done =
-            has_ended(source.fd, error) && read_live(profile, &source, symbolizer, ending, error);
+        done = (ending || has_ended(source.fd, error)) &&
+               read_live(profile, &source, symbolizer, ending, error);
     if (!done)
         name_file(path, error);
     else if (header.form == FILE_LIVE)
-        done = replace(profile, path, &status, error);
+        done = replace(profile, path, source.fd, &status, error);
     close(source.fd); /* Open until now, so that no new file could take its inode number. */
     profile_free(&own);
     return done;

@@ -63,7 +63,8 @@ def test_on_overlayfs_which_drops_the_lock(app):
         inside = [require_tool("nsenter"), "--all", "--preserve-credentials", "--wd",
                   "--target", innermost_child(first.pid)]
         assert "another run" in execute(*inside, *RUN, app, "steps", 50).stderr
-        assert "still recording" in execute(*inside, TREEPROF, "seal", "x.treeprof", status=2).stderr
+        refusal = execute(*inside, TREEPROF, "seal", "x.treeprof", status=2).stderr
+        assert "still recording" in refusal
     assert steps_in("upper/x.treeprof", "upper/x.1.treeprof") == [3, 50]
 
 

@@ -19,13 +19,17 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     Tests that share compiled programs form a group, so that no worker waits for another's compiler.
     Slow tests start first, and the many short tree cases come last, so the workers end together.
     """
+    from support.case import Case  # Not at the top: its asserts must be rewritten.
+    from support.real import RealProgram
+
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            shared = _parameter(item, "case") or _parameter(item, "real") or item.path.stem
+            shared = _parameter(item, Case) or _parameter(item, RealProgram) or item.path.stem
             item.add_marker(pytest.mark.xdist_group(str(shared)))
-    items.sort(key=lambda item: (_parameter(item, "case") is not None,
+    items.sort(key=lambda item: (_parameter(item, Case) is not None,
                                  item.get_closest_marker("slow") is None))
 
 
-def _parameter(item: pytest.Item, name: str) -> object:
-    return item.callspec.params.get(name) if hasattr(item, "callspec") else None
+def _parameter(item: pytest.Item, kind: type) -> object:
+    values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    return next((value for value in values if isinstance(value, kind)), None)

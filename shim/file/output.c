@@ -316,6 +316,12 @@ static bool take_charge_of_backup(void)
 
 void output_drop_backup(void)
 {
+    if (LOAD(may_have_backup) && !LOAD(arena->process.control.stopped))
+        output_keep();
+}
+
+void output_keep(void)
+{
     if (!take_charge_of_backup())
         return;
     SYS(SYS_unlinkat, AT_FDCWD, backup_of(final_path), 0);

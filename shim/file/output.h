@@ -18,8 +18,10 @@ const char *output_path(void);
 bool output_is_in_place(void);
 /* Whether the file replaced an earlier run's, and has recorded nothing yet: see REPLACED_INFIX. */
 bool output_may_have_backup(void);
-/* Call it whenever something is recorded. */
+/* For each new node: does as output_keep, unless recording is stopped. */
 void output_drop_backup(void);
+/* The file has recorded something, so the one that it replaced can go. */
+void output_keep(void);
 /* Removes a file that recorded nothing, and puts back the one that it replaced. */
 void output_discard(void);
 /* For kernels before 5.14: 0, or a negative errno. */

@@ -76,27 +76,43 @@ static void end_recording(int status)
     PUBLISH(process->state, LIVE_PROCESS_EXITED);
 }
 
+static bool is_talkative(void)
+{
+    return !settings.options.quiet && stderr_is_terminal();
+}
+
+static void seal_at_exit(void)
+{
+    uint64_t mask = signals_block();
+    other_threads_suspend();
+    long result = seal_file(output_path());
+    other_threads_resume();
+    signals_restore(mask);
+    if (!is_talkative())
+        return;
+    if (result < 0)
+        say("can't start the treeprof command: ", describe_error(result), NULL);
+    say("wrote ", output_path(),
+        result ? ", unsealed: run `treeprof seal` on it before you rebuild" : NULL);
+}
+
 void finish_profile(int status)
 {
     if (!owns_profile())
         return;
     FEATURES(process_finishing);
     end_recording(status);
-    if (!output_is_in_place() || launcher_will_seal())
+    if (launcher_will_seal())
         return;
-    if (!recorded_anything()) {
+    if (!output_is_in_place()) {
+        if (is_talkative())
+            say(output_path(), " was removed, or is out of reach, so it is not sealed", NULL);
+    } else if (recorded_anything()) {
+        output_keep();
+        seal_at_exit();
+    } else {
         output_discard();
-        return;
     }
-    output_drop_backup();
-    uint64_t mask = signals_block();
-    other_threads_suspend();
-    bool sealed = seal_file(output_path());
-    other_threads_resume();
-    signals_restore(mask);
-    if (!settings.options.quiet && stderr_is_terminal())
-        say("wrote ", output_path(),
-            sealed ? NULL : ", unsealed: run `treeprof seal` on it before you rebuild");
 }
 
 /* Reads only clocks that the hooks read too: a sandbox may forbid everything else. */
@@ -114,8 +130,11 @@ void finish_at_direct_exit(int status)
     if (!owns_profile() || arena->process.state != LIVE_PROCESS_RUNNING)
         return;
     note_sudden_end(ENDING_DIRECT_EXIT, status);
-    if (output_may_have_backup() && !recorded_anything() && output_is_in_place() &&
-        !launcher_will_seal())
+    if (!output_may_have_backup())
+        return;
+    if (recorded_anything())
+        output_keep();
+    else if (output_is_in_place() && !launcher_will_seal())
         output_discard();
 }
 

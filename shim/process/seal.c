@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-bool seal_file(const char *path)
+long seal_file(const char *path)
 {
-    return command_run((const char *[]){"treeprof", "seal", "--quiet", "--", path, NULL}) == 0;
+    return command_run((const char *[]){"treeprof", "seal", "--quiet", "--", path, NULL});
 }

@@ -16,8 +16,10 @@ def test_too_many_frames_are_refused_with_a_remedy_that_works(form):
     run = record_with_run(compile_text(RECURSES, flags=["-O0"]),
                           options=["-q", "--timeline", "--max-depth", 40_000])
     refusal = treeprof("export", "-o", "out", "-f", *form, run.file, status=2).stderr
-    assert "250,000,000" in refusal and "--fold-recursion" in refusal and not Path("out").exists()
-    treeprof("export", "-o", "out", "--fold-recursion", "-f", *form, run.file)
+    is_timeline = form[-1] in ("flamechart", "--time-order")
+    remedy = ["--hide", "down"] if is_timeline else ["--fold-recursion"]
+    assert "250,000,000" in refusal and remedy[0] in refusal and not Path("out").exists()
+    treeprof("export", "-o", "out", *remedy, "-f", *form, run.file)
     assert 0 < Path("out").stat().st_size < 10**6
 
 

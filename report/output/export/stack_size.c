@@ -22,7 +22,8 @@ static struct stack_size *stacks_of(const struct profile *profile, const struct 
     struct labels labels = {.profile = profile};
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.items[i];
-        stacks[i] = (struct stack_size){1, profile ? strlen(labels_text(&labels, node)) + 1 : 0};
+        stacks[i] = (struct stack_size){
+            .frames = 1, .name_bytes = profile ? strlen(labels_text(&labels, node)) + 1 : 0};
         if (node->parent != NO_NODE)
             add_size(&stacks[i], stacks[node->parent]);
     }
@@ -73,20 +74,29 @@ struct stack_size stack_size_of_folded(const struct export_request *request)
 static void add_calls(struct stack_size *sum, const struct profile *profile,
                       const struct thread *thread)
 {
-    struct stack_size *stacks = stacks_of(profile, thread);
-    ARRAY_EACH(event, thread->events) {
+    /* Not the nodes' stacks: under --fold-recursion, calls nest more deeply than those. */
+    struct stack_size *stacks = allocate(thread->events.count, sizeof *stacks);
+    struct labels labels = {.profile = profile};
+    for (uint32_t i = 0; i < thread->events.count; i++) {
+        const struct event *event = &thread->events.items[i];
         if (event->kind != EVENT_CALL)
             continue;
-        add_size(sum, stacks[event->node]);
-        if (event->parent != NO_NODE)
-            add_size(sum, stacks[thread->events.items[event->parent].node]);
+        stacks[i] = (struct stack_size){
+            .frames = 1,
+            .name_bytes = strlen(labels_text(&labels, &thread->nodes.items[event->node])) + 1};
+        if (event->parent < i) {
+            add_size(&stacks[i], stacks[event->parent]);
+            add_size(sum, stacks[event->parent]);
+        }
+        add_size(sum, stacks[i]);
     }
+    labels_free(&labels);
     free(stacks);
 }
 
 struct stack_size stack_size_of_flamechart(const struct export_request *request)
 {
-    struct stack_size sum = {0};
+    struct stack_size sum = {.is_of_timeline = true};
     ARRAY_EACH(process, request->profile->processes)
         ARRAY_EACH(thread, process->threads)
             add_calls(&sum, request->profile, thread);
@@ -95,8 +105,10 @@ struct stack_size stack_size_of_flamechart(const struct export_request *request)
 
 bool stack_size_check(struct stack_size size, const char *format, struct error *error)
 {
-    static const char remedy[] = "add --fold-recursion, --focus or --hide, or use a format that "
-                                 "names each call once, such as html, svg, callgrind or perfetto";
+    const char *remedy =
+        size.is_of_timeline
+            ? "add --focus or --hide, or use perfetto, or svg or speedscope with --time-order"
+            : "add --fold-recursion, --focus or --hide, or use html, svg or callgrind";
     if (size.frames > MAX_FRAMES)
         return fail(error,
                     "%s repeats every stack, which here makes %s frames, past the limit of %s: %s",

@@ -11,6 +11,7 @@
 struct stack_size {
     uint64_t frames;
     uint64_t name_bytes; /* 0 for a format that numbers its frames. */
+    bool is_of_timeline;
 };
 
 typedef struct stack_size stack_measure(const struct export_request *request);

@@ -1,6 +1,7 @@
 /* These run in signal handlers and after vfork too, so they take no lock. */
 #include "shim/entry/endings.h"
 
+#include "shim/features/sampling/sampling.h"
 #include "shim/file/launcher.h"
 #include "shim/file/output.h"
 #include "shim/os/lookup.h"
@@ -38,6 +39,7 @@ static void before_exec(const char *program, char *const *environment)
     output_warn_if_root_changed();
     launcher_add_exec(program, environment);
     finish_before_exec();
+    sampling_before_exec();
 }
 
 /* exec returns only if it failed. */

@@ -32,7 +32,9 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
     if (info->si_code == SI_TIMER && info->si_value.sival_ptr == SAMPLING_TIMER_TAG)
-        take_sample(context);
+        take_sample(context, INTERRUPT_TIMER);
+    else if (info->si_code == POLL_IN || info->si_code == POLL_HUP)
+        take_sample(context, INTERRUPT_PERF_EVENT);
     else
         pass_on_to_glibc(info, context);
 }
@@ -74,6 +76,13 @@ bool interrupt_install(interrupt_handler *handler)
         return false;
     save_glibc_handler(&old);
     return true;
+}
+
+void interrupt_discard_pending(void)
+{
+    uint64_t set = 1ULL << (SAMPLING_SIGNAL - 1);
+    while (SYS(SYS_rt_sigtimedwait, &set, NULL, &(struct timespec){0}, sizeof set) > 0)
+        continue;
 }
 
 uint32_t interrupt_losses(void)

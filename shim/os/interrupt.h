@@ -31,11 +31,18 @@ struct kernel_action interrupt_action(signal_handler *handler);
 /* As sigaction, for SAMPLING_SIGNAL. Either argument may be NULL. */
 bool interrupt_exchange(const struct kernel_action *action, struct kernel_action *old);
 
+enum interrupt_source {
+    INTERRUPT_TIMER,
+    INTERRUPT_PERF_EVENT
+};
+
 /* Gets the ucontext_t. Runs with all signals blocked, on what may be a very small stack. */
-typedef void interrupt_handler(void *context);
+typedef void interrupt_handler(void *context, enum interrupt_source source);
 
 /* Installs the handler, also if glibc has since put in its own. False if that failed. */
 bool interrupt_install(interrupt_handler *handler);
+/* Discards the calling thread's signals that are blocked and wait. */
+void interrupt_discard_pending(void);
 /* How often glibc has replaced our handler. Each time, samples were lost until the next install. */
 uint32_t interrupt_losses(void);
 /* From now on, handlers use the signal stack if the program needs that. */

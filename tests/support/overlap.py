@@ -25,13 +25,16 @@ def overlap(first: Shares, second: Shares) -> float:
                for name, value in first.items())
 
 
+def require_perf_events() -> None:
+    if execute(require_tool("perf"), "stat", "-e", "cpu-clock:u", "true", status=None).status:
+        missing("permission to use perf events")
+
+
 def perf_self_samples(program: Path, *arguments: Argument) -> Counter[str]:
     """User-space samples by function, from a run of an uninstrumented program."""
-    record = [require_tool("perf"), "record", "--no-buildid-cache", "-e", "cpu-clock:u",
-              "-F", "2000", "-o", "perf.data", "--"]
-    if execute(*record, "true", status=None).status:
-        missing("permission to use perf events")
-    execute(*record, program, *arguments, timeout=1800)
+    require_perf_events()
+    execute("perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "2000",
+            "-o", "perf.data", "--", program, *arguments, timeout=1800)
     return _read_perf_data(program)
 
 

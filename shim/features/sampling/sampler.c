@@ -30,6 +30,8 @@ struct sampler *sampler_claim(void)
     struct sampler *sampler = take_free((uint32_t)SYS(SYS_gettid));
     if (sampler) {
         sampler->timer = NO_TIMER;
+        sampler->perf_clock = (struct perf_clock){0};
+        sampler->perf_was_refused = false;
         sampler->last_sampled = NULL;
         sampler->allocations_to_skip = 0;
     }

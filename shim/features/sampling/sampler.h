@@ -5,6 +5,7 @@
 #include "format/sampling.h"
 #include "shim/core/thread.h"
 #include "shim/features/sampling/off_cpu.h"
+#include "shim/features/sampling/perf_clock.h"
 #include "shim/features/sampling/stack.h"
 
 enum {
@@ -31,8 +32,12 @@ struct sampler {
     struct sampler *next;
     uint32_t tid; /* 0 while it is free. */
     int timer;
+    struct perf_clock perf_clock;
+    bool perf_was_refused;
+    uint64_t user_ns_at_tick;       /* The thread's user time at the last tick. */
+    uint64_t handler_ended_at;      /* In ticks of our own clock. */
     uint64_t started_cpu_ns;        /* The thread's CPU clock when the timer started. */
-    uint64_t sampled_cpu_ns;        /* The same at the last sample. */
+    uint64_t sampled_cpu_ns;        /* How far on that clock the samples reach. */
     struct live_node *last_sampled; /* In the thread's own tree, or NULL. */
     uint32_t signal_losses_seen;
     uint64_t allocations_to_skip;

@@ -198,6 +198,12 @@ void treeprof_private_sample_reclaim(void)
         timers_reinstall_handler();
 }
 
+void sampling_before_exec(void)
+{
+    if (this_sampler)
+        timer_before_exec(this_sampler);
+}
+
 static bool is_due(struct sampler *sampler)
 {
     if (!is_sampled(SAMPLE_ALLOC))

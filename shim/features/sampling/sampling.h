@@ -19,4 +19,6 @@ void sampling_on_allocation(size_t bytes);
  */
 struct live_node *sampling_node_here(struct thread *thread);
 
+void sampling_before_exec(void);
+
 #endif

@@ -10,10 +10,16 @@
 #include <signal.h>
 
 enum {
-    NS_PER_SECOND = 1000000000
+    NS_PER_SECOND = 1000000000,
+    SHORTEST_PERF_PERIOD_NS = 250000,
+    EVERY_TICK_NS = 500000,
+    /* System time that no tick has met for this many ticks goes to any sample. */
+    LONGEST_BACKLOG_TICKS = 8,
+    /* The calling thread's CPUCLOCK_VIRT, which moves on with each tick that finds user mode. */
+    THREAD_USER_CLOCK = -3
 };
 
-static bool finished;
+static bool finished, has_asked_for_perf;
 static uint64_t unsampled_ns; /* Of threads that ended without a sample. */
 static uint64_t tick_ns;      /* The kernel looks at CPU timers only on a scheduler tick. */
 
@@ -22,30 +28,86 @@ static uint64_t period_ns(void)
     return settings.options.interval > tick_ns ? settings.options.interval : tick_ns;
 }
 
-/* The CPU time that a sample taken now stands for. Counts the samples that never arrived. */
-static uint64_t elapsed_cpu_ns(struct sampler *sampler, uint64_t *missed)
+/* A little off the round figure, so that it keeps step with neither the tick nor the program. */
+static uint64_t perf_period_ns(void)
 {
-    uint64_t now = clock_ns(CLOCK_THREAD_CPUTIME_ID), before = sampler->sampled_cpu_ns;
-    uint32_t losses = interrupt_losses();
-    bool signal_was_lost = losses != sampler->signal_losses_seen;
-    sampler->sampled_cpu_ns = now;
-    sampler->signal_losses_seen = losses;
-    if (now < before)
-        return 0;
-    if (!signal_was_lost || now - before < 2 * period_ns())
-        return now - before;
-    *missed = (now - before) / period_ns() - 1;
-    return period_ns();
+    uint64_t ns = settings.options.interval;
+    ns = ns > SHORTEST_PERF_PERIOD_NS ? ns : SHORTEST_PERF_PERIOD_NS;
+    return ns - ns / 37;
 }
 
-static struct sample_weight take_weight(struct sampler *sampler, uint64_t *missed)
+static struct timespec timespec_of(uint64_t ns)
 {
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
+static long set_timer(int timer, uint64_t interval_ns, uint64_t first_ns)
+{
+    struct itimerspec times = {timespec_of(interval_ns), timespec_of(first_ns)};
+    return SYS(SYS_timer_settime, timer, 0, &times, NULL);
+}
+
+static void renew_perf_clock(struct sampler *sampler, uint64_t cpu_ns)
+{
+    struct perf_clock *clock = &sampler->perf_clock;
+    if (sampler->perf_was_refused || (clock->mapping && cpu_ns < clock->renewal_cpu_ns))
+        return;
+    sampler->perf_was_refused = !perf_clock_open(clock, perf_period_ns(), cpu_ns);
+    sampler->user_ns_at_tick = clock_ns(THREAD_USER_CLOCK);
+    uint64_t interval_ns = clock->mapping ? EVERY_TICK_NS : settings.options.interval;
+    set_timer(sampler->timer, interval_ns, interval_ns);
+}
+
+/* The CPU time that no sample stands for yet. Counts the samples that never arrived. */
+static uint64_t backlog_ns(struct sampler *sampler, uint64_t cpu_ns, uint64_t *missed)
+{
+    uint64_t ns = cpu_ns > sampler->sampled_cpu_ns ? cpu_ns - sampler->sampled_cpu_ns : 0;
+    uint32_t losses = interrupt_losses();
+    if (losses != sampler->signal_losses_seen && ns >= 2 * period_ns()) {
+        *missed = ns / period_ns() - 1;
+        ns = period_ns();
+        sampler->sampled_cpu_ns = cpu_ns - ns;
+    }
+    sampler->signal_losses_seen = losses;
+    return ns;
+}
+
+static bool tick_was_in_kernel(struct sampler *sampler)
+{
+    uint64_t before = sampler->user_ns_at_tick;
+    sampler->user_ns_at_tick = clock_ns(THREAD_USER_CLOCK);
+    return sampler->user_ns_at_tick == before;
+}
+
+/*
+ * The part of the backlog that an interrupt stands for. A perf event's stands for one period. The
+ * periods that ended in the kernel bring none, and go to the next tick that finds the thread there.
+ */
+static uint64_t part_for(struct sampler *sampler, enum interrupt_source source, uint64_t backlog)
+{
+    if (!sampler->perf_clock.mapping)
+        return backlog;
+    uint64_t period = perf_period_ns(), longest = 2 * period + LONGEST_BACKLOG_TICKS * tick_ns;
+    if ((source == INTERRUPT_TIMER && tick_was_in_kernel(sampler)) || backlog > longest)
+        return backlog - backlog % period;
+    /* If samples take longer than a period, some must go, or the program would never run. */
+    if (source == INTERRUPT_TIMER ||
+        ticks_to_ns(clock_ticks() - sampler->handler_ended_at) < period / 2)
+        return 0;
+    return backlog < period + period / 2 ? backlog : period;
+}
+
+static struct sample_weight take_weight(struct sampler *sampler, uint64_t cpu_ns)
+{
+    sampler->sampled_cpu_ns += cpu_ns;
     /* In adaptive mode the hooks measure the time, and samples only tell how to share it. */
-    if (settings.options.sample == SAMPLE_NONE)
-        return (struct sample_weight){.samples = 1};
+    if (settings.options.sample == SAMPLE_NONE) {
+        uint64_t periods = sampler->perf_clock.mapping ? cpu_ns / perf_period_ns() : 0;
+        return (struct sample_weight){.samples = periods ? periods : 1};
+    }
     uint64_t wait =
         sampler->watch.thread ? ns_to_ticks(off_cpu_take_queued(&sampler->watch.off_cpu)) : 0;
-    return (struct sample_weight){1, ns_to_ticks(elapsed_cpu_ns(sampler, missed)) + wait, wait};
+    return (struct sample_weight){1, ns_to_ticks(cpu_ns) + wait, wait};
 }
 
 /* For a sample inside a hook, when no node may be added. It changes only fields that hooks don't.
@@ -68,12 +130,9 @@ static bool wants_stack(const struct thread *thread)
            (settings.options.sample != SAMPLE_NONE || thread->track->top != thread->track->frames);
 }
 
-static void take_sample(void *signal_context)
+static void take_sample(struct sampler *sampler, const ucontext_t *context,
+                        struct sample_weight weight, uint64_t missed)
 {
-    const ucontext_t *context = signal_context;
-    struct sampler *sampler = this_sampler;
-    uint64_t missed = 0;
-    struct sample_weight weight = take_weight(sampler, &missed);
     if (this_thread && hook_is_running(this_thread->hook_state)) {
         record_overhead(this_thread, weight);
         return;
@@ -92,16 +151,33 @@ static void take_sample(void *signal_context)
     thread_leave(thread);
 }
 
-static void on_interrupt(void *context)
+struct interrupt {
+    const ucontext_t *context;
+    enum interrupt_source source;
+};
+
+static void handle_interrupt(void *argument)
+{
+    const struct interrupt *interrupt = argument;
+    struct sampler *sampler = this_sampler;
+    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), missed = 0;
+    uint64_t ns = part_for(sampler, interrupt->source, backlog_ns(sampler, cpu_ns, &missed));
+    if (ns || missed)
+        take_sample(sampler, interrupt->context, take_weight(sampler, ns),
+                    settings.options.sample == SAMPLE_NONE ? 0 : missed);
+    if (ns && interrupt->source == INTERRUPT_PERF_EVENT)
+        sampler->handler_ended_at = clock_ticks();
+    /* A thread gets its perf event with its first tick, so short threads don't pay for one. */
+    if (interrupt->source == INTERRUPT_TIMER && sampler->timer != NO_TIMER)
+        renew_perf_clock(sampler, cpu_ns);
+}
+
+static void on_interrupt(void *context, enum interrupt_source source)
 {
     struct sampler *sampler = this_sampler;
     if (sampler && !LOAD(finished))
-        call_on_stack(context, take_sample, sampler->handler_stack + HANDLER_STACK_SIZE);
-}
-
-static struct timespec timespec_of(uint64_t ns)
-{
-    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+        call_on_stack(&(struct interrupt){context, source}, handle_interrupt,
+                      sampler->handler_stack + HANDLER_STACK_SIZE);
 }
 
 static void find_tick(void)
@@ -121,8 +197,7 @@ static long arm(int timer)
     enum {
         SETTING_NS = 10000
     };
-    struct itimerspec times = {timespec_of(interval), timespec_of(first + SETTING_NS)};
-    return SYS(SYS_timer_settime, timer, 0, &times, NULL);
+    return set_timer(timer, interval, first + SETTING_NS);
 }
 
 long timer_start(struct sampler *sampler)
@@ -139,7 +214,12 @@ long timer_start(struct sampler *sampler)
                              .sigev_value.sival_ptr = SAMPLING_TIMER_TAG,
                              ._sigev_un._tid = (pid_t)sampler->tid};
     long result = SYS(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer);
-    return result < 0 ? result : arm(sampler->timer);
+    if (result == 0)
+        result = arm(sampler->timer);
+    /* The kernel takes milliseconds over its first event. That must not be timed as a wait. */
+    if (result == 0 && !__atomic_exchange_n(&has_asked_for_perf, true, __ATOMIC_RELAXED))
+        renew_perf_clock(sampler, sampler->started_cpu_ns);
+    return result;
 }
 
 void timer_stop(struct sampler *sampler)
@@ -147,6 +227,15 @@ void timer_stop(struct sampler *sampler)
     if (sampler->timer != NO_TIMER)
         SYS(SYS_timer_delete, sampler->timer);
     sampler->timer = NO_TIMER;
+    perf_clock_close(&sampler->perf_clock);
+}
+
+void timer_before_exec(struct sampler *sampler)
+{
+    if (!sampler->perf_clock.mapping || sampler->tid != SYS(SYS_gettid))
+        return;
+    perf_clock_close(&sampler->perf_clock);
+    interrupt_discard_pending();
 }
 
 /*
@@ -158,7 +247,8 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
     if (sampler->timer == NO_TIMER || !thread_is_recording(thread))
         return;
     uint64_t missed = 0;
-    struct sample_weight rest = take_weight(sampler, &missed);
+    struct sample_weight rest =
+        take_weight(sampler, backlog_ns(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID), &missed));
     rest.samples = 0;
     if (!sampler->last_sampled) {
         __atomic_fetch_add(&unsampled_ns, ticks_to_ns(rest.ticks - rest.wait_ticks),

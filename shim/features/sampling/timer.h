@@ -1,4 +1,7 @@
-/* CPU samples: each thread has a timer on its own CPU clock, and walks its own stack. */
+/*
+ * CPU samples: each thread has a timer on its own CPU clock, and walks its own stack. Where perf
+ * events are allowed, one of those samples its user time, and the timer only its system time.
+ */
 #ifndef SHIM_FEATURES_SAMPLING_TIMER_H
 #define SHIM_FEATURES_SAMPLING_TIMER_H
 
@@ -7,6 +10,8 @@
 /* For the calling thread, unless it has its timer. 0, or a negative errno. */
 long timer_start(struct sampler *sampler);
 void timer_stop(struct sampler *sampler);
+/* Leaves no signal of the calling thread's perf event for a program that has no handler. */
+void timer_before_exec(struct sampler *sampler);
 /* Accounts for the CPU time since the last sample, as the entered thread ends. */
 void timer_charge_remainder(struct sampler *sampler, struct thread *thread);
 /* With each new profile file. */

@@ -313,6 +313,12 @@ __attribute__((weak)) uintptr_t treeprof_attach_early_v1_(void)
 
 TREEPROF_PRIVATE_ const struct treeprof_table *treeprof_shim_(void)
 {
+#ifdef TREEPROF_NEVER_INLINE_
+    /* For lean builds: clang inlines no function that allocates an unknown amount of stack. */
+    size_t nothing = 0;
+    __asm__("" : "+r"(nothing));
+    __asm__ volatile("" : : "r"(__builtin_alloca(nothing)));
+#endif
     uintptr_t state = __atomic_load_n(&treeprof_state_v1_, __ATOMIC_ACQUIRE);
     if (__builtin_expect(state == TREEPROF_UNKNOWN_, 0))
         state = treeprof_attach_early_v1_();

@@ -1,9 +1,7 @@
 /* The plugin as one unit. It is built on first use, and gcc's headers take a second to read. */
-/* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "plugin/choose.cc"
 #include "plugin/exclude.cc"
 #include "plugin/hooks.cc"
 #include "plugin/plugin.cc"
 #include "plugin/tail_calls.cc"
 #include "plugin/unwinding.cc"
-/* NOLINTEND(bugprone-suspicious-include) */

@@ -3,14 +3,16 @@
  * call. But an interpreter or a state machine may make tail calls for ever, and needs them to be
  * jumps. Across files and pointers there is no telling which it is, so the program counts:
  *
- *     entry:      length = chain_length; chain_length = 0;
- *     tail call:  if (length < LONGEST_CHAIN) {
- *                     chain_length = length + 1; callee(); chain_length = 0; exit_hook();
+ *     entry:      seen = chain; chain = none;
+ *     tail call:  length = seen.frame > frame ? seen.length : 0;
+ *                 if (length < LONGEST_CHAIN) {
+ *                     chain = {frame, length + 1}; callee(); chain = none; exit_hook();
  *                 } else {
- *                     chain_length = length; exit_hook(); jump to callee;
+ *                     exit_hook(); chain = {frame + 1, length}; jump to callee;
  *                 }
  *
- * Since each entry takes the count away, a longjmp or an exception leaves none behind for long.
+ * `frame` is the address of the stack frame, which a jump hands on. Comparing it discards a count
+ * that a longjmp or an exception has left behind.
  */
 #include "plugin/lean.h"
 
@@ -20,17 +22,18 @@ namespace treeprof {
 namespace {
 
 const int LONGEST_CHAIN = 32;
+const int NEXT_FRAME = 64; /* `chain` is one number: frame * NEXT_FRAME + length. */
 
 /* Functions that are compiled and never jump to another. gcc compiles callees first. */
 hash_set<int_hash<int, -1, -2>> chain_enders;
 
 /* One for each thread and object file: a cycle through several files comes back to each. */
-tree chain_length()
+tree chain()
 {
-    tree name = get_identifier("treeprof.chain_length");
+    tree name = get_identifier("treeprof.chain");
     if (varpool_node *known = varpool_node::get_for_asmname(name))
         return known->decl;
-    tree variable = build_decl(BUILTINS_LOCATION, VAR_DECL, name, unsigned_type_node);
+    tree variable = build_decl(BUILTINS_LOCATION, VAR_DECL, name, uint64_type_node);
     SET_DECL_ASSEMBLER_NAME(variable, name);
     TREE_STATIC(variable) = TREE_USED(variable) = 1;
     DECL_ARTIFICIAL(variable) = DECL_IGNORED_P(variable) = 1;
@@ -43,21 +46,49 @@ tree chain_length()
 
 tree number(int value)
 {
-    return build_int_cst(unsigned_type_node, value);
+    return build_int_cst(uint64_type_node, value);
 }
 
-gimple *set_chain_length(tree value)
+gimple *set_chain(tree value)
 {
-    return gimple_build_assign(chain_length(), value);
+    return gimple_build_assign(chain(), value);
 }
 
-tree take_chain_length_on_entry()
+tree take_chain_on_entry()
 {
-    tree length = make_ssa_name(unsigned_type_node);
+    tree seen = make_ssa_name(uint64_type_node);
     basic_block first = split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
-    append(first, gimple_build_assign(length, chain_length()));
-    append(first, set_chain_length(number(0)));
-    return length;
+    append(first, gimple_build_assign(seen, chain()));
+    append(first, set_chain(number(0)));
+    return seen;
+}
+
+/* These two append statements to the block, and return the result. */
+tree compute(basic_block block, tree_code operation, tree left, tree right)
+{
+    tree type = operation == GT_EXPR ? boolean_type_node : uint64_type_node;
+    tree result = make_ssa_name(type);
+    append(block, gimple_build_assign(result, operation, left, right));
+    return result;
+}
+
+tree to_number(basic_block block, tree value)
+{
+    tree result = make_ssa_name(uint64_type_node);
+    append(block, gimple_build_assign(result, NOP_EXPR, value));
+    return result;
+}
+
+tree frame_address(basic_block block)
+{
+    /* Fortran does not declare it. */
+    tree builtin =
+        build_fn_decl("__builtin_dwarf_cfa", build_function_type_list(ptr_type_node, NULL_TREE));
+    set_decl_built_in_function(builtin, BUILT_IN_NORMAL, BUILT_IN_DWARF_CFA);
+    gcall *call = gimple_build_call(builtin, 0);
+    gimple_call_set_lhs(call, make_ssa_name(ptr_type_node));
+    append(block, call);
+    return to_number(block, gimple_call_lhs(call));
 }
 
 bool ends_chain(gcall *call)
@@ -111,12 +142,18 @@ void merge_results(gcall *call, edge from_call, gcall *jump, edge from_jump)
 }
 
 /* Builds the `if` shown above, and returns its jump. */
-gcall *add_jump_for_long_chains(gcall *call, tree length)
+gcall *add_jump_for_long_chains(gcall *call, tree seen)
 {
     edge to_call = isolate(call);
     basic_block test = to_call->src, calling = to_call->dest;
     edge from_call = single_succ_edge(calling);
     basic_block jumping = new_block_after(calling, calling->loop_father);
+    tree frame = compute(test, MULT_EXPR, frame_address(test), number(NEXT_FRAME));
+    tree last_of_frame = compute(test, PLUS_EXPR, frame, number(NEXT_FRAME - 1));
+    tree is_open = to_number(test, compute(test, GT_EXPR, seen, last_of_frame));
+    tree length = compute(test, MULT_EXPR, is_open,
+                          compute(test, BIT_AND_EXPR, seen, number(NEXT_FRAME - 1)));
+    tree own = compute(test, PLUS_EXPR, frame, length);
     append(test, gimple_build_cond(LT_EXPR, length, number(LONGEST_CHAIN), NULL_TREE, NULL_TREE));
     to_call->flags = EDGE_TRUE_VALUE;
     to_call->probability = profile_probability::very_likely();
@@ -130,13 +167,13 @@ gcall *add_jump_for_long_chains(gcall *call, tree length)
     merge_results(call, from_call, jump,
                   make_single_succ_edge(jumping, from_call->dest, EDGE_FALLTHRU));
     append(jumping, call_exit_hook(gimple_location(call)));
-    append(jumping, set_chain_length(length));
+    append(jumping, set_chain(compute(jumping, PLUS_EXPR, own, number(NEXT_FRAME))));
     append(jumping, jump);
 
-    tree longer = make_ssa_name(unsigned_type_node);
-    put_before(call, gimple_build_assign(longer, PLUS_EXPR, length, number(1)));
-    put_before(call, set_chain_length(longer));
-    append(calling, set_chain_length(number(0)));
+    tree longer = make_ssa_name(uint64_type_node);
+    put_before(call, gimple_build_assign(longer, PLUS_EXPR, own, number(1)));
+    put_before(call, set_chain(longer));
+    append(calling, set_chain(number(0)));
     return jump;
 }
 
@@ -155,7 +192,7 @@ void sort_tail_calls(vec<gcall *> &jumps)
 {
     auto_vec<gcall *> calls;
     find_tail_calls(calls);
-    tree length = NULL_TREE;
+    tree seen = NULL_TREE;
     for (gcall *call : calls) {
         if (must_jump(call)) {
             isolate(call);
@@ -164,8 +201,8 @@ void sort_tail_calls(vec<gcall *> &jumps)
             continue;
         }
         if (!ends_chain(call)) {
-            length = length ? length : take_chain_length_on_entry();
-            jumps.safe_push(add_jump_for_long_chains(call, length));
+            seen = seen ? seen : take_chain_on_entry();
+            jumps.safe_push(add_jump_for_long_chains(call, seen));
         }
         gimple_call_set_tail(call, false);
     }

@@ -29,7 +29,8 @@ class Build:
     def driver(self, cplusplus: bool) -> str:
         if not cplusplus:
             return self.compiler
-        return self.compiler.replace("clang", "clang++").replace("gcc", "g++")
+        folder, slash, name = self.compiler.rpartition("/")
+        return folder + slash + name.replace("clang", "clang++").replace("gcc", "g++")
 
     def instrumentation(self) -> list[str]:
         return lean_flags(self.compiler) if self.lean else [INSTRUMENT]

@@ -60,6 +60,12 @@ def test_installed_under_another_prefix_and_then_moved(installed, tmp_path):
         expect_tree(load(name), BASIC_TREE)
     assert "branch" in execute(command, "export", "--format", "html", "run.treeprof").stdout
 
+    lean = execute(command, "flags", "--lean", "gcc", env={"XDG_CACHE_HOME": tmp_path}).stdout
+    execute("gcc", *lean.split(), TESTS / "shim/cases/basic.c", "-o", "app")
+    execute(command, "run", "-o", "lean.treeprof", "--", "./app")
+    assert "-fplugin" in lean
+    expect_tree(load("lean.treeprof"), BASIC_TREE)
+
 
 def test_quickstart(first_run):
     clone, report = first_run

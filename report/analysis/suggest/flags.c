@@ -81,7 +81,8 @@ void flags_print_clang(FILE *out)
  */
 void flags_print_clang_lean(FILE *out, const char *thunk_list)
 {
-    fputs(CLANG_FLAGS " " RECORD_FLAGS, out);
+    /* With this macro, treeprof.h keeps the functions that it annotates out of line. */
+    fputs(CLANG_FLAGS " -DTREEPROF_NEVER_INLINE_ " RECORD_FLAGS, out);
     if (thunk_list)
         fprintf(out, " -Xclang -fprofile-instrument=clang -fprofile-list=%s", thunk_list);
     fputc('\n', out);

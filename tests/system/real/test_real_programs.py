@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (INSTRUMENT, Build, compile_program, execute, load, record, require_file,
-                     require_tool)
+from support import (INSTRUMENT, LEAN, Build, compile_program, execute, load, record,
+                     require_file, require_tool)
 from support.real import DUKTAPE, JSON, STB_IMAGE
 from support.shim import assert_no_repairs, each_mode
 
@@ -72,7 +72,7 @@ def test_duktape_counts_equal_those_of_gcov(arguments, tmp_path):
 
 @pytest.mark.xdist_group("duktape")
 @each_mode
-@pytest.mark.parametrize("build", [Build("gcc", "-O2"), Build("clang", "-O0")], ids=str)
+@pytest.mark.parametrize("build", [Build("gcc", "-O2"), Build("clang", "-O0"), LEAN], ids=str)
 def test_duktape_throws_and_catches(build, mode):
     program = DUKTAPE.compile(build)
     run = record(program, 300, "errors", mode=mode)
@@ -90,14 +90,18 @@ def outcomes(report):
             for suite in suites for test in suite["testsuite"]}
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("suite", ["gtest_unittest", "googletest-death-test-test",
-                                   "googletest-death-test_ex_test", "googletest-port-test"])
-def test_googletest_passes_its_own_tests(compiler, suite):
+SUITES = ["gtest_unittest", "googletest-death-test-test", "googletest-death-test_ex_test",
+          "googletest-port-test"]
+GOOGLETEST_RUNS = [(Build(compiler, "-O0"), suite) for compiler in ("gcc", "clang")
+                   for suite in SUITES]
+GOOGLETEST_RUNS += [(LEAN, suite) for suite in SUITES[1:]]  # The first takes minutes to optimise.
+
+
+@pytest.mark.parametrize("build, suite", GOOGLETEST_RUNS, ids=str)
+def test_googletest_passes_its_own_tests(build, suite):
     """They fork, clone, exec, throw and start threads."""
-    build = Build(compiler, "-O0")
     # With the plain flag, clang's calls for std::string's inlined parts fail to link.
-    instrument = INSTRUMENT + ("-after-inlining" if compiler == "clang" else "")
+    instrument = INSTRUMENT + "-after-inlining" if build.compiler == "clang" else True
     flags = [f"-I{require_file(GOOGLETEST)}", f"-I{GOOGLETEST}/include", "-g1",
              "-DGTEST_ENABLE_CATCH_EXCEPTIONS_=1"]
     parts = ["gtest-all.cc"] if suite.endswith("_ex_test") else ["gtest-all.cc", "gtest_main.cc"]

@@ -47,15 +47,25 @@ static bool has_room(int fd, enum launcher_entry kind)
            length + BUFFER_SIZE < system_limit(RLIMIT_FSIZE);
 }
 
-static void add_current_folder(struct builder *entry)
+/* Adds a program's path in a form that means the same to the launcher. A bare name stays. */
+static void add_program(struct builder *entry, const char *program)
 {
-    long size = SYS(SYS_getcwd, entry->text + entry->length, PATH_MAX);
-    entry->length += size > 0 ? (size_t)size - 1 : 0;
-    builder_add(entry, size > 0 ? "/" : NULL);
+    char *end = entry->text + entry->length;
+    if (text_equal(program, "/proc/self/exe")) {
+        long length = SYS(SYS_readlinkat, AT_FDCWD, program, end, PATH_MAX);
+        entry->length += length > 0 ? (size_t)length : 0;
+        program = "";
+    } else if (*program != '/' && text_base_name(program) != program) {
+        long size = SYS(SYS_getcwd, end, PATH_MAX);
+        entry->length += size > 0 ? (size_t)size - 1 : 0;
+        builder_add(entry, size > 0 ? "/" : NULL);
+        program += text_after(program, "./") ? 2 : 0;
+    }
+    builder_add(entry, program);
 }
 
 /* Returns whether the entry went into the launcher's own list. */
-static bool add_entry(enum launcher_entry kind, const char *text, bool is_relative_path)
+static bool add_entry(enum launcher_entry kind, const char *text)
 {
     char *buffer = list_path() ? system_map(BUFFER_SIZE) : NULL;
     if (!buffer)
@@ -65,9 +75,10 @@ static bool add_entry(enum launcher_entry kind, const char *text, bool is_relati
     struct builder entry = builder_on(buffer, BUFFER_SIZE);
     builder_add_bytes(&entry, &(char){(char)kind}, 1);
     builder_add_bytes(&entry, settings.run, sizeof settings.run);
-    if (is_relative_path)
-        add_current_folder(&entry);
-    builder_add(&entry, text);
+    if (kind == LAUNCHER_PROFILE || kind == LAUNCHER_FAILURE)
+        builder_add(&entry, text);
+    else
+        add_program(&entry, text);
     bool added =
         fd >= 0 && has_room(fd, kind) && system_write_all(fd, buffer, entry.length + 1) == 0;
     SYS(SYS_close, fd);
@@ -77,7 +88,7 @@ static bool add_entry(enum launcher_entry kind, const char *text, bool is_relati
 
 void launcher_add_profile(const char *path)
 {
-    is_listed = add_entry(LAUNCHER_PROFILE, path, false);
+    is_listed = add_entry(LAUNCHER_PROFILE, path);
 }
 
 bool launcher_will_seal(void)
@@ -92,7 +103,7 @@ bool launcher_will_seal(void)
 
 void launcher_add_failure(const char *sentence)
 {
-    add_entry(LAUNCHER_FAILURE, sentence, false);
+    add_entry(LAUNCHER_FAILURE, sentence);
 }
 
 static bool preloads_shim(char *const *environment)
@@ -111,5 +122,5 @@ void launcher_add_exec(const char *program, char *const *environment)
     enum launcher_entry kind = !preloads_shim(environment)               ? LAUNCHER_EXEC_NO_PRELOAD
                                : !list || !text_equal(list, list_path()) ? LAUNCHER_EXEC_UNLISTED
                                                                          : LAUNCHER_EXEC;
-    add_entry(kind, program, *program != '/' && text_base_name(program) != program);
+    add_entry(kind, program);
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import TREEPROF, compile_program, environment, load, preload_variables, treeprof
+from support.containers import container, innermost_child, paused
 from support.synthetic import CALLS_INEXACT, ESTIMATED, Node, write
 from support.terminal import private_terminal
 
@@ -199,6 +200,17 @@ def test_top_follows_a_program_to_its_end(terminal):
         terminal.expect("totals", absent="  put\n")
         server.send("put 3")
     terminal.expect(r"(?s)ended.* 3  put\n")
+    terminal.quit()
+
+
+def test_top_follows_a_program_in_a_container_to_its_end(terminal):
+    with paused(*container(compile_program("cli/files/obeys.c")), TREEPROF, "run", "-q", "/app",
+                "steps", 5, "pause", "-", "steps", 2) as box:
+        terminal.start("--refresh", 100, innermost_child(box.pid))
+        terminal.expect("running")
+        terminal.press("Tab")
+        terminal.expect(r" 5  step\n")
+    terminal.expect(r"(?s)ended.* 7  step\n")
     terminal.quit()
 
 

@@ -18,7 +18,11 @@ def assert_busy_was_sampled(profile):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_under_run(kind, scenario):
     run = sample(kind, sampling_program("hazards.c"), scenario)
-    assert run.stderr == ""
+    if scenario == "execs":  # Its last image runs without the shim.
+        [message] = run.stderr.splitlines()
+        assert "hazards was started with an environment whose LD_PRELOAD lacks" in message
+    else:
+        assert run.stderr == ""
     assert_busy_was_sampled(run.profile)
 
 

@@ -34,7 +34,7 @@ enum sealed_process_flag {
     SEALED_COMPLETE = 1,
     SEALED_HAS_TIMELINE = 2,
     SEALED_LEAN = 4,
-    SEALED_COULD_NOT_GROW = 4
+    SEALED_COULD_NOT_GROW = 8
 };
 
 struct sealed_process {

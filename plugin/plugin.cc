@@ -95,18 +95,23 @@ bool read_arguments(const plugin_name_args *plugin, bool &only_unhooks)
     return true;
 }
 
-/* Not by the options of `configure`: conda rewrites those in the headers that it installs. */
-bool is_built_for(plugin_gcc_version running)
+/* Drops the options of `configure` that hold paths: conda rewrites those, in the headers only. */
+plugin_gcc_version without_paths(plugin_gcc_version version)
 {
-    running.configuration_arguments = gcc_version.configuration_arguments;
-    return plugin_default_version_check(&running, &gcc_version);
+    char *rest = xstrdup(version.configuration_arguments);
+    char *kept = XCNEWVEC(char, strlen(rest) + 1);
+    version.configuration_arguments = kept;
+    while (const char *option = strsep(&rest, " "))
+        kept = strchr(option, '/') ? kept : stpcpy(kept, option);
+    return version;
 }
 
 } // namespace
 
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 {
-    if (!is_built_for(*version)) {
+    plugin_gcc_version running = without_paths(*version), expected = without_paths(gcc_version);
+    if (!plugin_default_version_check(&running, &expected)) {
         error("the treeprof plugin was built for another gcc (%s); take new flags from "
               "%<treeprof flags --lean COMPILER%>",
               gcc_version.basever);

@@ -71,8 +71,9 @@ def test_an_upgrade_gets_a_new_plugin(counting_host):
     assert plugins[0] == plugins[1] != plugins[2] and builds() == 2
 
 
-def test_flags_of_another_version_stop_the_build():
-    result = execute(require_tool("gcc-11"), *lean_flags("gcc"), "-c", SOURCE, status=1)
+@pytest.mark.parametrize("other", ["gcc-11", "aarch64-linux-gnu-gcc"])
+def test_flags_of_another_gcc_stop_the_build(other):
+    result = execute(require_tool(other), *lean_flags("gcc"), "-c", SOURCE, status=1)
     assert "treeprof_lean.so" in result.stderr and not Path("parallel.o").exists()
 
 

@@ -178,6 +178,8 @@ void annotate_count(const char *key, uint64_t delta)
         uint64_t state = hook_begin(thread, CALLER_SP());
         uint64_t path = hook_path(thread, state);
         bool done = path_records(path) && count_fast(thread->track->top, key, delta);
+        if (likely(done))
+            cost_add(&thread->cost, thread->track->top->node, WORK_COUNTER);
         hook_end(thread, state);
         if (likely(done))
             return;

@@ -2,6 +2,7 @@ shim_sources += files(
   'adaptive/adaptive.c',
   'adaptive/patch.c',
   'annotations.c',
+  'cost.c',
   'deferred.c',
   'feature.c',
   'fibers.c',

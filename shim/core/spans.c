@@ -64,8 +64,16 @@ ALWAYS_INLINE uint64_t begin_fast(struct thread *thread, uint64_t path, enum liv
         return 0;
     frame->tag = tag.type == TREEPROF_TYPE_NONE ? 0 : frame->node->tag;
     frame->span_id = ++track->last_span_id;
-    if (path == PATH_FOLLOWED && kind == LIVE_NODE_SPAN)
+    if (kind == LIVE_NODE_UNTIMED)
+        cost_add(&thread->cost, frame[-1].node, WORK_UNTIMED_ENTRY);
+    if (tag.type != TREEPROF_TYPE_NONE)
+        cost_add(&thread->cost, frame[-1].node,
+                 tag.type == TREEPROF_TYPE_STRING ? WORK_STRING_TAG : WORK_NUMBER_TAG);
+    if (path == PATH_FOLLOWED && kind == LIVE_NODE_SPAN) {
         FEATURES_IN(call_followers, opened, thread, frame, frame->start);
+        if (cost_is_due(&thread->cost))
+            cost_time_followers(thread);
+    }
     if (!frame->span_id)
         __builtin_unreachable(); /* Spares the caller its test. */
     return frame->span_id;
@@ -150,6 +158,7 @@ uint64_t span_begin_suppressed(void)
         return suppress_slow(CALLER_SP(), CALLER_PC());
     }
     uint64_t id = suppress(track, CALLER_SP(), CALLER_PC());
+    cost_add(&thread->cost, track->tree->current, WORK_UNTIMED_ENTRY);
     hook_end(thread, thread->epoch_seen ^ PATH_IDLE);
     return id;
 }

@@ -152,6 +152,7 @@ static void catch_up(struct thread *thread)
         thread->control = control;
     thread->stopped = thread->control.stopped;
     thread->timed = thread_times_calls();
+    thread->cost.untimed_ticks = thread->timed && !thread->stopped ? cost_figures.untimed_ticks : 0;
     thread->fast_path = choose_fast_path();
     thread->switched_in_hook = false;
     track_catch_up(thread, clock_ticks());

@@ -2,6 +2,7 @@
 #ifndef SHIM_CORE_THREAD_H
 #define SHIM_CORE_THREAD_H
 
+#include "shim/core/cost.h"
 #include "shim/core/tree.h"
 
 #include <pthread.h>
@@ -37,6 +38,7 @@ struct thread {
     bool switched_in_hook; /* A signal handler swapped contexts, so its hook may yet resume. */
     bool ended;
     uint32_t tid, generation;
+    struct cost_meter cost;
     struct live_control control;
     struct live_cpu_reading anchor;
     uint64_t anchor_monotonic_ns;
@@ -99,8 +101,11 @@ ALWAYS_INLINE struct thread *thread_enter_for(uintptr_t sp, bool is_call)
     if (likely(thread)) {
         uint64_t state = hook_begin(thread, sp);
         uint64_t path = hook_path(thread, state);
-        if (likely(path < PATH_LIMIT && path % 2 == 0))
+        if (likely(path < PATH_LIMIT && path % 2 == 0)) {
+            if (cost_is_due(&thread->cost))
+                cost_start_timing(thread);
             return thread;
+        }
         hook_end(thread, state);
     }
     return thread_enter_slow(sp, is_call);
@@ -114,6 +119,8 @@ ALWAYS_INLINE struct thread *thread_enter(uintptr_t sp)
 
 ALWAYS_INLINE void thread_leave(struct thread *thread)
 {
+    if (unlikely(thread->cost.started))
+        cost_finish_timing(thread);
     bool idle = !thread_is_recording(thread) && thread->fast_path != PATH_NONE;
     hook_end(thread, thread->epoch_seen ^ (idle ? PATH_IDLE : thread->fast_path));
 }

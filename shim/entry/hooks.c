@@ -60,8 +60,9 @@ static NEVER_INLINE void exit_slow(uintptr_t function, uintptr_t call_site, uint
 }
 
 /* While nothing is recorded, the frames are still kept, for the moment that recording starts. */
-ALWAYS_INLINE bool idle_enter(struct track *track, uintptr_t function, struct origin origin)
+ALWAYS_INLINE bool idle_enter(struct thread *thread, uintptr_t function, struct origin origin)
 {
+    struct track *track = thread->track;
     struct frame *top = track->top;
     if (!frame_prepare(track, top, function, origin) || (!top->node && !track->suppressed))
         return false;
@@ -71,6 +72,7 @@ ALWAYS_INLINE bool idle_enter(struct track *track, uintptr_t function, struct or
         return false;
     frame_add_flags(&top[1], FRAME_IDLE);
     if (track->suppressed) {
+        cost_add(&thread->cost, track->tree->current, WORK_UNTIMED_ENTRY);
         top[1].node = NULL;
         IN_ORDER();
         track->top++;
@@ -97,7 +99,7 @@ ALWAYS_INLINE bool enter_function(struct thread *thread, uint64_t path, uintptr_
 {
     if (unlikely(origin.sp > thread->track->top->sp))
         return false;
-    return path == PATH_IDLE ? idle_enter(thread->track, function, origin)
+    return path == PATH_IDLE ? idle_enter(thread, function, origin)
                              : record_enter(thread, path, untagged(function), origin, search);
 }
 
@@ -110,11 +112,26 @@ ALWAYS_INLINE enum verdict verdict_in(uint64_t path, uintptr_t function, uintptr
     return adaptive_is_on() ? adaptive_verdict(function, site) : VERDICT_RECORD;
 }
 
+static NEVER_INLINE void end_timed_hook(struct thread *thread, uint64_t state)
+{
+    cost_time_followers(thread);
+    hook_end(thread, state);
+}
+
+/* hook_end, after features have seen the call. */
+ALWAYS_INLINE void end_followed_hook(struct thread *thread, uint64_t state)
+{
+    if (cost_is_due(&thread->cost))
+        end_timed_hook(thread, state);
+    else
+        hook_end(thread, state);
+}
+
 static NEVER_INLINE void tell_opened(struct thread *thread, uint64_t state)
 {
     struct frame *top = thread->track->top;
     FEATURES_IN(call_followers, opened, thread, top, top->start);
-    hook_end(thread, state);
+    end_followed_hook(thread, state);
     run_deferred();
 }
 
@@ -122,7 +139,7 @@ static NEVER_INLINE void tell_closed(struct thread *thread, uint64_t state, uint
 {
     FEATURES_IN(call_followers, closed, thread, thread->track->top, now);
     frame_pop(thread->track, thread->track->top);
-    hook_end(thread, state);
+    end_followed_hook(thread, state);
     run_deferred();
 }
 
@@ -171,7 +188,7 @@ static NEVER_INLINE void enter_followed(uintptr_t function, uintptr_t call_site,
     if (unlikely(!enter_function(thread, PATH_FOLLOWED, function, origin, SEARCH_FIRST_SLOT)))
         enter_fast(function, call_site, sp, pc, thread, state);
     else if (likely(!call_followers[1] && calls_open_fast(thread, track->top, track->top->start)))
-        hook_end(thread, state);
+        end_followed_hook(thread, state);
     else
         tell_opened(thread, state);
 }
@@ -187,7 +204,7 @@ static NEVER_INLINE void exit_followed(uintptr_t function, uintptr_t call_site, 
         exit_slow(function, call_site, sp, pc);
     } else if (likely(!call_followers[1] && calls_close_fast(thread, top, now))) {
         frame_pop(track, top);
-        hook_end(thread, state);
+        end_followed_hook(thread, state);
     } else {
         tell_closed(thread, state, now);
     }

@@ -51,22 +51,46 @@ static void set_up(enum fast_path path)
     thread_leave(thread);
 }
 
-/* The quickest round counts: the others were interrupted. */
-static void time_rounds(void)
+struct round {
+    uint64_t ticks, callee_ticks;
+};
+
+static void call_repeatedly(void)
 {
-    uint64_t best = UINT64_MAX;
+    for (int call = 0; call < CALLS; call++)
+        empty_function();
+}
+
+static void read_clock_repeatedly(void)
+{
+    for (int call = 0; call < CALLS; call++)
+        (void)clock_ticks();
+}
+
+/* The quickest round counts: the others were interrupted. */
+static struct round time_rounds(enum fast_path path, void (*work)(void))
+{
+    struct round best = {.ticks = UINT64_MAX};
+    set_up(path);
     for (int round = 0; round < ROUNDS; round++) {
         bench.callee.self_ticks = 0;
         uint64_t start = bench.tree.last_ticks = clock_ticks();
-        for (int call = 0; call < CALLS; call++)
-            empty_function();
+        work();
         uint64_t whole = clock_ticks() - start;
-        if (whole < best && bench.callee.self_ticks <= whole) {
-            best = whole;
-            inside_ps = ticks_to_ns(bench.callee.self_ticks * 1000) / CALLS;
-            outside_ps = ticks_to_ns(whole * 1000) / CALLS - inside_ps;
-        }
+        if (whole < best.ticks && bench.callee.self_ticks <= whole)
+            best = (struct round){whole, bench.callee.self_ticks};
     }
+    return best.ticks == UINT64_MAX ? (struct round){0} : best;
+}
+
+static void measure(void)
+{
+    struct round plain = time_rounds(thread_plain_path(), call_repeatedly);
+    inside_ps = ticks_to_ns(plain.callee_ticks * 1000) / CALLS;
+    outside_ps = ticks_to_ns(plain.ticks * 1000) / CALLS - inside_ps;
+    /* Rounded up, as 0 would mean that no cost is charged. */
+    cost_figures.untimed_ticks = time_rounds(PATH_COUNT, call_repeatedly).ticks / CALLS + 1;
+    cost_figures.clock_ticks = time_rounds(PATH_COUNT, read_clock_repeatedly).ticks / CALLS;
 }
 
 void overhead_measure(struct live_process *process)
@@ -74,10 +98,9 @@ void overhead_measure(struct live_process *process)
     if (!outside_ps) { /* A forked child inherits the figures. */
         struct thread *own = this_thread;
         uint64_t gap_ticks = tick_clock.gap_ticks;
-        set_up(thread_plain_path());
         this_thread = &bench.thread;
         tick_clock.gap_ticks = UINT64_MAX;
-        time_rounds();
+        measure();
         tick_clock.gap_ticks = gap_ticks;
         this_thread = own;
     }

@@ -60,6 +60,9 @@ static const char *obstacle(const char *path, const struct options *options)
                "plain copy of it";
     if (options->sample != SAMPLE_NONE)
         return NULL;
+    for (int row = 0; row < WITH_WORDS; row++)
+        if (options->with >> row & 1 && with_words[row].needs_no_hooks)
+            return NULL;
     if (traits.defines_hooks)
         return "defines __cyg_profile_func_enter itself, so its calls don't reach treeprof; link "
                "it without its own hooks, or use --sample cpu";

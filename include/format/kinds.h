@@ -30,9 +30,10 @@ enum symbol_kind {
     SYMBOL_SPAN,
     SYMBOL_SAMPLED,
     SYMBOL_MARKER,
+    SYMBOL_WRAPPED, /* A library function that --with records, such as `write`. */
     SYMBOL_KINDS
 };
 static const char *const symbol_kind_words[SYMBOL_KINDS + 1] = {"function", "span", "sampled",
-                                                                "marker"};
+                                                                "marker", "wrapped"};
 
 #endif

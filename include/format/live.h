@@ -51,7 +51,8 @@ struct live_site {
     LIVE_LINK(live_module) module;
     LIVE_LINK(live_string) name;
     LIVE_LINK(live_string) file;
-    uint32_t line, flags; /* As in struct treeprof_site. */
+    uint32_t line, flags;               /* As in struct treeprof_site, and see format/wrapped.h. */
+    LIVE_LINK(live_string) wait_metric; /* The part of wait that a wrapped call's wait is, or 0. */
 };
 
 enum live_note_kind {
@@ -75,6 +76,7 @@ enum live_amount_kind {
     LIVE_AMOUNT_COUNTER,  /* `name`; `detail` caches the literal's address. */
     LIVE_AMOUNT_METRIC,   /* `name`. */
     LIVE_AMOUNT_LATENCY,  /* `detail` is a bucket of format/latency.h. */
+    LIVE_AMOUNT_FILE = 8, /* From here on: format/files.h. `name` is the file's. */
     LIVE_AMOUNT_LOCK = 16 /* From here on: format/locks.h. `detail` is an address in `module`. */
 };
 
@@ -215,6 +217,8 @@ struct live_tree {
     uint64_t sampling;              /* Free for the sampler. */
     uint64_t dropped[LIVE_DROPPED_ROOM];
     char name[LIVE_NAME_SIZE];
+    /* Where hooks read no clock: when the latest wrapped call began, on the recording clock. */
+    uint64_t call_since;
 };
 
 /* Written by any thread or process, through format/control.h. */

@@ -19,6 +19,7 @@ struct metric_info {
     /* Set for the parts of wait time, which never overlap: words for a heading and for a column. */
     const char *wait_part, *wait_column;
     unsigned percentile; /* Set if it is read off a latency histogram, and not stored. */
+    bool is_sampled_cpu; /* A part of CPU time that the kernel estimates at its ticks. */
     bool always_on;      /* A process that does not list it had none. */
 };
 
@@ -27,12 +28,19 @@ struct metric_info {
     X(QUEUE_NS, "queue_ns", UNIT_NANOSECONDS, .wait_part = "run queue", .wait_column = "queue")   \
     X(SWITCHES_VOLUNTARY, "switches_voluntary", UNIT_COUNT)                                       \
     X(SWITCHES_INVOLUNTARY, "switches_involuntary", UNIT_COUNT)                                   \
+    X(SYSTEM_NS, "system_ns", UNIT_NANOSECONDS, .is_sampled_cpu = true)                           \
     X(FAULTS_MINOR, "faults_minor", UNIT_COUNT)                                                   \
     X(FAULTS_MAJOR, "faults_major", UNIT_COUNT)                                                   \
     X(LOCK_WAIT_NS, "lock_wait_ns", UNIT_NANOSECONDS, .wait_part = "lock", .wait_column = "lock") \
     X(LOCK_CONTENTIONS, "lock_contentions", UNIT_COUNT)                                           \
     X(COND_WAIT_NS, "cond_wait_ns", UNIT_NANOSECONDS, .wait_part = "condition",                   \
       .wait_column = "cond")                                                                      \
+    X(IO_WAIT_NS, "io_wait_ns", UNIT_NANOSECONDS, .wait_part = "I/O", .wait_column = "io")        \
+    X(POLL_WAIT_NS, "poll_wait_ns", UNIT_NANOSECONDS, .wait_part = "polling",                     \
+      .wait_column = "poll")                                                                      \
+    X(SLEEP_NS, "sleep_ns", UNIT_NANOSECONDS, .wait_part = "sleep", .wait_column = "sleep")       \
+    X(IO_READ_BYTES, "io_read_bytes", UNIT_BYTES)                                                 \
+    X(IO_WRITE_BYTES, "io_write_bytes", UNIT_BYTES)                                               \
     X(ALLOC_COUNT, "alloc_count", UNIT_COUNT)                                                     \
     X(ALLOC_BYTES, "alloc_bytes", UNIT_BYTES)                                                     \
     X(P50_NS, "p50_ns", UNIT_NANOSECONDS, .percentile = 50)                                       \
@@ -42,10 +50,12 @@ struct metric_info {
 
 #define METRIC_ID(id, ...) METRIC_##id,
 enum metric_id {
+    METRIC_NONE,
     METRIC_TABLE(METRIC_ID) METRIC_IDS
 };
 
 #define METRIC_INFO(id, text, ...) {.name = text, __VA_ARGS__},
-static const struct metric_info metric_table[METRIC_IDS] = {METRIC_TABLE(METRIC_INFO)};
+static const struct metric_info metric_table[METRIC_IDS] = {{.name = ""},
+                                                            METRIC_TABLE(METRIC_INFO)};
 
 #endif

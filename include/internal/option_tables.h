@@ -72,9 +72,11 @@
  * Sources are asked in this order to account for a wait.
  */
 #define WITH_TABLE(X)                                                                              \
-    X(SCHED, sched, .help = "Run-queue time and context switches")                                 \
+    X(SCHED, sched, .help = "Run-queue and system time, and switches")                             \
     X(FAULTS, faults, .help = "Minor and major page faults")                                       \
     X(LOCKS, locks, .library = "libtreeprof-locks.so", .help = "Waits for locks and conditions")   \
+    X(IO, io, .library = "libtreeprof-io.so", .needs_no_hooks = true,                              \
+      .help = "File, socket, poll and sleep calls")                                                \
     X(ALLOC, alloc, .library = "libtreeprof-alloc.so", .help = "Allocations and their bytes")      \
     X(LATENCY, latency, .help = "Percentiles of call durations")                                   \
     X(PERF, perf, .suffix = "[:EVENT+...]", .help = "Counts of perf events")

@@ -35,6 +35,7 @@ struct with_word {
     const char *word;
     const char *suffix;  /* What may follow the word, for messages; or NULL. */
     const char *library; /* The wrappers that it needs preloaded, or NULL. */
+    bool needs_no_hooks; /* Its calls alone make a profile. */
     const char *help;
 };
 

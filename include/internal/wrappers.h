@@ -1,6 +1,6 @@
 /*
- * What the shim and the objects in preload/ know of each other. Either may be loaded without the
- * other, so each refers to the other's symbols weakly.
+ * What the shim and the libraries of shim/preload/ know of each other. Either may be loaded without
+ * the other, so each refers to the other's symbols weakly.
  */
 #ifndef INTERNAL_WRAPPERS_H
 #define INTERNAL_WRAPPERS_H
@@ -25,17 +25,28 @@ extern SHARED void *(*const treeprof_private_operator_new)(size_t); /* NULL in a
 /* After an allocation that succeeded. */
 SHARED void treeprof_private_allocated(size_t bytes);
 
-/* Around a call that is about to block. It is no contention if the call was a mistake. */
-SHARED void treeprof_private_wait_begin(enum lock_type type, const void *lock);
-SHARED void treeprof_private_wait_end(bool contended);
+/* wrapped_call.result, for libtreeprof-locks.so. Its `kind` is an enum lock_type. */
+enum wait_result {
+    WAIT_REFUSED, /* The call was a mistake, and no contention. */
+    WAIT_GAVE_UP,
+    WAIT_SUCCEEDED,
+    WAIT_CAME_LAST /* To a barrier. */
+};
 
-/* How long other threads have waited for a lock since it was last released. */
+enum wake {
+    WAKE_RELEASE, /* Of a lock: every waiter's wait so far is the holder's, and some wait on. */
+    WAKE_ONE,
+    WAKE_ALL,
+    WAKE_PERHAPS /* On arrival at a barrier: it changes nothing, as others may be yet to come. */
+};
+
+/* How long other threads have waited, since that was last charged to a holder. */
 struct holder_wait {
     uint64_t waiters, ticks;
 };
 
 /* Before a release, while the waiters are still there; then after it, so as not to delay them. */
-SHARED struct holder_wait treeprof_private_take_holder_wait(const void *lock);
+SHARED struct holder_wait treeprof_private_wake(const void *lock, enum wake how);
 SHARED void treeprof_private_record_holder_wait(enum lock_type type, const void *lock,
                                                 struct holder_wait caused);
 

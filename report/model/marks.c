@@ -27,6 +27,8 @@ unsigned marks_of_self(const struct metric *metric, uint32_t flags)
 {
     if (metric->kind == METRIC_CALLS)
         return marks_of_calls(flags);
+    if (metric->kind == METRIC_RECORDED && metric_info(metric->name)->is_sampled_cpu)
+        return MARK_ESTIMATE;
     return metric->kind <= METRIC_WAIT && flags & NODE_ESTIMATED ? MARK_ESTIMATE : 0;
 }
 

@@ -6,6 +6,7 @@ report_sources += files(
   'endings.c',
   'filter.c',
   'functions.c',
+  'locks.c',
   'marks.c',
   'metric.c',
   'names.c',

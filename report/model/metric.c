@@ -50,11 +50,10 @@ bool profile_has_waits(const struct profile *profile)
 
 const struct metric_info *metric_info(const char *name)
 {
-    static const struct metric_info unlisted;
     for (enum metric_id id = 0; id < METRIC_IDS; id++)
         if (strcmp(name, metric_table[id].name) == 0)
             return &metric_table[id];
-    return &unlisted;
+    return &metric_table[METRIC_NONE];
 }
 
 static void note_key(struct survey *survey, enum metric_kind kind, text_id key)
@@ -76,7 +75,7 @@ static void survey_thread(struct survey *survey, const struct thread *thread)
     ARRAY_EACH(amount, thread->amounts) {
         if (amount->kind == AMOUNT_LATENCY)
             survey->latency = true;
-        else
+        else if (amount->kind < AMOUNT_FILE)
             note_key(survey, amount->kind == AMOUNT_METRIC ? METRIC_RECORDED : METRIC_COUNTER,
                      amount->key);
     }

@@ -5,6 +5,7 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "format/ending.h"
+#include "format/files.h"
 #include "format/kinds.h"
 
 #include <stdbool.h>
@@ -75,6 +76,8 @@ enum amount_kind {
     AMOUNT_METRIC,  /* The key is a name in format/metrics.h, or a perf event's. */
     AMOUNT_COUNTER, /* TREEPROF_COUNT, and the count of each TREEPROF_EVENT. */
     AMOUNT_LATENCY, /* Calls in one bucket of format/latency.h; the key is the bucket. */
+    AMOUNT_FILE,    /* From here on: format/files.h. The key is the file's name. */
+    AMOUNT_KINDS = AMOUNT_FILE + FILE_FIGURES
 };
 
 /* A node's own figure, without its children's. Merging adds, and saturates. */
@@ -102,9 +105,9 @@ struct line_cost {
 /* Contention on one lock, seen from a path that waited for it or held it meanwhile. */
 struct lock_use {
     uint32_t node;
-    uint32_t held; /* 0: the path waited. 1: it held the lock while others waited. */
-    text_id name;  /* The variable, or NO_TEXT. */
-    text_id kind;  /* "mutex", "rwlock" or "semaphore". */
+    uint32_t held; /* 0: the path waited. 1: it held the lock, or woke the waiters. */
+    text_id name;  /* The variable, or words in brackets, or NO_TEXT. */
+    text_id kind;  /* See lock_kind_word. */
     uint64_t address, contentions, wait_ns;
 };
 

@@ -30,6 +30,8 @@ struct feature {
     void (*resumed)(struct thread *thread);
     /* After a long gap between events, in which `node` was off the CPU for `wait_ticks`. */
     void (*gap)(struct thread *thread, struct live_node *node, uint64_t wait_ticks);
+    /* A longjmp is about to leave every function whose stack pointer is below `sp`. */
+    void (*jumped)(struct thread *thread, uintptr_t sp);
     /* A record was made, whether or not its node kept it. */
     void (*recorded)(struct thread *thread, const char *key, struct treeprof_value value);
 

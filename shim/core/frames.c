@@ -86,11 +86,17 @@ static void set_identity(struct track *track, struct frame *frame, struct live_n
 
 struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin)
 {
+    return frames_open_below(thread, thread->track->top->node, identity, origin);
+}
+
+struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
+                                struct identity identity, struct origin origin)
+{
     struct track *track = thread->track;
     bool recording = thread_is_recording(thread);
     bool timed = recording && live_key_kind(identity.key) != LIVE_NODE_UNTIMED;
     uint64_t now = timed ? timing_charge(thread) : 0, indexed = track->indexed;
-    struct live_node *node = node_for(thread, track->top->node, identity);
+    struct live_node *node = node_for(thread, parent, identity);
     bool stacked = frames_make_room(track);
     if (timed && track->indexed != indexed)
         now = timing_charge_overhead(thread);

@@ -29,6 +29,9 @@ ALWAYS_INLINE bool frame_prepare(struct track *track, struct frame *top, uint64_
 
 /* NULL if the stack can't grow: the call is then only counted. */
 struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin);
+/* The same, with its node below `parent` instead of the top frame's node. */
+struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
+                                struct identity identity, struct origin origin);
 bool frames_make_room(struct track *track); /* For one more. */
 /* Closes the frames above `kept`, and any span that was waiting for that. */
 void frames_close_above(struct thread *thread, const struct frame *kept);

@@ -1,6 +1,7 @@
 #include "shim/core/repair.h"
 
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/feature.h"
 #include "shim/core/fibers.h"
 #include "shim/os/text.h"
 
@@ -257,6 +258,7 @@ static bool is_left_by_longjmp(const struct frame *span)
 
 void repair_after_longjmp(struct thread *thread, uintptr_t sp)
 {
+    FEATURES(jumped, thread, sp);
     struct track *track = thread->track;
     const struct frame *frame = CALLER_SP() > sp ? below_signal_stack(track, sp) : track->top;
     const struct frame *kept = frame;

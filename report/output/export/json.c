@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "report/model/endings.h"
+#include "report/model/locks.h"
 #include "report/output/export/content.h"
 #include "report/output/export/words.h"
 
@@ -101,6 +102,35 @@ void json_records(struct json *json, const char *key, const struct profile *prof
     json_close_array(json);
 }
 
+/* Written at the first of the file's amounts that is not 0. */
+static void write_file(struct writer *writer, uint32_t index, const struct amount *amount)
+{
+    static const char *const keys[FILE_FIGURES] = {"calls", "wall_ns", "read_bytes", "write_bytes"};
+    uint64_t figures[FILE_FIGURES];
+    for (uint32_t i = 0; i < FILE_FIGURES; i++) {
+        figures[i] = thread_amount(writer->thread, index, AMOUNT_FILE + i, amount->key);
+        if (figures[i] && AMOUNT_FILE + i < amount->kind)
+            return;
+    }
+    json_open_object(&writer->json, NULL);
+    write_text(writer, "name", amount->key);
+    for (uint32_t i = 0; i < FILE_FIGURES; i++)
+        json_unsigned(&writer->json, keys[i], figures[i]);
+    json_close_object(&writer->json);
+}
+
+static void write_files(struct writer *writer, uint32_t index)
+{
+    json_open_array(&writer->json, "files");
+    for (uint32_t link = writer->thread->nodes.items[index].amounts; link;) {
+        const struct amount *amount = &writer->thread->amounts.items[link - 1];
+        if (amount->kind >= AMOUNT_FILE && amount->value)
+            write_file(writer, index, amount);
+        link = amount->next;
+    }
+    json_close_array(&writer->json);
+}
+
 static void write_node(struct writer *writer, uint32_t index)
 {
     struct json *json = &writer->json;
@@ -123,6 +153,8 @@ static void write_node(struct writer *writer, uint32_t index)
     write_amounts(writer, node, AMOUNT_COUNTER);
     json_close_object(json);
     json_records(json, "records", writer->profile, writer->thread, node);
+    if (writer->profile->symbols.items[node->symbol].kind == SYMBOL_WRAPPED)
+        write_files(writer, index);
     json_close_object(json);
 }
 
@@ -148,7 +180,7 @@ static void write_lock(struct writer *writer, const struct lock_use *lock)
     json_break_line(json);
     json_open_object(json, NULL);
     json_unsigned_if(json, "node", lock->node != NO_NODE, lock->node);
-    json_string(json, "role", lock->held ? "holder" : "waiter");
+    json_string(json, "role", lock_use_role(writer->profile, lock));
     write_text(writer, "kind", lock->kind);
     write_text(writer, "name", lock->name);
     json_unsigned(json, "address", lock->address);

@@ -1,4 +1,5 @@
-/* The most contended locks, with the paths that waited for them and those that held them. */
+/* The longest waits for locks and conditions, with the paths that waited and that ended them. */
+#include "report/model/locks.h"
 #include "base/text.h"
 #include "report/output/text/view.h"
 
@@ -60,11 +61,15 @@ static int longest_first(const void *left, const void *right)
     return ORDER(((const struct lock *)right)->wait_ns, ((const struct lock *)left)->wait_ns);
 }
 
-/* One entry for each lock, role and path. Between processes, a variable's address varies. */
+/*
+ * One entry for each lock, role and path. Between processes, a variable's address varies. Locks
+ * that are named after the same function, in brackets, count as one.
+ */
 static use_list sum_uses(const struct view *view, struct thread *tree)
 {
     ARRAY_EACH(use, tree->locks)
-        if (use->name != NO_TEXT && view->profile->processes.count > 1)
+        if (use->name != NO_TEXT &&
+            (view->profile->processes.count > 1 || *profile_text(view->profile, use->name) == '['))
             use->address = 0;
     qsort(tree->locks.items, tree->locks.count, sizeof *tree->locks.items, by_lock_and_path);
     use_list sums = {0};
@@ -80,10 +85,12 @@ static use_list sum_uses(const struct view *view, struct thread *tree)
     return sums;
 }
 
-static lock_list group_uses(const use_list *uses)
+static lock_list group_uses(const struct view *view, const use_list *uses, bool idle)
 {
     lock_list locks = {0};
     ARRAY_EACH(use, *uses) {
+        if (lock_use_is_idle(view->profile, use) != idle)
+            continue;
         if (!locks.count || compare_locks(use - 1, use))
             ARRAY_ADD(locks)->uses = use;
         struct lock *lock = &locks.items[locks.count - 1];
@@ -97,14 +104,16 @@ static lock_list group_uses(const use_list *uses)
 }
 
 /* Fills the row, and frees `label`. */
-static void add_cells(struct table *table, uint64_t wait_ns, uint64_t whole, uint64_t contentions,
-                      char *label)
+static void add_cells(struct table *table, bool idle, uint64_t wait_ns, uint64_t whole,
+                      uint64_t contentions, char *label)
 {
     char *printable = text_printable(label, strlen(label));
     table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS, figure_percent(wait_ns, whole).text);
     table_cell(table, "wait", COLUMN_FIGURE, NEED_ALWAYS, figure_time(wait_ns).text);
-    table_cell(table, "contentions", COLUMN_FIGURE, NEED_USUAL, figure_count(contentions).text);
-    table_cell(table, "lock", COLUMN_NAME, NEED_ALWAYS, printable);
+    table_cell(table, idle ? "waits" : "contentions", COLUMN_FIGURE, NEED_USUAL,
+               figure_count(contentions).text);
+    table_cell(table, idle ? "condition, join or barrier" : "lock", COLUMN_NAME, NEED_ALWAYS,
+               printable);
     free(printable);
     free(label);
 }
@@ -120,8 +129,10 @@ static char *lock_label(const struct profile *profile, const struct lock_use *us
 static void add_lock(const struct view *view, struct table *table, const struct thread *tree,
                      struct lock *lock, uint64_t whole)
 {
+    bool idle = lock_use_is_idle(view->profile, lock->uses);
+    const char *ended_by = idle ? "woken by" : "held by";
     table_row(table, 0, view_colour(view, lock->wait_ns, whole));
-    add_cells(table, lock->wait_ns, whole, lock->contentions,
+    add_cells(table, idle, lock->wait_ns, whole, lock->contentions,
               lock_label(view->profile, lock->uses));
     qsort(lock->uses, lock->count, sizeof *lock->uses, waiters_then_longest);
     uint32_t limit = view->options->limit ? USUAL_PATHS : 0;
@@ -134,8 +145,8 @@ static void add_lock(const struct view *view, struct table *table, const struct 
         }
         char *path = view_path(view, tree, use->node);
         table_row(table, 1, NULL);
-        add_cells(table, use->wait_ns, whole, use->contentions,
-                  format_text("%s %s", use->held ? "held by" : "waited in", path));
+        add_cells(table, idle, use->wait_ns, whole, use->contentions,
+                  format_text("%s %s", use->held ? ended_by : "waited in", path));
         free(path);
     }
     if (left_out)
@@ -143,14 +154,8 @@ static void add_lock(const struct view *view, struct table *table, const struct 
                      format_text("and %u more path%s (--limit 0)", left_out, plural(left_out)));
 }
 
-void view_locks(struct view *view, struct thread *tree)
+static void print_locks(const struct view *view, const struct thread *tree, lock_list locks)
 {
-    if (!tree->locks.count) {
-        view_print(view, "No lock was contended.");
-        return;
-    }
-    use_list uses = sum_uses(view, tree);
-    lock_list locks = group_uses(&uses);
     uint64_t whole = 0;
     ARRAY_EACH(lock, locks)
         whole = add_saturating(whole, lock->wait_ns);
@@ -163,6 +168,22 @@ void view_locks(struct view *view, struct thread *tree)
         table_remark(&table, 0, format_text("and %u more (--limit 0)", locks.count - shown));
     /* Never cut: a path starts with the lock's wrappers, and what tells it apart comes late. */
     table_print(&table, view->out, 0, view->colour);
+}
+
+/* Two tables, or idle threads would hide the contention. */
+void view_locks(struct view *view, struct thread *tree)
+{
+    use_list uses = tree->locks.count ? sum_uses(view, tree) : (use_list){0};
+    lock_list locks = group_uses(view, &uses, false), idle = group_uses(view, &uses, true);
+    if (locks.count)
+        print_locks(view, tree, locks);
+    else
+        view_print(view, "No lock was contended.");
+    if (idle.count) {
+        fputc('\n', view->out);
+        print_locks(view, tree, idle);
+    }
     free(locks.items);
+    free(idle.items);
     free(uses.items);
 }

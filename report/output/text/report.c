@@ -18,7 +18,9 @@ const struct report_view report_views[] = {
     {"leaves", "Paths that call nothing", .print_tree = view_leaves},
     {"files", "Sums by source file", .print_tree = view_files},
     {"modules", "Sums by module", .print_tree = view_modules},
-    {"locks", "Contended locks", .print_tree = view_locks, .check = check_locks},
+    {"locks", "Locks and conditions, and who ended the waits", .print_tree = view_locks,
+     .check = check_locks},
+    {"io", "Files and sockets", .print_tree = view_io, .check = check_io},
     {"ranks", "Each process", .print_profile = view_ranks},
     {"traces", "The slowest traces", .print_profile = view_traces},
 };

@@ -1,7 +1,7 @@
 /* Turns a node's lock amounts into its uses of locks. */
-#include "format/locks.h"
-#include "format/control.h"
-#include "report/read/live/reading.h"
+#include "report/model/locks.h"
+#include "report/model/names.h"
+#include "report/read/live/link_cache.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,12 +21,11 @@ static text_id variable_name(struct reading *reading, const struct read_module *
 }
 
 /* A lock in a module goes by its address in the ELF file, which is the same in every process. */
-static struct lock_use identify(struct reading *reading, const struct live_amount *amount)
+struct lock_use locks_identify(struct reading *reading, const struct live_amount *amount)
 {
-    static const char *const kinds[] = {"mutex", "rwlock", "semaphore"};
-    struct lock_use use = {
-        .kind = profile_intern(reading->profile, kinds[lock_amount_type(amount->kind)]),
-        .address = amount->detail};
+    const char *kind = lock_kind_word((enum lock_type)lock_amount_type(amount->kind));
+    struct lock_use use = {.kind = profile_intern(reading->profile, kind),
+                           .address = amount->detail};
     if (amount->detail == LOCK_OTHERS) {
         use.name = profile_intern(reading->profile, "[other locks]");
     } else if (amount->module) {
@@ -45,7 +44,7 @@ static struct lock_use *find_use(struct reading *reading, uint32_t node, bool he
     enum {
         NEARBY = 256
     };
-    struct lock_use wanted = identify(reading, amount);
+    struct lock_use wanted = locks_identify(reading, amount);
     wanted.node = node;
     wanted.held = held;
     struct thread *thread = reading->thread;
@@ -68,31 +67,49 @@ static void add_to_use(struct lock_use *use, uint64_t contentions, uint64_t wait
     use->wait_ns = add_saturating(use->wait_ns, wait_ns);
 }
 
-static uint64_t recorded_ns_since(const struct reading *reading, uint64_t since)
-{
-    const struct live_control *control = &reading->live.control;
-    uint64_t end = control_recording_time(control, reading->end_ticks);
-    since = since > control->reset_at ? since : control->reset_at;
-    return end > since ? reading_ns(reading, end - since) : 0;
-}
-
 /* The thread was still in this wait when the profile ended. */
 static void add_unfinished_wait(struct reading *reading, uint32_t node,
                                 const struct live_amount *amount)
 {
-    uint64_t ns = recorded_ns_since(reading, amount->value - 1);
+    uint64_t ns = reading_recorded_ns_since(reading, amount->value - 1);
     if (process_has_times(reading->process) && reading->live.sample == SAMPLE_NONE &&
         ns > reading->remainder_wait_ns)
         ns = reading->remainder_wait_ns;
-    if (lock_amount_type(amount->kind) == LOCK_IDLE) {
-        reading_add_metric(reading, node, METRIC_COND_WAIT_NS, ns);
-        return;
-    }
+    uint64_t type = lock_amount_type(amount->kind);
     /* Time outside all functions and spans is not in the profile, so neither are its parts. */
     if (reading->placed.count > 1)
-        reading_add_metric(reading, node, METRIC_LOCK_WAIT_NS, ns);
-    reading_add_metric(reading, node, METRIC_LOCK_CONTENTIONS, 1);
-    add_to_use(find_use(reading, node, false, amount), 1, ns);
+        reading_add_metric(reading, node,
+                           lock_is_idle(type) ? METRIC_COND_WAIT_NS : METRIC_LOCK_WAIT_NS, ns);
+    reading_add_metric(reading, node, METRIC_LOCK_CONTENTIONS, !lock_is_idle(type));
+    if (type != LOCK_IDLE)
+        add_to_use(find_use(reading, node, false, amount), 1, ns);
+}
+
+/* Names a lock that is no variable after the function that waits for it at this node. */
+static text_id name_after_user(struct reading *reading, const struct thread *thread,
+                               const struct lock_use *use, const char *words)
+{
+    uint64_t name, key = use->address ^ (uint64_t)use->kind << 48;
+    if (link_cache_get(reading, key, KNOWN_LOCK_NAME, &name))
+        return (text_id)name;
+    const struct node *node = &thread->nodes.items[use->node];
+    while (node->parent != NO_NODE && symbol_wraps_locking(reading->profile, node->symbol))
+        node = &thread->nodes.items[node->parent];
+    char *function = symbol_label(reading->profile, node->symbol, NAME_SHORT);
+    char *text = format_text("[%s %s]", words, function);
+    name = known_add(reading, key, KNOWN_LOCK_NAME, profile_intern(reading->profile, text));
+    free(function);
+    free(text);
+    return (text_id)name;
+}
+
+void locks_finish_process(struct reading *reading)
+{
+    for (uint32_t held = 0; held <= 1; held++) /* A waiter gives the better name. */
+        ARRAY_EACH(thread, reading->process->threads)
+            ARRAY_EACH(use, thread->locks)
+                if (use->name == NO_TEXT && use->held == held)
+                    use->name = name_after_user(reading, thread, use, "used in");
 }
 
 void locks_read_amount(struct reading *reading, uint32_t node, const struct live_amount *amount)
@@ -102,6 +119,11 @@ void locks_read_amount(struct reading *reading, uint32_t node, const struct live
         return;
     if (figure == LOCK_BLOCKED) {
         add_unfinished_wait(reading, node, amount);
+    } else if (figure == LOCK_FIRST_USE) {
+        struct lock_use use = locks_identify(reading, amount);
+        use.node = node;
+        if (use.name == NO_TEXT && !reading->tree_was_reset)
+            name_after_user(reading, reading->thread, &use, "first used in");
     } else if (type != LOCK_IDLE && !reading->tree_was_reset) {
         bool held = figure == LOCK_HELD_WAITS || figure == LOCK_HELD_WAIT_NS;
         bool is_count = figure == LOCK_WAITS || figure == LOCK_HELD_WAITS;

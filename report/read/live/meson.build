@@ -18,4 +18,5 @@ report_sources += files(
   'timeline_events.c',
   'timeline_gather.c',
   'tree.c',
+  'wrapped.c',
 )

@@ -169,6 +169,7 @@ static void read_process(struct reading *reading, const struct file_header *head
     samples_finish_process(reading);
     timeline_finish_process(reading);
     if (!reading->failed) {
+        locks_finish_process(reading);
         tidy_threads(reading);
         add_module_warnings(reading);
     }

@@ -83,6 +83,8 @@ void reading_add_metric(struct reading *reading, uint32_t node, enum metric_id i
 
 uint64_t reading_ns(const struct reading *reading, uint64_t ticks); /* Of a length of time. */
 uint64_t reading_monotonic_ns(const struct reading *reading, uint64_t ticks);
+/* From a time on the recording clock, or a later reset, to the end of the profile. */
+uint64_t reading_recorded_ns_since(const struct reading *reading, uint64_t since);
 
 struct read_module reading_module(struct reading *reading, uint64_t module_link);
 /* The symbol of a place in a module. Without a place or a name it is `module+0xaddress`. */
@@ -90,6 +92,8 @@ uint32_t reading_symbol(struct reading *reading, const struct read_module *modul
                         const struct source_place *place, enum symbol_kind kind);
 /* Of a function, span or marker. */
 uint32_t reading_node_symbol(struct reading *reading, const struct live_node *node);
+/* A wrapped call's calling line is a tag too. */
+struct datum reading_node_tag(struct reading *reading, const struct live_node *node);
 uint32_t reading_marker(struct reading *reading, enum live_marker marker);
 /* NULL if the tree has no such node. */
 const struct placed_node *reading_placed(const struct reading *reading, uint64_t node_link);
@@ -102,10 +106,17 @@ uint32_t samples_place(struct reading *reading, const struct placed_node *parent
                        const struct live_node *node);
 /* After all nodes of a tree, before totals are summed and empty nodes removed. */
 void samples_finish_tree(struct reading *reading);
+/* The kind, name and address of the lock that an amount is about. */
+struct lock_use locks_identify(struct reading *reading, const struct live_amount *amount);
 void locks_read_amount(struct reading *reading, uint32_t node, const struct live_amount *amount);
+/* After a node's times and amounts. If it is a wrapped call, says which part of wait it is. */
+void wrapped_add_wait(struct reading *reading, uint32_t index, uint64_t link,
+                      const struct live_node *node);
 void timeline_read_tree(struct reading *reading);
 /* After all trees, also after a failure. */
 void samples_finish_process(struct reading *reading);
 void timeline_finish_process(struct reading *reading);
+/* After all trees. Names the locks that are no variables. */
+void locks_finish_process(struct reading *reading);
 
 #endif

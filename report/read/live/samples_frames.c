@@ -132,8 +132,10 @@ void samples_place_frame(struct reading *reading, uint32_t parent,
                          const struct sampled_frame *frame, struct sample_site *site)
 {
     struct inline_chain chain;
-    read_chain(reading, frame, &chain);
     site->node = parent;
+    if (parent != NO_NODE && symbol_of(reading, parent)->kind == SYMBOL_WRAPPED)
+        return; /* It is a leaf: the library's own frames would only repeat its name. */
+    read_chain(reading, frame, &chain);
     for (size_t i = parent == NO_NODE; i < chain.count; i++)
         if (is_profilers_own(&chain.places[i]))
             chain.count = i;

@@ -1,4 +1,5 @@
 /* From a live file's modules, addresses and sites to the model's symbols. */
+#include "format/wrapped.h"
 #include "report/read/live/link_cache.h"
 
 #define TREEPROF_DISABLE
@@ -103,11 +104,15 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
     if (!link_cache_get(reading, site_link, KNOWN_SITE, &packed)) {
         struct live_site site;
         reading_record(reading, LIVE_SITES, site_link, &site, sizeof site);
-        struct symbol symbol = {.name = reading_text(reading, site.name),
-                                .module = module_path(reading, site.module),
-                                .file = site_file(reading, &site),
-                                .line = site.line,
-                                .kind = SYMBOL_SPAN};
+        struct symbol symbol = {.name = reading_text(reading, site.name), .kind = SYMBOL_SPAN};
+        if (site.flags & LIVE_SITE_WRAPPED) {
+            symbol.kind = SYMBOL_WRAPPED;
+            symbol.module = reading_text(reading, site.file);
+        } else {
+            symbol.module = module_path(reading, site.module);
+            symbol.file = site_file(reading, &site);
+            symbol.line = site.line;
+        }
         symbol.name = symbol.name ? symbol.name : profile_intern(reading->profile, "");
         packed = (uint64_t)profile_intern_symbol(reading->profile, &symbol) << 1 |
                  !!(site.flags & TREEPROF_SITE_FUNCTION);

@@ -2,6 +2,7 @@
 #include "report/read/live/tree.h"
 
 #include "format/latency.h"
+#include "report/model/metric.h"
 #include "report/read/live/link_cache.h"
 
 enum {
@@ -60,12 +61,22 @@ static void read_amounts(struct reading *reading, uint32_t index, uint64_t link)
         } else if (amount.kind == LIVE_AMOUNT_LATENCY && amount.detail < LATENCY_BUCKETS) {
             thread_add_amount(reading->thread, index, AMOUNT_LATENCY, (text_id)amount.detail,
                               amount.value);
+        } else if (amount.kind - LIVE_AMOUNT_FILE < FILE_FIGURES && amount.name) {
+            thread_add_amount(reading->thread, index,
+                              AMOUNT_FILE + (amount.kind - LIVE_AMOUNT_FILE),
+                              reading_text(reading, amount.name), amount.value);
         } else if (amount.kind <= LIVE_AMOUNT_METRIC && amount.name) {
             text_id key = reading_text(reading, amount.name);
             bool is_metric = amount.kind == LIVE_AMOUNT_METRIC;
             if (is_metric && reading->process->metrics.count < 256)
                 process_add_metric(reading->profile, reading->process,
                                    profile_text(reading->profile, key));
+            const struct node *node = node_at(reading, index);
+            uint64_t cpu_ns = node->self_wall_ns - node->self_wait_ns;
+            /* A whole tick may have fallen on a path that ran for less. */
+            if (is_metric && amount.value > cpu_ns &&
+                metric_info(profile_text(reading->profile, key))->is_sampled_cpu)
+                amount.value = cpu_ns;
             thread_add_amount(reading->thread, index, is_metric ? AMOUNT_METRIC : AMOUNT_COUNTER,
                               key, amount.value);
         }
@@ -134,7 +145,7 @@ static uint32_t place_span(struct reading *reading, const struct placed_node *pa
 static uint32_t place(struct reading *reading, const struct placed_node *parent,
                       struct live_node *live)
 {
-    struct datum tag = reading_datum(reading, live_key_tag_type(live->key), live->tag);
+    struct datum tag = reading_node_tag(reading, live);
     enum live_node_kind kind = live_key_kind(live->key);
     if (kind == LIVE_NODE_SPAN || kind == LIVE_NODE_UNTIMED)
         return place_span(reading, parent, live, tag);
@@ -265,6 +276,7 @@ static bool read_node(struct reading *reading, uint64_t link, struct live_node *
     if (live->amounts || reading->tree_was_reset)
         read_amounts(reading, placed.node, amounts);
     read_records(reading, placed.node, live);
+    wrapped_add_wait(reading, placed.node, link, live);
     if (remainder && remainder->ticks && placed.charged != NO_NODE) {
         if (suspended)
             add_suspended(reading, placed.node, remainder->ticks);

@@ -115,7 +115,7 @@ static void read_symbols(struct reader *reader)
                                 .line = record.line,
                                 .kind = record.kind,
                                 .address = record.address};
-        if (check(reader, record.kind <= SYMBOL_MARKER, "a symbol has an unknown kind"))
+        if (check(reader, record.kind < SYMBOL_KINDS, "a symbol has an unknown kind"))
             *ARRAY_ADD(reader->symbols) = profile_intern_symbol(reader->profile, &symbol);
     }
 }
@@ -232,7 +232,7 @@ static void read_amounts(struct reader *reader, struct thread *thread, uint32_t 
     uint32_t last_node = 0;
     struct sealed_value record;
     while (count-- && NEXT(reader, SEALED_AMOUNTS, record)) {
-        if (record.kind > AMOUNT_LATENCY || !has_node(reader, thread, record.node) ||
+        if (record.kind >= AMOUNT_KINDS || !has_node(reader, thread, record.node) ||
             !check(reader, record.node >= last_node, "amounts are out of order"))
             continue;
         if (record.kind == AMOUNT_LATENCY)

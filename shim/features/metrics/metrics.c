@@ -15,7 +15,7 @@ enum {
 };
 
 #define SOURCE_OF(name, word, ...) &word##_source,
-static const struct metric_source *const sources[WITH_WORDS] = {WITH_TABLE(SOURCE_OF)};
+const struct metric_source *const metric_sources[WITH_WORDS] = {WITH_TABLE(SOURCE_OF)};
 
 uint32_t metrics_recorded;
 struct live_string *metric_names[METRIC_IDS];
@@ -74,7 +74,7 @@ static uint32_t without_timed_sources(uint32_t with)
     char text[80];
     struct builder list = builder_on(text, sizeof text);
     for (int row = 0; row < WITH_WORDS; row++) {
-        if (with >> row & 1 && sources[row]->needs_timed_calls) {
+        if (with >> row & 1 && metric_sources[row]->needs_timed_calls) {
             BUILDER_ADD_ALL(&list, list.length ? "," : "--with ", with_words[row].word);
             with &= ~(1U << row);
         }
@@ -121,7 +121,7 @@ static void process_started(void)
     if (!thread_times_calls())
         with = without_timed_sources(with);
     for (int row = 0; row < WITH_WORDS; row++) {
-        const struct metric_source *source = sources[row];
+        const struct metric_source *source = metric_sources[row];
         if (!(with >> row & 1) ||
             (with_words[row].library && !wrappers_work(&with_words[row], source->wrapped)) ||
             !source->declare())
@@ -187,6 +187,7 @@ static void thread_started(struct thread *thread)
         thread->metrics = metrics;
     }
     release(metrics);
+    metrics->off_cpu_at = 0;
     for (size_t i = 0; i < sizeof metrics->amounts / sizeof *metrics->amounts; i++)
         metrics->amounts[i].node = NULL;
     EACH_SOURCE_WITH(thread_started)
@@ -196,8 +197,17 @@ static void thread_started(struct thread *thread)
 
 static void thread_ended(struct thread *thread)
 {
+    if (!thread->metrics)
+        return;
+    EACH_SOURCE_WITH(thread_ended)
+        (*source)->thread_ended(thread);
+    release(thread->metrics);
+}
+
+static void jumped(struct thread *thread, uintptr_t sp)
+{
     if (thread->metrics)
-        release(thread->metrics);
+        waits_jumped(thread, sp);
 }
 
 /* Charges `from` with what the kernel has counted. The time that this takes falls to `to`. */
@@ -241,7 +251,7 @@ static bool wanted(const struct options *options)
 static bool follows_calls(const struct options *options)
 {
     for (int row = 0; row < WITH_WORDS; row++)
-        if (options->with >> row & 1 && (sources[row]->left || sources[row]->closed))
+        if (options->with >> row & 1 && (metric_sources[row]->left || metric_sources[row]->closed))
             return thread_times_calls();
     return false;
 }
@@ -253,6 +263,7 @@ const struct feature metrics_feature = {
     .thread_ended = thread_ended,
     .resumed = discard_counts,
     .gap = charge_gap,
+    .jumped = jumped,
     .follows_calls = follows_calls,
     .opened = opened,
     .closed = closed,

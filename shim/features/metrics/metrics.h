@@ -5,8 +5,8 @@
 #ifndef SHIM_FEATURES_METRICS_METRICS_H
 #define SHIM_FEATURES_METRICS_METRICS_H
 
-#include "format/locks.h"
-#include "format/metrics.h"
+#include "format/control.h"
+#include "internal/wrapped_call.h"
 #include "shim/core/thread.h"
 #include "shim/file/state.h"
 #include "shim/os/descriptor.h"
@@ -23,7 +23,7 @@ enum usage_count {
 /* The kernel's figures for the thread, as last read. */
 struct usage {
     uint64_t counts[USAGE_COUNTS];
-    uint64_t queue_ns;
+    uint64_t queue_ns, ticked_ns, system_ns;
     uint64_t switches_at_queue; /* Run-queue time can't grow without another switch. */
     uint64_t early_queue_ns;    /* Already read, but part of the next gap's wait. */
     bool knows_queue;
@@ -40,11 +40,13 @@ struct counters {
 /* The blocking call that the thread is in. */
 struct wait {
     struct live_node *node; /* NULL if it is not recorded. */
-    const void *lock;
+    const void *lock;       /* NULL if it is in none. */
+    uintptr_t sp;           /* The wrapper's. */
     struct waiter_slot *slot;
     struct live_amount *blocked;
     uint64_t since; /* On the recording clock. */
     enum lock_type type;
+    struct holder_wait on_arrival; /* At a barrier: what the others had waited. */
 };
 
 enum {
@@ -61,9 +63,12 @@ struct thread_metrics {
     uint64_t resets_seen;
     /* The fraction of the current gap that was not recorded, with SHARE_BITS binary places. */
     uint64_t unrecorded_share;
+    /* For wrapped calls, where the hooks read no clock. */
+    uint64_t off_cpu_at, off_cpu_ns, charged_wait_ns;
     struct usage usage;
     struct counters counters;
     struct wait wait;
+    struct cached_file *files; /* NULL without --with io. */
     /* Saves searching a node's list of amounts, which histograms and locks make long. */
     struct cached_amount {
         const struct live_node *node;
@@ -78,6 +83,7 @@ struct metric_source {
     /* At the start of each profile. Declares its metrics, or warns and returns false. */
     bool (*declare)(void);
     void (*thread_started)(struct thread *thread);
+    void (*thread_ended)(struct thread *thread);
     /* The thread has ended, or is a parent's after fork. May be called again. */
     void (*release)(struct thread_metrics *metrics);
     /*
@@ -91,10 +97,19 @@ struct metric_source {
      */
     bool (*left)(struct thread *thread, struct live_node *node, bool just_charged);
     void (*closed)(struct thread *thread, struct frame *frame, uint64_t now);
+    /* Before the leaf of one of its wrapped calls is opened. `sp` is the wrapper's. */
+    void (*call_began)(struct thread *thread, struct wrapped_call *call, uintptr_t sp);
+    /*
+     * After the leaf is closed; `ticks` is its recorded length. `leaf` is NULL if the call has
+     * none, or nothing is being recorded. Not called if a jump or unwinding leaves the call.
+     */
+    void (*call_ended)(struct thread *thread, struct wrapped_call *call, struct live_node *leaf,
+                       uint64_t ticks);
 };
 
 #define METRIC_SOURCE(name, word, ...) extern const struct metric_source word##_source;
 WITH_TABLE(METRIC_SOURCE)
+extern HIDDEN const struct metric_source *const metric_sources[WITH_WORDS];
 
 /* The enum with_flag flags that were asked for and can be recorded. */
 extern HIDDEN uint32_t metrics_recorded;
@@ -168,5 +183,17 @@ static inline uint64_t recorded_part(const struct thread *thread, uint64_t count
     return count -
            (uint64_t)(((__uint128_t)count * share + (1ULL << (SHARE_BITS - 1))) >> SHARE_BITS);
 }
+
+/* From a time on the recording clock, or a later reset, to a time on the tick clock. */
+ALWAYS_INLINE uint64_t recorded_ticks_since(const struct thread *thread, uint64_t since,
+                                            uint64_t now)
+{
+    uint64_t until = control_recording_time(&thread->control, now);
+    since = since > thread->control.reset_at ? since : thread->control.reset_at;
+    return until > since ? until - since : 0;
+}
+
+/* Ends the thread's wait for a lock if a jump to `sp` leaves it, and says whether it did. */
+bool waits_jumped(struct thread *thread, uintptr_t sp);
 
 #endif

@@ -1,5 +1,6 @@
 /* `sched` and `faults`: what the kernel counts for every thread. */
 #include "shim/features/metrics/metrics.h"
+#include "shim/os/clock.h"
 #include "shim/os/task.h"
 
 #include <sys/resource.h>
@@ -33,6 +34,7 @@ static bool declare_sched(void)
                     NULL, NULL);
     metric_declare(METRIC_SWITCHES_VOLUNTARY);
     metric_declare(METRIC_SWITCHES_INVOLUNTARY);
+    metric_declare(METRIC_SYSTEM_NS);
     return true;
 }
 
@@ -74,10 +76,34 @@ static uint64_t new_queue_ns(struct thread *thread, struct usage *usage)
     return knew && usage->knows_queue ? usage->queue_ns - before : 0;
 }
 
+/*
+ * These two clocks advance by a whole scheduler tick when one finds the thread running. getrusage
+ * smooths them by the thread's ratio so far, which would spread system time over every path.
+ */
+static void charge_system_time(struct thread *thread, struct live_node *node)
+{
+    enum {
+        THREAD_USER_AND_SYSTEM_CLOCK = -4,
+        THREAD_USER_CLOCK = -3
+    };
+    struct usage *usage = &metrics_of(thread)->usage;
+    uint64_t ticked_ns = clock_ns(THREAD_USER_AND_SYSTEM_CLOCK);
+    if (ticked_ns == usage->ticked_ns)
+        return;
+    usage->ticked_ns = ticked_ns;
+    uint64_t user_ns = clock_ns(THREAD_USER_CLOCK);
+    if (ticked_ns <= user_ns + usage->system_ns)
+        return;
+    metric_add(thread, node, METRIC_SYSTEM_NS,
+               recorded_part(thread, ticked_ns - user_ns - usage->system_ns));
+    usage->system_ns = ticked_ns - user_ns;
+}
+
 static uint64_t sched_gap(struct thread *thread, struct live_node *node, uint64_t wait_ns)
 {
     node = is_outside(node) ? NULL : node;
     charge_counts(thread, node);
+    charge_system_time(thread, node);
     if (!metric_names[METRIC_QUEUE_NS])
         return 0;
     struct usage *usage = &metrics_of(thread)->usage;

@@ -1,5 +1,5 @@
 /* Mutexes, read-write locks and semaphores. Each is tried first: only a wait reaches the shim. */
-#include "shim/preload/locks/next.h"
+#include "shim/preload/locks/locks.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -23,11 +23,14 @@ ALWAYS_INLINE enum attempt attempt_from(int error)
     return likely(error == 0) ? TAKEN : error == EBUSY ? BUSY : UNTRIED;
 }
 
-/* A trylock that fails can change the special kinds: it leaves an unrecoverable one locked. */
+/*
+ * Tries with the next function, since a sanitizer in front must not see the lock taken twice.
+ * A trylock that fails can change the special kinds: it leaves an unrecoverable one locked.
+ */
 ALWAYS_INLINE enum attempt try_mutex(pthread_mutex_t *mutex)
 {
     if (likely(!(LOAD(mutex->__data.__kind) & MUTEX_SPECIAL_KINDS)))
-        return attempt_from(next()->pthread_mutex_trylock(mutex));
+        return attempt_from(NEXT(pthread_mutex_trylock)(mutex));
     int owner = LOAD(mutex->__data.__owner);
     return owner > 0 && owner <= MUTEX_LAST_OWNER && owner != gettid() ? BUSY : UNTRIED;
 }
@@ -55,33 +58,18 @@ static bool was_contended_in_c11(int result)
 }
 
 /* The body of a wrapper. Both pthreads and C11 return 0 for success. */
-#define RETURN_ACQUIRED(type, lock, attempted, call, contended) \
-    do {                                                        \
-        enum attempt attempt = (attempted);                     \
-        if (likely(attempt == TAKEN))                           \
-            return 0;                                           \
-        if (attempt == BUSY)                                    \
-            wait_begin(type, lock);                             \
-        int result = next()->call;                              \
-        if (attempt == BUSY)                                    \
-            wait_end(contended(result));                        \
-        return result;                                          \
-    } while (0)
-
-#define RETURN_RELEASED(type, lock, call)                                    \
-    do {                                                                     \
-        if (likely(!may_have_waiters(lock)))                                 \
-            return next()->call;                                             \
-        struct holder_wait caused = treeprof_private_take_holder_wait(lock); \
-        int result = next()->call;                                           \
-        if (caused.waiters && result == 0)                                   \
-            treeprof_private_record_holder_wait(type, lock, caused);         \
-        return result;                                                       \
+#define RETURN_ACQUIRED(type, lock, attempted, real_call, contended)                           \
+    do {                                                                                       \
+        enum attempt attempt = (attempted);                                                    \
+        if (likely(attempt == TAKEN))                                                          \
+            return 0;                                                                          \
+        return attempt == BUSY ? WAIT(type, lock, real_call, contended(result)) : (real_call); \
     } while (0)
 
 static int wrap_mutex_lock(pthread_mutex_t *mutex)
 {
-    RETURN_ACQUIRED(LOCK_MUTEX, mutex, try_mutex(mutex), pthread_mutex_lock(mutex), was_contended);
+    RETURN_ACQUIRED(LOCK_MUTEX, mutex, try_mutex(mutex), NEXT(pthread_mutex_lock)(mutex),
+                    was_contended);
 }
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex) __attribute__((alias("wrap_mutex_lock")));
@@ -91,63 +79,64 @@ const struct wrapped treeprof_private_mutex_lock = {
 
 EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline)
 {
-    RETURN_ACQUIRED(LOCK_MUTEX, mutex, try_mutex(mutex), pthread_mutex_timedlock(mutex, deadline),
-                    was_contended);
+    RETURN_ACQUIRED(LOCK_MUTEX, mutex, try_mutex(mutex),
+                    NEXT(pthread_mutex_timedlock)(mutex, deadline), was_contended);
 }
 
 EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
                                    const struct timespec *deadline)
 {
     RETURN_ACQUIRED(LOCK_MUTEX, mutex, is_lock_clock(clock) ? try_mutex(mutex) : UNTRIED,
-                    pthread_mutex_clocklock(mutex, clock, deadline), was_contended);
+                    NEXT(pthread_mutex_clocklock)(mutex, clock, deadline), was_contended);
 }
 
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    RETURN_RELEASED(LOCK_MUTEX, mutex, pthread_mutex_unlock(mutex));
+    RETURN_RELEASED(LOCK_MUTEX, mutex, WAKE_RELEASE, NEXT(pthread_mutex_unlock)(mutex));
 }
 
 /* glibc's mtx_t is a pthread_mutex_t, but its functions don't pass through the wrappers above. */
 EXPORT int mtx_lock(mtx_t *mutex)
 {
-    RETURN_ACQUIRED(LOCK_MUTEX, mutex, try_mutex((pthread_mutex_t *)mutex), mtx_lock(mutex),
+    RETURN_ACQUIRED(LOCK_MUTEX, mutex, try_mutex((pthread_mutex_t *)mutex), NEXT(mtx_lock)(mutex),
                     was_contended_in_c11);
 }
 
 EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline)
 {
     RETURN_ACQUIRED(LOCK_MUTEX, mutex, try_mutex((pthread_mutex_t *)mutex),
-                    mtx_timedlock(mutex, deadline), was_contended_in_c11);
+                    NEXT(mtx_timedlock)(mutex, deadline), was_contended_in_c11);
 }
 
 EXPORT int mtx_unlock(mtx_t *mutex)
 {
-    RETURN_RELEASED(LOCK_MUTEX, mutex, mtx_unlock(mutex));
+    RETURN_RELEASED(LOCK_MUTEX, mutex, WAKE_RELEASE, NEXT(mtx_unlock)(mutex));
 }
 
 /* `way` is rd or wr. */
-#define RWLOCK_WRAPPERS(way)                                                                      \
-    static enum attempt try_##way(pthread_rwlock_t *rwlock, bool valid)                           \
-    {                                                                                             \
-        return valid ? attempt_from(next()->pthread_rwlock_try##way##lock(rwlock)) : UNTRIED;     \
-    }                                                                                             \
-    EXPORT int pthread_rwlock_##way##lock(pthread_rwlock_t *rwlock)                               \
-    {                                                                                             \
-        RETURN_ACQUIRED(LOCK_RWLOCK, rwlock, try_##way(rwlock, true),                             \
-                        pthread_rwlock_##way##lock(rwlock), was_contended);                       \
-    }                                                                                             \
-    EXPORT int pthread_rwlock_timed##way##lock(pthread_rwlock_t *rwlock,                          \
-                                               const struct timespec *deadline)                   \
-    {                                                                                             \
-        RETURN_ACQUIRED(LOCK_RWLOCK, rwlock,                                                      \
-                        try_##way(rwlock, is_deadline(CLOCK_REALTIME, deadline)),                 \
-                        pthread_rwlock_timed##way##lock(rwlock, deadline), was_contended);        \
-    }                                                                                             \
-    EXPORT int pthread_rwlock_clock##way##lock(pthread_rwlock_t *rwlock, clockid_t clock,         \
-                                               const struct timespec *deadline)                   \
-    {                                                                                             \
-        RETURN_ACQUIRED(LOCK_RWLOCK, rwlock, try_##way(rwlock, is_deadline(clock, deadline)),     \
-                        pthread_rwlock_clock##way##lock(rwlock, clock, deadline), was_contended); \
+#define RWLOCK_WRAPPERS(way)                                                                     \
+    static enum attempt try_##way(pthread_rwlock_t *rwlock, bool valid)                          \
+    {                                                                                            \
+        return valid ? attempt_from(NEXT(pthread_rwlock_try##way##lock)(rwlock)) : UNTRIED;      \
+    }                                                                                            \
+    EXPORT int pthread_rwlock_##way##lock(pthread_rwlock_t *rwlock)                              \
+    {                                                                                            \
+        RETURN_ACQUIRED(LOCK_RWLOCK, rwlock, try_##way(rwlock, true),                            \
+                        NEXT(pthread_rwlock_##way##lock)(rwlock), was_contended);                \
+    }                                                                                            \
+    EXPORT int pthread_rwlock_timed##way##lock(pthread_rwlock_t *rwlock,                         \
+                                               const struct timespec *deadline)                  \
+    {                                                                                            \
+        RETURN_ACQUIRED(LOCK_RWLOCK, rwlock,                                                     \
+                        try_##way(rwlock, is_deadline(CLOCK_REALTIME, deadline)),                \
+                        NEXT(pthread_rwlock_timed##way##lock)(rwlock, deadline), was_contended); \
+    }                                                                                            \
+    EXPORT int pthread_rwlock_clock##way##lock(pthread_rwlock_t *rwlock, clockid_t clock,        \
+                                               const struct timespec *deadline)                  \
+    {                                                                                            \
+        RETURN_ACQUIRED(LOCK_RWLOCK, rwlock, try_##way(rwlock, is_deadline(clock, deadline)),    \
+                        NEXT(pthread_rwlock_clock##way##lock)(rwlock, clock, deadline),          \
+                        was_contended);                                                          \
     }
 
 RWLOCK_WRAPPERS(rd)
@@ -155,13 +144,13 @@ RWLOCK_WRAPPERS(wr)
 
 EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
 {
-    RETURN_RELEASED(LOCK_RWLOCK, rwlock, pthread_rwlock_unlock(rwlock));
+    RETURN_RELEASED(LOCK_RWLOCK, rwlock, WAKE_RELEASE, NEXT(pthread_rwlock_unlock)(rwlock));
 }
 
 static bool try_semaphore(sem_t *semaphore)
 {
     int saved_errno = errno;
-    bool taken = next()->sem_trywait(semaphore) == 0;
+    bool taken = NEXT(sem_trywait)(semaphore) == 0;
     errno = saved_errno;
     return taken;
 }
@@ -171,30 +160,29 @@ EXPORT int sem_wait(sem_t *semaphore)
     pthread_testcancel(); /* As the real one does, even if it need not wait. */
     if (try_semaphore(semaphore))
         return 0;
-    return LEAVABLE_WAIT(LOCK_SEMAPHORE, semaphore, next()->sem_wait(semaphore));
+    return WAIT(LOCK_SEMAPHORE, semaphore, NEXT(sem_wait)(semaphore), true);
 }
 
 EXPORT int sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
 {
     if (!is_deadline(CLOCK_REALTIME, deadline))
-        return next()->sem_timedwait(semaphore, deadline);
+        return NEXT(sem_timedwait)(semaphore, deadline);
     pthread_testcancel();
     if (try_semaphore(semaphore))
         return 0;
-    return LEAVABLE_WAIT(LOCK_SEMAPHORE, semaphore, next()->sem_timedwait(semaphore, deadline));
+    return WAIT(LOCK_SEMAPHORE, semaphore, NEXT(sem_timedwait)(semaphore, deadline), true);
 }
 
 EXPORT int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *deadline)
 {
     if (!is_deadline(clock, deadline))
-        return next()->sem_clockwait(semaphore, clock, deadline);
+        return NEXT(sem_clockwait)(semaphore, clock, deadline);
     if (try_semaphore(semaphore))
         return 0;
-    return LEAVABLE_WAIT(LOCK_SEMAPHORE, semaphore,
-                         next()->sem_clockwait(semaphore, clock, deadline));
+    return WAIT(LOCK_SEMAPHORE, semaphore, NEXT(sem_clockwait)(semaphore, clock, deadline), true);
 }
 
 EXPORT int sem_post(sem_t *semaphore)
 {
-    RETURN_RELEASED(LOCK_SEMAPHORE, semaphore, sem_post(semaphore));
+    RETURN_RELEASED(LOCK_SEMAPHORE, semaphore, WAKE_RELEASE, NEXT(sem_post)(semaphore));
 }

@@ -100,7 +100,7 @@ def test_each_cause_of_time_is_on_its_path() -> None:
 
 def test_only_what_was_asked_for_is_recorded() -> None:
     assert set(measure("costs.c", "sched").profile.find("main").metrics) == {
-        "queue_ns", "switches_voluntary", "switches_involuntary"}
+        "queue_ns", "switches_voluntary", "switches_involuntary", "system_ns"}
 
 
 @pytest.mark.parametrize("settings, cause", [({"mode": "count"}, "count mode"),

@@ -1,0 +1,24 @@
+/* What libtreeprof-io.so and the shim know of each other, besides internal/wrapped_call.h. */
+#ifndef INTERNAL_IO_CALLS_H
+#define INTERNAL_IO_CALLS_H
+
+#include "internal/wrappers.h"
+
+/* wrapped_function.kind: what a call does with wrapped_call.fd. */
+enum io_kind {
+    IO_HAS_NO_FILE,
+    IO_USES, /* Also a call that opens it. */
+    IO_READS,
+    IO_WRITES,
+    IO_COPIES,  /* To `fd`, from `source_fd`. */
+    IO_ACCEPTS, /* `result` is the new connection. */
+    IO_CLOSES
+};
+
+extern SHARED const struct wrapped treeprof_private_io;
+extern SHARED bool treeprof_private_misses_stdio;
+
+/* These descriptors may now stand for other files. */
+SHARED void treeprof_private_forget_descriptors(unsigned first, unsigned last);
+
+#endif

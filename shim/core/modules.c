@@ -101,7 +101,8 @@ static bool is_record_of(const struct live_module *module, const struct loaded_m
 
 static void set_unloaded(struct live_module *module, bool unloaded)
 {
-    if (__atomic_exchange_n(&module->unloaded, unloaded, __ATOMIC_ACQ_REL) == unloaded)
+    if (LOAD(module->unloaded) == unloaded ||
+        __atomic_exchange_n(&module->unloaded, unloaded, __ATOMIC_ACQ_REL) == unloaded)
         return;
     if (unloaded)
         adaptive_forget_module(module);
@@ -185,6 +186,8 @@ void modules_after_unload(void)
     for (struct live_module *module = process_has_profile() ? LOAD(modules) : NULL; module;
          module = module->next) {
         struct dl_find_object object;
+        if (LOAD(module->unloaded))
+            continue;
         if (_dl_find_object((void *)module->start, &object) != 0 ||
             (uintptr_t)object.dlfo_map_start > module->start)
             set_unloaded(module, true);

@@ -1,4 +1,5 @@
 """What the timeline adds to a call, and how much room a kept call takes."""
+import shutil
 import signal
 from typing import Iterator
 
@@ -8,12 +9,14 @@ from support import compile_program, preload_variables, record, require_tool
 
 CALLS = 900_000  # Under the default cap.
 REPEATS = 15
+LIBRARIES = 2000
 
 
 def rows() -> Iterator[Row]:
     yield from per_call()
     yield from start()
     yield from size()
+    yield from helper()
 
 
 def per_call() -> Iterator[Row]:
@@ -55,3 +58,19 @@ def size() -> Iterator[Row]:
     live = record(program, "killed", pairs, timeline=1, status=-signal.SIGKILL).file
     yield Row("A kept call, while recording", live.stat().st_blocks * 512 / CALLS, "bytes",
               at_most=40)
+
+
+def helper() -> Iterator[Row]:
+    """What the round trips to the helper process cost the program."""
+    program = compile_program("bench/round_trips.c")
+    library = compile_program("shim/timeline/plugin.c", shared=True)
+    for number in range(LIBRARIES):
+        shutil.copy(library, f"plugin{number}.so")
+    plain = preload_variables(output="trips.treeprof")
+    traced = {**plain, "TREEPROF_TRACE": "plugin_run"}
+    ns = best_seconds({"trace": self_timed(program, "traces", 2000, env=plain),
+                       "few": self_timed(program, "libraries", LIBRARIES // 10, env=traced),
+                       "many": self_timed(program, "libraries", LIBRARIES, env=traced)}, 3)
+    yield Row("A trace of 11 calls for `treeprof_on_trace`", ns["trace"] / 1000, "us")
+    yield Row(f"`--trace`, per library: {LIBRARIES:,} against a tenth as many",
+              ns["many"] / ns["few"], at_most=2)

@@ -235,7 +235,7 @@ static bool run_common_entry(struct frame_program *program, uintptr_t entry)
     struct unwind_input *input = &program->input;
     uint32_t link = open_entry(input, entry);
     uint64_t version = unwind_read(input, 1);
-    char letters[LONGEST_AUGMENTATION + 1];
+    char letters[LONGEST_AUGMENTATION + 1] = "";
     size_t count = 0;
     while ((letters[count] = (char)unwind_read(input, 1)))
         if (count++ == LONGEST_AUGMENTATION)

@@ -8,8 +8,7 @@
 
 /* With each new profile file. False without memory. */
 bool notes_start(void);
-/* Adds metadata, a warning or a metric's name to the profile. `value` may be NULL. False if there
- * is no room. */
+/* Adds metadata, a warning or a metric's name. `value` may be NULL. False if there is no room. */
 bool note_add(enum live_note_kind kind, const char *key, const char *value);
 bool note_add_strings(enum live_note_kind kind, struct live_string *key, struct live_string *value);
 

@@ -11,8 +11,7 @@ enum {
 };
 
 struct clock {
-    /* Between two events that are closer than this, the thread is taken to have stayed on the CPU.
-     */
+    /* Between events that are closer than this, the thread is taken to have kept its CPU. */
     uint64_t gap_ticks;
     uint64_t ns_per_tick, ticks_per_ns; /* 32.32 fixed point: the shim uses no floating point. */
     enum live_clock kind;

@@ -10,8 +10,7 @@
 #include <elf.h>
 #include <limits.h>
 
-/* Set by the loader to where the kernel put argc, then argv, the environment and the auxiliary
- * vector. */
+/* Points at argc, which argv, the environment and the auxiliary vector follow. */
 extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
 extern char **environ;
 

@@ -12,8 +12,7 @@ void blocked_start(void);
 struct live_blocked *blocked_find(struct live_tree *tree, const struct sample_stack *stack);
 void blocked_add(struct live_blocked *blocked, uint64_t ticks);
 
-/* For an ending thread, once it is unwatched: its tree may be merged, and only nodes survive that.
- */
+/* For an ending thread, once it is unwatched: only nodes survive the merging of its tree. */
 void blocked_move_into_tree(struct track *track, struct sample_stack *scratch);
 /* For a tree that is reused by another thread. */
 void blocked_discard(struct live_tree *tree);

@@ -29,8 +29,8 @@ static void print_help(FILE *out)
     fputs("Usage: treeprof COMMAND [OPTIONS] [ARGUMENTS]\n\n"
           "A call-tree profiler for C and C++: exact counts, and wall, CPU and wait time.\n\n"
           "Examples:\n"
-          "  cc -O2 $(treeprof flags) app.c -o app\n"
-          "  treeprof run -- ./app\n"
+          "  cc -O2 $(treeprof flags --lean) app.c -o app\n"
+          "  treeprof run --mode adaptive -- ./app\n"
           "  treeprof report\n"
           "  treeprof export --format html -o app.html\n\n"
           "Commands:\n",

@@ -17,6 +17,7 @@ CASES = [
     ("calls", "--with perf:task-clock", 200_000),
     ("allocations", "--with alloc", 4_000_000),
     ("locks", "--with locks", 2_000_000),
+    ("writes", "--with io", 1_000_000),
     ("span", "", 4_000_000),
     ("span", "--timeline", 2_000_000),
     *((form, "", 4_000_000) for form in ("integer_tag", "string_tag", "late_tag", "count_only",

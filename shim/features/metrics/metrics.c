@@ -210,9 +210,8 @@ static void jumped(struct thread *thread, uintptr_t sp)
         waits_jumped(thread, sp);
 }
 
-/* Charges `from` with what the kernel has counted. The time that this takes falls to `to`. */
-static void charge_at_call(struct thread *thread, struct live_node *from, struct live_node *to,
-                           uint64_t now)
+/* Charges `from` with what the kernel has counted. */
+static void charge_at_call(struct thread *thread, struct live_node *from, uint64_t now)
 {
     struct thread_metrics *metrics = thread->metrics;
     bool just_charged = (int64_t)(now - metrics->charged_at) < (int64_t)shortest_fault_ticks;
@@ -221,16 +220,13 @@ static void charge_at_call(struct thread *thread, struct live_node *from, struct
         asked_kernel |= (*source)->left(thread, from, just_charged);
     metrics->charged_by_gap = false;
     metrics->charged_at = asked_kernel ? clock_ticks() : now;
-    /* A much longer time means that the thread was preempted, which is not overhead. */
-    if (to && metrics->charged_at - now < 8 * tick_clock.gap_ticks)
-        to->slow_ticks += metrics->charged_at - now;
 }
 
 static void opened(struct thread *thread, struct frame *frame, uint64_t now)
 {
     bool inherited = frame_flags(frame) & (FRAME_UNCOUNTED | FRAME_PARTIAL);
     if (reads_at_calls && thread->metrics && !inherited)
-        charge_at_call(thread, frame[-1].node, frame->node, now);
+        charge_at_call(thread, frame[-1].node, now);
 }
 
 static void closed(struct thread *thread, struct frame *frame, uint64_t now)
@@ -238,7 +234,7 @@ static void closed(struct thread *thread, struct frame *frame, uint64_t now)
     if (!thread->metrics)
         return;
     if (reads_at_calls)
-        charge_at_call(thread, frame->node, frame[-1].node, now);
+        charge_at_call(thread, frame->node, now);
     EACH_SOURCE_WITH(closed)
         (*source)->closed(thread, frame, now);
 }

@@ -10,8 +10,10 @@
 /* Counted by the shim. Live files store these by position, so add rows only at the end. */
 #define LIVE_DROPPED_TABLE(X)                                                                      \
     X(SIGNAL_CALLS, "signal_calls",                                                                \
-      "{call|calls} in signal handlers that interrupted a hook {was|were} not recorded")           \
-    X(VFORK_CALLS, "vfork_calls", "{call|calls} between vfork and exec {was|were} not recorded")   \
+      "{call|calls} in signal handlers that interrupted treeprof {was|were} not recorded")         \
+    X(VFORK_CALLS, "vfork_calls",                                                                  \
+      "{call|calls} in a child of vfork or clone that shared its parent's memory "                 \
+      "{was|were} not recorded")                                                                   \
     X(REPAIRED_FRAMES, "repaired_frames",                                                          \
       "{call was|calls were} left by a jump that treeprof did not see, and closed later")          \
     X(UNMATCHED_EXITS, "unmatched_exits",                                                          \

@@ -219,6 +219,7 @@ struct live_tree {
     char name[LIVE_NAME_SIZE];
     /* Where hooks read no clock: when the latest wrapped call began, on the recording clock. */
     uint64_t call_since;
+    uint64_t copied_by_child; /* Used by a fork in a signal handler. */
 };
 
 /* Written by any thread or process, through format/control.h. */
@@ -246,6 +247,16 @@ enum live_process_state {
 enum {
     LIVE_BOOT_ID_SIZE = 40
 };
+
+enum {
+    LIVE_UNDERCOUNTED_WORDS = 64
+};
+
+/* Several addresses share a bit, so a count may be marked as a lower bound although it is exact. */
+static inline unsigned live_undercounted_bit(uint64_t address)
+{
+    return (unsigned)(address * 0x9e3779b97f4a7c15 >> 32) % (LIVE_UNDERCOUNTED_WORDS * 64);
+}
 
 struct live_process {
     struct live_control control;
@@ -276,6 +287,8 @@ struct live_process {
     uint32_t ending; /* enum ending_kind. After `_exit` or `exec`, `state` stays as it was. */
     int32_t end_code;
     uint64_t could_not_grow; /* For a cause other than its own limits, which a warning gives. */
+    /* Bits for functions and span sites that had a call which no node counts. Never cleared. */
+    uint64_t undercounted[LIVE_UNDERCOUNTED_WORDS];
 };
 
 _Static_assert(sizeof(struct live_node) == 128, "a node fills two cache lines");

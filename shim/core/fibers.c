@@ -176,7 +176,8 @@ void fiber_destroy(treeprof_fiber *fiber)
 {
     if (!fiber)
         return;
-    if (this_thread && this_thread->track == &fiber->track)
+    struct thread *thread = thread_current();
+    if (thread && thread->track == &fiber->track)
         fiber_switch(NULL);
     uint64_t mask = signals_block();
     release(fiber);

@@ -1,5 +1,6 @@
 #include "shim/core/frames.h"
 
+#include "shim/core/dropped.h"
 #include "shim/core/feature.h"
 #include "shim/core/modules.h"
 #include "shim/core/timing.h"
@@ -41,13 +42,15 @@ static bool is_timed(const struct frame *frame)
     return frame->node && (kind == LIVE_NODE_FUNCTION || kind == LIVE_NODE_SPAN);
 }
 
-static void count_call(struct track *track, struct live_node *node)
+static void count_call(struct track *track, struct live_node *node, uint64_t key)
 {
     node->calls++;
     if (likely(!(node->flags & LIVE_NODE_FLAT)))
         return;
-    struct live_node *overflow = tree_overflow_marker(track);
-    bool overflowed = node == overflow || node->parent == overflow;
+    bool has_no_node = live_key_kind(node->key) == LIVE_NODE_MARKER; /* Not even a flat one. */
+    if (has_no_node)
+        dropped_note_callee(live_key_address(key));
+    bool overflowed = has_no_node || node->parent == tree_overflow_marker(track);
     tree_drop(track->tree, overflowed ? LIVE_DROPPED_OVERFLOW_CALLS : LIVE_DROPPED_DEEPER_CALLS, 1);
 }
 
@@ -62,6 +65,10 @@ static struct live_node *node_for(struct thread *thread, struct live_node *paren
         module_of(live_key_address(identity.key));
         if (track->modules_seen != modules_version())
             tree_forget_unloaded(track);
+    }
+    if (unlikely(track->unstacked)) { /* The caller has no frame, so the path is not known. */
+        parent->flags |= LIVE_NODE_LOST_CHILDREN;
+        parent = tree_overflow_marker(track);
     }
     if (thread->stopped && !arena_used_less_than(EIGHTHS_FOR_STOPPED_NODES))
         return tree_find(track, parent, identity);
@@ -97,11 +104,11 @@ struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
     bool timed = recording && live_key_kind(identity.key) != LIVE_NODE_UNTIMED;
     uint64_t now = timed ? timing_charge(thread) : 0, indexed = track->indexed;
     struct live_node *node = node_for(thread, parent, identity);
-    bool stacked = frames_make_room(track);
+    bool stacked = !track->unstacked && frames_make_room(track);
     if (timed && track->indexed != indexed)
         now = timing_charge_overhead(thread);
     if (recording && node)
-        count_call(track, node);
+        count_call(track, node, identity.key);
     if (!stacked)
         return NULL;
 

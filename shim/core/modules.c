@@ -16,7 +16,6 @@
 
 static struct live_module *modules;
 static uint64_t version;
-static uint32_t unloading;
 
 void modules_start(void)
 {
@@ -30,7 +29,7 @@ uint64_t modules_version(void)
 
 bool modules_unloading(void)
 {
-    return LOAD(unloading);
+    return LOAD(wiped->unloading);
 }
 
 static void find_in_notes(struct loaded_module *loaded, const ElfW(Phdr) * segment)
@@ -175,7 +174,8 @@ struct live_module *module_of(uintptr_t address)
 
 void modules_before_unload(void)
 {
-    __atomic_fetch_add(&unloading, 1, __ATOMIC_SEQ_CST);
+    if (wiped)
+        __atomic_fetch_add(&wiped->unloading, 1, __ATOMIC_SEQ_CST);
     if (process_has_profile())
         control_announce(&arena->process.control);
 }
@@ -193,7 +193,10 @@ void modules_after_unload(void)
             set_unloaded(module, true);
     }
     adaptive_forget_unloaded();
-    __atomic_fetch_sub(&unloading, 1, __ATOMIC_SEQ_CST);
+    /* It is 0 already if a destructor has forked, and this is the child. */
+    uint32_t count = wiped ? LOAD(wiped->unloading) : 0;
+    while (count && !SWAP_IF(wiped->unloading, count, count - 1))
+        continue;
     if (process_has_profile())
         control_announce(&arena->process.control);
 }

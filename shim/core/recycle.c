@@ -2,6 +2,7 @@
 
 #include "format/control.h"
 #include "format/locks.h"
+#include "shim/core/dropped.h"
 #include "shim/core/feature.h"
 #include "shim/file/state.h"
 #include "shim/os/private.h"
@@ -112,6 +113,8 @@ static struct live_node *counterpart(struct track *track, const struct live_node
                              .module = node->module,
                              .flags = LIVE_NODE_FLAT};
     found = tree_child_like(track, tree_overflow_marker(track), &flat);
+    if (!found)
+        dropped_note_callee(live_key_address(node->key));
     return found ? found : tree_overflow_marker(track);
 }
 

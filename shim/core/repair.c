@@ -80,6 +80,27 @@ static void close_dead(struct thread *thread, const struct frame *kept)
     frames_close_above(thread, kept);
 }
 
+/* Whether the code there is the system call that ends a signal handler. */
+static bool returns_from_signal(uintptr_t call_site)
+{
+#if defined(__x86_64__)
+    static const char code[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f";
+#else
+    static const char code[] = "\x68\x11\x80\xd2\x01\x00\x00\xd4";
+#endif
+    return call_site && system_can_read((const uintptr_t *)call_site) &&
+           memcmp((const void *)call_site, code, sizeof code - 1) == 0;
+}
+
+/* The stack of a function that a signal interrupted in its exit hook holds anything. */
+static inline bool has_handler_above(const struct track *track, const struct frame *frame)
+{
+    while (++frame <= track->top)
+        if (frame_is_function(frame) && returns_from_signal(frame->call_site))
+            return true;
+    return false;
+}
+
 /*
  * Where the new call's stack frame ends, or a place below that. A call with a large frame has a low
  * stack pointer even when its caller is above the dead frames.
@@ -106,7 +127,7 @@ static uintptr_t frame_end(struct track *track, struct origin origin)
         if (slot >= word &&
             (((uintptr_t)slot ^ (uintptr_t)word) < MIN_PAGE_SIZE || system_can_read(slot)) &&
             *slot == origin.call_site)
-            return frame->sp;
+            return has_handler_above(track, frame) ? end : frame->sp;
         if (!frame_is_function(frame)) /* The spans of one function have one stack pointer. */
             frame = function_at_or_below(track, frame) + 1;
         else if (frame->call_site == origin.call_site)
@@ -135,18 +156,6 @@ static const struct frame *newest_alive(struct track *track, struct origin origi
         }
     }
     return kept;
-}
-
-/* Whether the code there is the system call that ends a signal handler. */
-static bool returns_from_signal(uintptr_t call_site)
-{
-#if defined(__x86_64__)
-    static const char code[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f";
-#else
-    static const char code[] = "\x68\x11\x80\xd2\x01\x00\x00\xd4";
-#endif
-    return call_site && system_can_read((const uintptr_t *)call_site) &&
-           memcmp((const void *)call_site, code, sizeof code - 1) == 0;
 }
 
 void repair_before_call(struct thread *thread, uintptr_t function, struct origin origin)

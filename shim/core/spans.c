@@ -10,7 +10,7 @@ static const struct treeprof_value no_tag;
 static NEVER_INLINE uint64_t begin_slow(uint64_t key, struct treeprof_value tag, uintptr_t sp,
                                         uintptr_t pc)
 {
-    struct thread *thread = thread_enter_for(sp, true);
+    struct thread *thread = thread_enter_for(sp, live_key_address(key));
     if (!thread)
         return 0;
     struct origin origin = {.span_sp = sp, .pc = pc};

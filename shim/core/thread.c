@@ -3,6 +3,8 @@
 #include "format/control.h"
 #include "format/metrics.h"
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/clones.h"
+#include "shim/core/dropped.h"
 #include "shim/core/feature.h"
 #include "shim/core/frames.h"
 #include "shim/core/modules.h"
@@ -13,19 +15,38 @@
 #include "shim/os/clock.h"
 #include "shim/os/settings.h"
 
+#include <signal.h>
+
 THREAD_LOCAL struct thread *this_thread;
 
 static THREAD_LOCAL uint32_t muted;
+static THREAD_LOCAL uint64_t mask_when_muted;
 static THREAD_LOCAL long vfork_parent; /* Its pid. */
+
+struct thread *thread_current(void)
+{
+    struct thread **place = clones_thread_place();
+    return place ? *place : NULL;
+}
 
 static void make_hook_state_stale(void)
 {
-    if (this_thread && !hook_is_running(this_thread->hook_state))
-        this_thread->hook_state = HOOK_STATE_STALE;
+    struct thread *thread = thread_current();
+    if (thread && !hook_is_running(thread->hook_state))
+        thread->hook_state = HOOK_STATE_STALE;
+}
+
+static uint64_t signal_mask(void)
+{
+    uint64_t mask = 0;
+    SYS(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
+    return mask;
 }
 
 void thread_mute(void)
 {
+    if (!muted)
+        mask_when_muted = signal_mask();
     muted++;
     IN_ORDER();
     make_hook_state_stale();
@@ -39,7 +60,7 @@ void thread_unmute(void)
 
 void thread_expect_vfork(void)
 {
-    if (!wiped)
+    if (!wiped || !clones_thread_place())
         return;
     wiped->has_vforked = true;
     vfork_parent = SYS(SYS_getpid);
@@ -164,45 +185,64 @@ static bool hook_was_abandoned(const struct thread *thread, uintptr_t sp)
     return sp >= thread->hook_state && !thread->switched_in_hook && !on_signal_stack();
 }
 
-static struct thread *refuse(enum live_dropped what, bool is_call)
+static bool interrupts_hook(const struct thread *thread, uintptr_t sp)
 {
-    struct thread *thread = this_thread;
-    if (!is_call || !process_has_profile() || arena->process.control.stopped)
-        return NULL;
-    if (thread && thread->generation == process_generation)
-        tree_drop(thread->track->tree, what, !thread->track->suppressed);
-    else
-        __atomic_fetch_add(&arena->process.dropped[what], 1, __ATOMIC_RELAXED);
+    /* A fork wipes the state, and the program's fork handlers may come before the shim's. */
+    return thread->fork.hook_state ||
+           (hook_is_running(thread->hook_state) && !hook_was_abandoned(thread, sp));
+}
+
+static struct thread *refuse(struct thread *thread, enum live_dropped what, uintptr_t callee)
+{
+    if (callee)
+        dropped_add_call(thread, what, callee);
     return NULL;
 }
 
-struct thread *thread_enter_slow(uintptr_t sp, bool is_call)
+/* With signals blocked: no handler can jump away and leave this half done, or fork within it. */
+static struct thread *enter_and_catch_up(uintptr_t sp)
 {
-    struct thread *thread = this_thread;
-    if (muted)
-        return NULL;
-    if (in_vfork_child())
-        return refuse(LIVE_DROPPED_VFORK_CALLS, is_call);
-    if (thread && hook_is_running(thread->hook_state) && !hook_was_abandoned(thread, sp))
-        return refuse(LIVE_DROPPED_SIGNAL_CALLS, is_call);
     if (!process_start())
         return NULL;
-    /* With signals blocked, no handler can jump away and leave any of this half done. */
-    uint64_t mask = signals_block();
-    thread = this_thread;
+    struct thread *thread = thread_current();
     if (!thread || thread->generation != process_generation)
         thread = thread_registry_join(sp);
     if (thread) {
         hook_begin(thread, sp);
         catch_up(thread);
     }
+    return thread;
+}
+
+struct thread *thread_enter_slow(uintptr_t sp, uintptr_t callee)
+{
+    struct thread **place = clones_thread_place(), *thread = place ? *place : NULL;
+    if (!place)
+        return refuse(NULL, LIVE_DROPPED_VFORK_CALLS, callee);
+    if (muted) /* A handler runs with its own signal blocked. */
+        return callee && signal_mask() != mask_when_muted
+                   ? refuse(thread, LIVE_DROPPED_SIGNAL_CALLS, callee)
+                   : NULL;
+    if (in_vfork_child())
+        return refuse(thread, LIVE_DROPPED_VFORK_CALLS, callee);
+    if (thread && interrupts_hook(thread, sp))
+        return refuse(thread, LIVE_DROPPED_SIGNAL_CALLS, callee);
+    if (place != &this_thread) {
+        clones_check_ended();
+        if (thread && thread_enter_fast(thread, sp))
+            return thread;
+    }
+    if (!process_start())
+        return NULL;
+    uint64_t mask = signals_block();
+    thread = enter_and_catch_up(sp);
     signals_restore(mask);
-    return thread ? thread : refuse(LIVE_DROPPED_CALLS, is_call);
+    return thread ? thread : refuse(NULL, LIVE_DROPPED_CALLS, callee);
 }
 
 void thread_flush_time(void)
 {
-    struct thread *thread = this_thread ? thread_enter(CALLER_SP()) : NULL;
+    struct thread *thread = thread_current() ? thread_enter(CALLER_SP()) : NULL;
     if (thread) {
         timing_charge(thread);
         thread_leave(thread);

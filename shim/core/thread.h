@@ -20,6 +20,14 @@ enum fast_path {
 
 #define HOOK_STATE_STALE 0U
 
+/* While a signal handler forks, if it has interrupted a hook. */
+struct fork_in_hook {
+    uint64_t hook_state; /* Else 0. */
+    uint64_t mask;
+    int errno_before;
+    uint64_t *copied; /* NULL if the hook doesn't use the file. */
+};
+
 struct thread {
     /*
      * 0: the rest must be checked before use. Fork wipes this page, so even a raw one leaves 0.
@@ -43,14 +51,17 @@ struct thread {
     struct live_cpu_reading anchor;
     uint64_t anchor_monotonic_ns;
     uint64_t early_wait_ticks; /* Wait that was charged in excess, to take off the next wait. */
-    uint64_t hook_state_at_fork;
+    struct fork_in_hook fork;
     pthread_t handle;
     struct thread *next, *next_ended;
     void *timeline, *metrics, *sampling; /* The features' own. A later thread reuses them. */
     struct track own;
 };
 
+/* For fast paths. NULL before the first event, and while the storage is shared: see clones.h. */
 extern THREAD_LOCAL struct thread *this_thread;
+/* The same for any other code. NULL only if the calling task has no state. */
+struct thread *thread_current(void);
 
 /* Whether the result of hook_path is one of the first four paths. */
 static inline bool path_records(uint64_t path)
@@ -88,33 +99,38 @@ static inline bool thread_is_recording(const struct thread *thread)
     return !thread->stopped && !thread->track->suppressed;
 }
 
-struct thread *thread_enter_slow(uintptr_t sp, bool is_call);
+/* False if the thread's state is not up to date, or a hook is running. */
+ALWAYS_INLINE bool thread_enter_fast(struct thread *thread, uintptr_t sp)
+{
+    uint64_t state = hook_begin(thread, sp);
+    uint64_t path = hook_path(thread, state);
+    if (unlikely(path >= PATH_LIMIT || path % 2)) {
+        hook_end(thread, state);
+        return false;
+    }
+    if (cost_is_due(&thread->cost))
+        cost_start_timing(thread);
+    return true;
+}
+
+struct thread *thread_enter_slow(uintptr_t sp, uintptr_t callee);
 
 /*
  * Takes the calling thread's state, brought up to date, until thread_leave. Sets up the profile and
  * the thread if need be. NULL if the shim is already at work on this thread, or can't record.
+ * Then the call of `callee`, a function or a span's site, is counted as dropped.
  * Safe in a signal handler. Instrumented calls meanwhile are not recorded.
  */
-ALWAYS_INLINE struct thread *thread_enter_for(uintptr_t sp, bool is_call)
+ALWAYS_INLINE struct thread *thread_enter_for(uintptr_t sp, uintptr_t callee)
 {
     struct thread *thread = this_thread;
-    if (likely(thread)) {
-        uint64_t state = hook_begin(thread, sp);
-        uint64_t path = hook_path(thread, state);
-        if (likely(path < PATH_LIMIT && path % 2 == 0)) {
-            if (cost_is_due(&thread->cost))
-                cost_start_timing(thread);
-            return thread;
-        }
-        hook_end(thread, state);
-    }
-    return thread_enter_slow(sp, is_call);
+    return likely(thread && thread_enter_fast(thread, sp)) ? thread : thread_enter_slow(sp, callee);
 }
 
-/* The same for anything but a call, which would be counted as dropped. */
+/* The same for anything but a call. */
 ALWAYS_INLINE struct thread *thread_enter(uintptr_t sp)
 {
-    return thread_enter_for(sp, false);
+    return thread_enter_for(sp, 0);
 }
 
 ALWAYS_INLINE void thread_leave(struct thread *thread)
@@ -126,8 +142,9 @@ ALWAYS_INLINE void thread_leave(struct thread *thread)
 }
 
 /*
- * Between these, the calling thread's hooks record and count nothing, and other code may block or
- * call into the program. They nest. For the shim's own threads and its callbacks.
+ * Between these, the calling thread's hooks record nothing, and other code may block or call into
+ * the program. Only a signal handler's calls count as dropped. They nest. For the shim's own
+ * threads and its callbacks.
  */
 void thread_mute(void);
 void thread_unmute(void);

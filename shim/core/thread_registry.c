@@ -1,5 +1,6 @@
 #include "shim/core/thread_registry.h"
 
+#include "shim/core/clones.h"
 #include "shim/core/deferred.h"
 #include "shim/core/feature.h"
 #include "shim/core/fibers.h"
@@ -7,6 +8,7 @@
 #include "shim/core/recycle.h"
 #include "shim/core/timing.h"
 #include "shim/core/upcalls.h"
+#include "shim/file/notes.h"
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
 #include "shim/os/settings.h"
@@ -18,11 +20,15 @@
 
 /* For a higher key, pthread_setspecific would call the program's calloc. */
 enum {
-    KEYS_WITHOUT_ALLOCATION = 32
+    KEYS_WITHOUT_ALLOCATION = 32,
+    KEY_NOT_MADE = UINT16_MAX,
+    KEY_UNUSABLE = KEY_NOT_MADE - 1
 };
 
-static pthread_key_t end_key;
-static bool has_end_key;
+/* glibc's pthread_key_create, by the name that the shim doesn't wrap. It takes no lock. */
+int __pthread_key_create(pthread_key_t *key, void (*destructor)(void *)); /* NOLINT */
+
+static pthread_key_t end_key = KEY_NOT_MADE;
 static struct thread *all_threads, *newly_ended;
 static struct thread *dying, *spare; /* Under the recycling lock. */
 /* A thread that finds no memory for a tree keeps its state here, for its next try. */
@@ -58,27 +64,40 @@ void thread_registry_rename(pthread_t handle, const char *name)
             tree_set_name(thread->own.tree, name);
 }
 
+static void mark_ended(struct thread *thread)
+{
+    thread->ended = true;
+    thread->own.tree->state = LIVE_TREE_ENDED;
+    PUSH_SHARED(newly_ended, thread, next_ended);
+}
+
+void thread_registry_abandon(struct thread *thread)
+{
+    thread->hook_state = HOOK_STATE_STALE;
+    if (!thread->ended)
+        mark_ended(thread);
+}
+
 /* Other destructors may still make calls, so the state stays this thread's until it is gone. */
 static void on_thread_end(void *unused)
 {
     (void)unused;
     uint64_t mask = signals_block();
-    if (this_thread && hook_is_running(this_thread->hook_state))
-        this_thread->hook_state = HOOK_STATE_STALE; /* Cancelled inside a hook. */
-    if (!this_thread && thread_without_tree) {
+    struct thread *thread = thread_current();
+    if (thread && hook_is_running(thread->hook_state))
+        thread->hook_state = HOOK_STATE_STALE; /* Cancelled inside a hook. */
+    if (!thread && thread_without_tree) {
         PUSH_SHARED(newly_ended, thread_without_tree, next_ended);
         thread_without_tree = NULL;
     }
-    struct thread *thread = this_thread && process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
+    thread = thread && process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
     if (thread && !thread->ended) {
         fibers_leave(thread);
         timing_charge(thread);
         frames_close_above(thread, thread->own.frames);
         FEATURES(thread_ended, thread);
         note_own_name(thread);
-        thread->ended = true;
-        thread->own.tree->state = LIVE_TREE_ENDED;
-        PUSH_SHARED(newly_ended, thread, next_ended);
+        mark_ended(thread);
     }
     if (thread)
         thread_leave(thread);
@@ -86,12 +105,27 @@ static void on_thread_end(void *unused)
     run_deferred();
 }
 
-void thread_registry_prepare(void)
+void thread_registry_take_key(void)
 {
-    has_end_key =
-        pthread_key_create(&end_key, on_thread_end) == 0 && end_key < KEYS_WITHOUT_ALLOCATION;
-    if (has_end_key && this_thread)
-        pthread_setspecific(end_key, this_thread);
+    pthread_key_t key, none = KEY_NOT_MADE;
+    if (LOAD(end_key) != KEY_NOT_MADE)
+        return;
+    bool made = __pthread_key_create(&key, on_thread_end) == 0;
+    bool usable = made && key < KEYS_WITHOUT_ALLOCATION;
+    bool is_first = SWAP_IF(end_key, none, usable ? key : KEY_UNUSABLE);
+    if (made && !(usable && is_first))
+        pthread_key_delete(key);
+}
+
+static void await_end(struct thread *thread)
+{
+    static bool warned;
+    thread_registry_take_key();
+    if (end_key != KEY_UNUSABLE)
+        pthread_setspecific(end_key, thread);
+    else if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        warn("the ends of threads can't be seen, so their memory is not reused: ",
+             "32 pthread keys were made before treeprof could take one", NULL);
 }
 
 static void reap_list(struct thread *list)
@@ -133,8 +167,9 @@ void thread_registry_wait_for_hooks(void)
     system_sleep(100000);
     uint64_t epoch = LOAD(arena->process.control.epoch);
     int naps = 0;
+    const struct thread *own = thread_current();
     for (struct thread *thread = LOAD(all_threads); thread; thread = thread->next)
-        while (thread != this_thread && hook_is_running(LOAD(thread->hook_state)) &&
+        while (thread != own && hook_is_running(LOAD(thread->hook_state)) &&
                LOAD(thread->epoch_seen) < epoch && naps++ < 10000)
             system_sleep(50000);
 }
@@ -160,8 +195,9 @@ static void start_clocks(struct thread *thread, bool forked)
 
 struct thread *thread_registry_join(uintptr_t sp)
 {
-    struct thread *thread = this_thread ? this_thread : thread_without_tree;
-    bool forked = this_thread;
+    struct thread **place = clones_thread_place();
+    struct thread *thread = *place ? *place : thread_without_tree;
+    bool forked = *place;
     if (!thread && (LOAD(newly_ended) || LOAD(dying) || LOAD(spare)))
         thread = reap(true);
     if (!thread)
@@ -171,8 +207,7 @@ struct thread *thread_registry_join(uintptr_t sp)
         return NULL;
     start_clocks(thread, forked);
     thread->tid = (uint32_t)SYS(SYS_gettid);
-    if (has_end_key)
-        pthread_setspecific(end_key, thread);
+    await_end(thread);
     if (!recycle_start_tree(&thread->own, NULL, thread->anchor.ticks))
         return NULL;
 
@@ -189,7 +224,8 @@ struct thread *thread_registry_join(uintptr_t sp)
     if (thread->generation != process_generation)
         PUSH_SHARED(all_threads, thread, next);
     thread->generation = process_generation;
-    this_thread = thread;
+    *place = thread;
+    thread_without_tree = NULL;
     FEATURES(thread_started, thread);
     fibers_adopt(thread, inherited, sp);
     return thread;

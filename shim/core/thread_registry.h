@@ -4,8 +4,11 @@
 
 #include "shim/core/thread.h"
 
-void thread_registry_prepare(void); /* In the constructor. */
-void thread_registry_start(void);   /* With each new profile. */
+/* Makes the key whose destructor tells of a thread's end. It must be among the process's first. */
+void thread_registry_take_key(void);
+/* For a task that is gone without running that destructor. It ends at its last event. */
+void thread_registry_abandon(struct thread *thread);
+void thread_registry_start(void); /* With each new profile. */
 /* Gives the calling thread its state and a tree, as if by thread_enter. Needs signals blocked. */
 struct thread *thread_registry_join(uintptr_t sp);
 /* Recycles the ended threads that are really gone. */

@@ -83,6 +83,8 @@
     forward setcontext
     forward swapcontext
     forward vfork
+    forward dlopen
+    forward dlmopen
     forward __cxa_begin_catch
 
 /* The linker marks a library as protected only if all its parts are marked. */

@@ -13,7 +13,7 @@
 static NEVER_INLINE void enter_slow(uintptr_t function, uintptr_t call_site, uintptr_t sp,
                                     uintptr_t pc)
 {
-    struct thread *thread = thread_enter_for(sp, true);
+    struct thread *thread = thread_enter_for(sp, function);
     if (!thread)
         return;
     struct origin origin = {sp, {call_site}, pc};

@@ -3,12 +3,13 @@
 #include "shim/core/deferred.h"
 #include "shim/core/fibers.h"
 #include "shim/core/repair.h"
+#include "shim/entry/forward.h"
 #include "shim/file/state.h"
 #include "shim/os/extent.h"
 #include "shim/os/jump_buffer.h"
 #include "shim/os/lookup.h"
 #include "shim/os/machine.h"
-#include "shim/process/process.h"
+#include "shim/process/fork.h"
 
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -23,13 +24,6 @@
 
 WRAPPED(DECLARE_NEXT)
 
-/* Called by forward.S. */
-#define BEFORE(name)                                                                           \
-    void *before_##name(const void *first, const void *second, uintptr_t sp, uintptr_t pc);    \
-    void *before_##name(                                                                       \
-        const void *first __attribute__((unused)), const void *second __attribute__((unused)), \
-        uintptr_t sp __attribute__((unused)), uintptr_t pc __attribute__((unused)))
-
 static void *startup_begin_catch;
 
 void jumps_prepare(void)
@@ -42,7 +36,7 @@ void jumps_prepare(void)
 /* A jump never starts a profile, or a tree for a thread that has recorded nothing. */
 static struct thread *enter_if_known(uintptr_t sp)
 {
-    return this_thread && process_has_profile() ? thread_enter(sp) : NULL;
+    return thread_current() && process_has_profile() ? thread_enter(sp) : NULL;
 }
 
 static void leave(struct thread *thread)
@@ -54,7 +48,7 @@ static void leave(struct thread *thread)
 /* A handler that jumps out of a hook abandons it. One that jumps within itself does not. */
 static void note_jump_from_handler(uintptr_t sp, uintptr_t target)
 {
-    struct thread *thread = this_thread;
+    struct thread *thread = thread_current();
     if (!thread || !hook_is_running(thread->hook_state))
         return;
     stack_t stack = {0};
@@ -76,7 +70,7 @@ static void note_jump(uintptr_t sp, const struct __jmp_buf_tag *buffer)
     if (!target)
         return; /* The next hook finds the frames that were left, and repairs them. */
     note_jump_from_handler(sp, target);
-    struct thread *thread = this_thread ? thread_enter(sp) : NULL;
+    struct thread *thread = thread_current() ? thread_enter(sp) : NULL;
     if (thread) {
         fibers_jump(thread, sp, target);
         repair_after_longjmp(thread, target);
@@ -132,8 +126,9 @@ static void note_context_switch(uintptr_t sp, const ucontext_t *context, bool co
 {
     uintptr_t target = registers_of_context(context).value[REGISTER_SP];
     fibers_expect_jump();
-    if (comes_back && this_thread && hook_is_running(this_thread->hook_state))
-        this_thread->switched_in_hook = true;
+    struct thread *current = thread_current();
+    if (comes_back && current && hook_is_running(current->hook_state))
+        current->switched_in_hook = true;
     note_jump_from_handler(sp, target);
     struct thread *thread = enter_if_known(sp);
     if (!thread)
@@ -185,9 +180,5 @@ BEFORE(__cxa_begin_catch)
 /* Made for signal handlers, and runs no pthread_atfork handler. */
 EXPORT pid_t _Fork(void) /* NOLINT(bugprone-reserved-identifier) */
 {
-    uint64_t state = process_interrupted_hook();
-    pid_t child = ((__typeof__(&_Fork))NEXT(_Fork))();
-    if (child == 0 && state)
-        finish_hook_in_private_copy(state);
-    return child;
+    return fork_without_handlers(NEXT(_Fork));
 }

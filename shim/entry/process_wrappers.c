@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <sys/resource.h>
+#include <threads.h>
 
 #define WRAPPED(each)                                                                      \
     each(dlclose) each(pthread_setname_np) each(setrlimit) each(setrlimit64) each(prlimit) \
@@ -18,7 +19,6 @@ WRAPPED(DECLARE_NEXT)
 
 void process_wrappers_prepare(void){WRAPPED(PREPARE_NEXT)}
 
-/* dlopen is not wrapped: it looks at its caller to resolve $ORIGIN. */
 EXPORT int dlclose(void *handle)
 {
     modules_before_unload();
@@ -26,6 +26,23 @@ EXPORT int dlclose(void *handle)
     modules_after_unload();
     return result;
 }
+
+/*
+ * Libraries' constructors run before the shim's, and may use up the keys that it can work with.
+ * Not through dlsym: an allocator makes its key while it is not ready to be called.
+ */
+#define WRAP_KEY_CREATION(name)                                              \
+    EXPORT int name(pthread_key_t *key, void (*destructor)(void *))          \
+    {                                                                        \
+        static __typeof__(&(name)) next;                                     \
+        thread_registry_take_key();                                          \
+        if (!LOAD(next))                                                     \
+            PUBLISH(next, (__typeof__(next))lookup_in_later_modules(#name)); \
+        return next(key, destructor);                                        \
+    }
+
+WRAP_KEY_CREATION(pthread_key_create)
+WRAP_KEY_CREATION(tss_create)
 
 /* Names are read at a thread's end, but a killed process never gets there. */
 EXPORT int pthread_setname_np(pthread_t handle, const char *name)
@@ -37,23 +54,41 @@ EXPORT int pthread_setname_np(pthread_t handle, const char *name)
 }
 
 /* The file's mapping counts against a limit that the program sets on its own address space. */
-static int after_limit(int resource, int result)
+static bool concerns_mapping(int resource, const void *new_limit)
 {
     /* The pid differs in a vfork child. */
-    if (resource == RLIMIT_AS && process_has_profile() && arena->process.pid == SYS(SYS_getpid))
+    return resource == RLIMIT_AS && new_limit && process_has_profile() &&
+           arena->process.pid == SYS(SYS_getpid);
+}
+
+static bool before_limit(int resource, const void *new_limit)
+{
+    if (!concerns_mapping(resource, new_limit) || !lock_within(&wiped->limit_lock, 1000))
+        return false;
+    arena_expect_address_limit();
+    return true;
+}
+
+static int after_limit(bool concerned, int result)
+{
+    if (concerned) {
         arena_fit_address_space();
+        unlock(&wiped->limit_lock);
+    }
     return result;
 }
 
 #define WRAP_LIMITS(set, exchange, type)                                                          \
     EXPORT int set(__rlimit_resource_t resource, const struct type *limit)                        \
     {                                                                                             \
-        return after_limit(resource, ((__typeof__(&(set)))NEXT(set))(resource, limit));           \
+        bool concerned = before_limit(resource, limit);                                           \
+        return after_limit(concerned, ((__typeof__(&(set)))NEXT(set))(resource, limit));          \
     }                                                                                             \
     EXPORT int exchange(pid_t pid, __rlimit_resource_t resource, const struct type *limit,        \
                         struct type *old)                                                         \
     {                                                                                             \
-        return after_limit(resource,                                                              \
+        bool concerned = before_limit(resource, limit);                                           \
+        return after_limit(concerned,                                                             \
                            ((__typeof__(&(exchange)))NEXT(exchange))(pid, resource, limit, old)); \
     }
 

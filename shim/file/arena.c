@@ -17,6 +17,7 @@ enum {
     DISK_RESERVE = 32 << 10,
     LARGEST_STEP = 1 << 20,
     LARGEST_SLAB = 16 << 10,
+    PRIVATE_PIECE = 64 << 10, /* A multiple of any page size. */
     /* Most of a limited address space must stay the program's. */
     ADDRESS_SPACE_PARTS = 16,
 };
@@ -31,6 +32,12 @@ static struct {
     const char *shortage; /* Why the capacity is less than was asked for. */
     long disk_error;      /* Once it is set, the file grows no more. */
 } space;
+
+/* A process that is over its address-space limit can map nothing, but can move these zeros. */
+static struct {
+    char *start;
+    size_t size;
+} spare;
 
 static uint64_t round_up(uint64_t size, uint64_t unit)
 {
@@ -119,6 +126,8 @@ static void describe_file(void)
 
 long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes)
 {
+    /* First: if another thread forks now, its child must not pair an old address with new sizes. */
+    PUBLISH(arena, NULL);
     memset(&space, 0, sizeof space);
     space.limit = memory_limit;
     space.capacity = round_up(memory_limit + timeline_bytes, settings.page_size);
@@ -140,11 +149,20 @@ long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes)
     return 0;
 }
 
-void arena_fit_address_space(void)
+void arena_expect_address_limit(void)
+{
+    size_t size = LOAD(space.on_disk) + LARGEST_STEP;
+    char *zeros = LOAD(spare.start) ? NULL : system_map(size);
+    if (zeros) {
+        spare.size = size;
+        PUBLISH(spare.start, zeros);
+    }
+}
+
+static void shrink_to(uint64_t size)
 {
     uint64_t before = LOAD(space.capacity), capacity = LOAD(space.on_disk);
-    raise_to(&capacity,
-             round_up(system_limit(RLIMIT_AS) / ADDRESS_SPACE_PARTS, settings.page_size));
+    raise_to(&capacity, round_up(size, settings.page_size));
     do {
         if (capacity >= before)
             return;
@@ -157,16 +175,59 @@ void arena_fit_address_space(void)
         system_unmap((char *)arena + kept, before - kept);
 }
 
-void arena_make_private(void)
+/* Needs no free address space. Shared memory doesn't count against RLIMIT_DATA. */
+static bool map_zeros_over(char *start, size_t size)
 {
-    void *copy = system_map(space.on_disk);
-    if (copy)
-        memcpy(copy, arena, space.on_disk);
-    SYS(SYS_mmap, arena, space.capacity, PROT_READ | PROT_WRITE,
-        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    if (copy)
-        SYS(SYS_mremap, copy, space.on_disk, space.on_disk, MREMAP_MAYMOVE | MREMAP_FIXED, arena);
-    space.capacity = space.on_disk;
+    int flags = MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, access = PROT_READ | PROT_WRITE;
+    return !system_failed(SYS(SYS_mmap, start, size, access, flags | MAP_PRIVATE, -1, 0)) ||
+           !system_failed(SYS(SYS_mmap, start, size, access, flags | MAP_SHARED, -1, 0));
+}
+
+void arena_fit_address_space(void)
+{
+    shrink_to(system_limit(RLIMIT_AS) / ADDRESS_SPACE_PARTS);
+    char *zeros = __atomic_exchange_n(&spare.start, NULL, __ATOMIC_ACQ_REL);
+    if (!zeros)
+        return;
+    if (map_zeros_over(zeros, settings.page_size)) {
+        system_unmap(zeros, spare.size);
+        return;
+    }
+    PUBLISH(spare.start, zeros);
+    shrink_to(spare.size);
+}
+
+static void replace_with_zeros(uint64_t offset, size_t size)
+{
+    char *start = (char *)arena + offset;
+    if (!map_zeros_over(start, size) && spare.start && offset + size <= spare.size)
+        SYS(SYS_mremap, spare.start + offset, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start);
+}
+
+/* Tells the parent `progress` as soon as the piece has been read. */
+static void make_piece_private(uint64_t offset, uint64_t *copied, uint64_t progress)
+{
+    static char kept[PRIVATE_PIECE];
+    char *piece = (char *)arena + offset;
+    size_t size = smaller(PRIVATE_PIECE, space.on_disk - offset);
+    memcpy(kept, piece, size);
+    PUBLISH(*copied, progress);
+    replace_with_zeros(offset, size);
+    memcpy(piece, kept, size);
+}
+
+void arena_make_private(uint64_t *copied)
+{
+    /* The parent hears nothing once the piece with that word is private, so it comes last. */
+    uint64_t last = (uint64_t)((char *)copied - (char *)arena) / PRIVATE_PIECE * PRIVATE_PIECE;
+    for (uint64_t offset = 0; offset < space.on_disk; offset += PRIVATE_PIECE)
+        if (offset != last)
+            make_piece_private(offset, copied, offset + 1);
+    make_piece_private(last, copied, ARENA_ALL_COPIED);
+    if (space.on_disk < space.capacity)
+        replace_with_zeros(space.on_disk, space.capacity - space.on_disk);
+    spare.start = NULL;
+    space.limit = 0; /* The parent's other threads may have filled what seems free. */
 }
 
 void arena_abandon(void)

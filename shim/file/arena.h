@@ -32,10 +32,16 @@ extern struct arena_head *arena;
 long arena_open(int fd, uint64_t memory_limit, uint64_t timeline_bytes);
 /* Gives back what is beyond the profile's share of a lowered RLIMIT_AS. */
 void arena_fit_address_space(void);
+/* Before the limit is changed: sets aside what arena_make_private would need beyond it. */
+void arena_expect_address_limit(void);
 /* In a forked child: gives up the parent's file, though its strings stay readable. */
 void arena_abandon(void);
-/* The same for a child that must go on writing: it gets a copy, at the same address. */
-void arena_make_private(void);
+/*
+ * The same for a child that must go on writing: it gets a copy, at the same address, that can't
+ * grow. `copied` is a word of the file. It changes as the copy proceeds, and ends as this value.
+ */
+#define ARENA_ALL_COPIED UINT64_MAX
+void arena_make_private(uint64_t *copied);
 /* Aligned to 64, or NULL at the limit or on a full disk. */
 void *arena_allocate(size_t size, enum arena_use use);
 /* Aligned to 64 if the size is a multiple of that, else to 8. */

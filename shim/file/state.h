@@ -2,6 +2,8 @@
 #ifndef SHIM_FILE_STATE_H
 #define SHIM_FILE_STATE_H
 
+#include "format/live.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -21,6 +23,12 @@ extern struct wiped_state {
     uint32_t starter; /* The thread that creates the profile. */
     bool has_file;    /* While PROFILE_STARTING. */
     bool has_vforked;
+    uint32_t number; /* For clones.c. */
+    /* Work that other threads are in the middle of. A child has none of those threads. */
+    uint32_t unloading, handing_over, limit_lock;
+    uint64_t taking_resets;
+    /* As in live_process, for calls before there is a profile. */
+    uint64_t dropped[LIVE_DROPPED_ROOM], undercounted[LIVE_UNDERCOUNTED_WORDS];
 } * wiped;
 
 /* Whether `arena` is this process's own. Creates nothing. */

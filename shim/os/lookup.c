@@ -19,7 +19,6 @@ void *lookup_next(void **cache, const char *name)
 }
 
 struct symbol_table {
-    uintptr_t bias;
     const ElfW(Sym) * symbols;
     const char *names;
     const uint32_t *gnu_hash, *hash;
@@ -27,7 +26,7 @@ struct symbol_table {
 
 static struct symbol_table read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
 {
-    struct symbol_table table = {.bias = bias};
+    struct symbol_table table = {0};
     for (; entry && entry->d_tag != DT_NULL; entry++) {
         /*
          * The loader relocates these in place, unless the section is read-only, as the vDSO's is.
@@ -47,15 +46,16 @@ static struct symbol_table read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
     return table;
 }
 
-static void *if_defines(const struct symbol_table *table, uint32_t index, const char *name)
+static const ElfW(Sym) *
+    if_defines(const struct symbol_table *table, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = &table->symbols[index];
     bool defines =
         symbol->st_shndx != SHN_UNDEF && text_equal(table->names + symbol->st_name, name);
-    return defines ? (void *)(table->bias + symbol->st_value) : NULL;
+    return defines ? symbol : NULL;
 }
 
-static void *search_gnu_hash(const struct symbol_table *table, const char *name)
+static const ElfW(Sym) * search_gnu_hash(const struct symbol_table *table, const char *name)
 {
     uint32_t hash = 5381;
     for (const char *letter = name; *letter; letter++)
@@ -64,32 +64,45 @@ static void *search_gnu_hash(const struct symbol_table *table, const char *name)
     const uint32_t *buckets = table->gnu_hash + 4 + (size_t)table->gnu_hash[2] * 2;
     const uint32_t *chains = buckets + bucket_count;
     for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
-        void *found = if_defines(table, index, name);
+        const ElfW(Sym) *found = if_defines(table, index, name);
         if (found || chains[index - first_hashed] & 1)
             return found;
     }
     return NULL;
 }
 
-static void *search_dynamic(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name)
+static const ElfW(Sym) * search_dynamic(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name)
 {
     struct symbol_table table = read_dynamic(bias, dynamic);
     if (!table.symbols || !table.names)
         return NULL;
     if (table.gnu_hash)
         return search_gnu_hash(&table, name);
-    void *found = NULL;
+    const ElfW(Sym) *found = NULL;
     for (uint32_t index = 1; !found && table.hash && index < table.hash[1]; index++)
         found = if_defines(&table, index, name);
     return found;
 }
 
-void *lookup_in_module_of(uintptr_t address, const char *name)
+static void *address_of(const ElfW(Sym) * symbol, uintptr_t bias)
+{
+    return symbol ? (void *)(bias + symbol->st_value) : NULL;
+}
+
+const ElfW(Sym) * lookup_symbol_in(uintptr_t address, const char *name, uintptr_t *bias)
 {
     struct dl_find_object object;
     if (_dl_find_object((void *)address, &object) != 0)
         return NULL;
-    return search_dynamic(object.dlfo_link_map->l_addr, object.dlfo_link_map->l_ld, name);
+    *bias = object.dlfo_link_map->l_addr;
+    return search_dynamic(*bias, object.dlfo_link_map->l_ld, name);
+}
+
+void *lookup_in_module_of(uintptr_t address, const char *name)
+{
+    uintptr_t bias = 0;
+    const ElfW(Sym) *symbol = lookup_symbol_in(address, name, &bias);
+    return address_of(symbol, bias);
 }
 
 void *lookup_in_vdso(const char *name)
@@ -112,7 +125,8 @@ static int search_if_later(struct dl_phdr_info *module, size_t size, void *conte
             continue;
         const ElfW(Dyn) *dynamic = (void *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
         if (search->past_shim)
-            search->found = search_dynamic(module->dlpi_addr, dynamic, search->name);
+            search->found = address_of(search_dynamic(module->dlpi_addr, dynamic, search->name),
+                                       module->dlpi_addr);
         search->past_shim |= dynamic == _DYNAMIC;
     }
     return search->found != NULL;

@@ -51,8 +51,11 @@ void say_bytes(const char *bytes, size_t length)
 void say_and_keep(const char *first, const char *second, const char *third,
                   void (*keep)(const char *line))
 {
-    char *buffer = system_map(MESSAGE_SIZE);
-    if (!buffer)
+    /* Many messages are about a lack of memory. */
+    static char last_resort[MESSAGE_SIZE];
+    static uint32_t last_resort_lock;
+    char *mapped = system_map(MESSAGE_SIZE), *buffer = mapped ? mapped : last_resort;
+    if (!mapped && !lock_within(&last_resort_lock, 100))
         return;
     struct builder line = builder_on(buffer, MESSAGE_SIZE - 1);
     builder_add(&line, PREFIX);
@@ -66,7 +69,10 @@ void say_and_keep(const char *first, const char *second, const char *third,
         keep(buffer + strlen(PREFIX));
     buffer[line.length] = '\n';
     say_bytes(buffer, line.length + 1);
-    system_unmap(buffer, MESSAGE_SIZE);
+    if (mapped)
+        system_unmap(mapped, MESSAGE_SIZE);
+    else
+        unlock(&last_resort_lock);
 }
 
 void say(const char *first, const char *second, const char *third)

@@ -2,12 +2,14 @@
 
 #include "format/control.h"
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/dropped.h"
 #include "shim/core/feature.h"
 #include "shim/core/fibers.h"
 #include "shim/core/modules.h"
 #include "shim/core/recycle.h"
 #include "shim/core/thread_registry.h"
 #include "shim/core/upcalls.h"
+#include "shim/entry/clone.h"
 #include "shim/entry/endings.h"
 #include "shim/entry/jumps.h"
 #include "shim/entry/overhead.h"
@@ -18,6 +20,7 @@
 #include "shim/os/clock.h"
 #include "shim/os/settings.h"
 #include "shim/process/finish.h"
+#include "shim/process/fork.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,8 +29,6 @@
 
 static uint32_t load_lock;
 static bool given_up; /* A child doesn't repeat its parent's warning. */
-static uint64_t fork_ticks;
-static bool stopped_at_fork;
 
 static void features_choose(const struct options *options)
 {
@@ -92,7 +93,7 @@ static void describe_process(struct live_process *process)
     static struct utsname system;
     SYS(SYS_uname, &system);
     clock_calibrate(process);
-    uint64_t age_ns = fork_ticks ? ticks_to_ns(clock_ticks() - fork_ticks) : 0;
+    uint64_t age_ns = fork_ticks() ? ticks_to_ns(clock_ticks() - fork_ticks()) : 0;
     process->control.epoch = 1;
     process->pid = (uint32_t)SYS(SYS_getpid);
     process->rank = options_rank(settings.environment);
@@ -113,17 +114,9 @@ static uint64_t feature_file_bytes(void)
     return bytes;
 }
 
-/* A child can't ask the parent's file: the parent may have stopped since the fork. */
-static bool starts_stopped(void)
-{
-    if (!arena)
-        return settings.options.paused;
-    return fork_ticks || !this_thread ? stopped_at_fork : this_thread->stopped;
-}
-
 static bool create_profile(void)
 {
-    bool stopped = starts_stopped();
+    bool stopped = arena ? fork_was_stopped() : settings.options.paused;
     arena_abandon();
     process_generation++;
     clock_choose();
@@ -137,11 +130,12 @@ static bool create_profile(void)
         describe_process(&arena->process);
         overhead_measure(&arena->process);
         arena->process.control.stopped = stopped;
-        arena->process.control.stopped_at = fork_ticks ? fork_ticks : clock_ticks();
+        arena->process.control.stopped_at = fork_ticks() ? fork_ticks() : clock_ticks();
     }
     if (!output_publish(fd, error))
         return false;
     wiped->has_file = true;
+    dropped_start();
     modules_start();
     thread_registry_start();
     recycle_start();
@@ -149,11 +143,6 @@ static bool create_profile(void)
     adaptive_start();
     FEATURES(process_started);
     return true;
-}
-
-uint64_t process_take_fork_ticks(void)
-{
-    return __atomic_exchange_n(&fork_ticks, 0, __ATOMIC_RELAXED);
 }
 
 bool process_start(void)
@@ -195,46 +184,6 @@ bool process_is_running(void)
     return process_start() && !LOAD(arena->process.control.stopped);
 }
 
-uint64_t process_interrupted_hook(void)
-{
-    uint64_t state = this_thread ? this_thread->hook_state : HOOK_STATE_STALE;
-    return hook_is_running(state) ? state : HOOK_STATE_STALE;
-}
-
-/* The hook finishes in a copy of the parent's profile, and the next one finds a new epoch. */
-void finish_hook_in_private_copy(uint64_t state)
-{
-    uint64_t mask = signals_block();
-    this_thread->hook_state = state;
-    arena_make_private();
-    control_announce(&arena->process.control);
-    signals_restore(mask);
-}
-
-static void in_forked_child(void)
-{
-    struct thread *thread = this_thread;
-    /* Again by hand, for emulators that ignore MADV_WIPEONFORK. */
-    *wiped = (struct wiped_state){0};
-    fork_ticks = arena ? clock_ticks() : 0;
-    fibers_start();
-    if (thread && thread->hook_state_at_fork) {
-        finish_hook_in_private_copy(thread->hook_state_at_fork);
-    } else if (thread) {
-        thread->hook_state = HOOK_STATE_STALE;
-        arena_abandon();
-    }
-    FEATURES(forked);
-}
-
-static void before_fork(void)
-{
-    if (process_has_profile())
-        stopped_at_fork = LOAD(arena->process.control.stopped);
-    if (this_thread)
-        this_thread->hook_state_at_fork = process_interrupted_hook();
-}
-
 static void at_exit(int status, void *unused)
 {
     (void)unused;
@@ -246,12 +195,13 @@ __attribute__((constructor)) static void on_load(void)
     int saved_errno = errno;
     thread_mute();
     jumps_prepare();
+    clone_prepare();
     process_wrappers_prepare();
     endings_prepare();
     if (load()) {
         settings_share_run();
-        thread_registry_prepare();
-        pthread_atfork(before_fork, NULL, in_forked_child);
+        thread_registry_take_key();
+        fork_register_handlers();
         /* This precedes libc's own entry for the destructors, so it runs after all of them. */
         on_exit(at_exit, NULL);
     }

@@ -6,6 +6,7 @@
 #include "shim/core/timing.h"
 #include "shim/core/upcalls.h"
 #include "shim/file/output.h"
+#include "shim/file/state.h"
 #include "shim/os/clock.h"
 #include "shim/os/task.h"
 #include "shim/process/finish.h"
@@ -22,11 +23,7 @@ enum {
 };
 
 /* live_tree.handover is the number of the reset times two, plus one once the copy is whole. */
-static struct {
-    struct image image;
-    uint64_t resets; /* The reset that belongs to the take in progress, or 0. */
-    uint32_t users;  /* Threads in snapshot_hand_over. */
-} taking;
+static struct image taken; /* Of the take in progress, whose reset is wiped->taking_resets. */
 
 static void *in_image(struct image image, const void *record)
 {
@@ -140,7 +137,7 @@ static void copy_once(struct live_tree *tree, uint64_t resets)
 {
     uint64_t state = LOAD(tree->handover);
     if (state < resets * 2 && SWAP_IF(tree->handover, state, resets * 2)) {
-        copy_tree(taking.image, tree);
+        copy_tree(taken, tree);
         PUBLISH(tree->handover, resets * 2 + 1);
     }
     for (int naps = 0; LOAD(tree->handover) == resets * 2 && naps < 100000; naps++)
@@ -149,12 +146,11 @@ static void copy_once(struct live_tree *tree, uint64_t resets)
 
 void snapshot_hand_over(struct live_tree *tree)
 {
-    __atomic_fetch_add(&taking.users, 1, __ATOMIC_SEQ_CST);
-    uint64_t resets = __atomic_load_n(&taking.resets, __ATOMIC_SEQ_CST);
-    if (resets && tree->resets_seen < resets &&
-        taking.image.head->process.pid == arena->process.pid)
+    __atomic_fetch_add(&wiped->handing_over, 1, __ATOMIC_SEQ_CST);
+    uint64_t resets = __atomic_load_n(&wiped->taking_resets, __ATOMIC_SEQ_CST);
+    if (resets && tree->resets_seen < resets)
         copy_once(tree, resets);
-    __atomic_fetch_sub(&taking.users, 1, __ATOMIC_SEQ_CST);
+    __atomic_fetch_sub(&wiped->handing_over, 1, __ATOMIC_SEQ_CST);
 }
 
 static struct image new_image(bool whole)
@@ -174,6 +170,8 @@ static void end_image(struct image image, uint64_t now)
     image.head->process.ended_ticks = now;
     image.head->process.peak_rss_bytes = peak_rss_bytes();
     image.head->process.moving_from = NULL;
+    memcpy(image.head->process.undercounted, arena->process.undercounted,
+           sizeof arena->process.undercounted);
     struct live_note *notes = arena_first(LIVE_NOTES);
     notes = fits(image, notes) ? notes : NULL;
     image.head->sections[LIVE_NOTES - 1].offset =
@@ -237,8 +235,8 @@ static void fill_and_reset(struct image image)
     for (int what = 0; what < LIVE_DROPPED_ROOM; what++)
         image.head->process.dropped[what] =
             __atomic_exchange_n(&arena->process.dropped[what], 0, __ATOMIC_RELAXED);
-    taking.image = image;
-    __atomic_store_n(&taking.resets, resets, __ATOMIC_SEQ_CST);
+    taken = image;
+    __atomic_store_n(&wiped->taking_resets, resets, __ATOMIC_SEQ_CST);
     control_apply(control, CONTROL_RESET, now);
     /* A hook that began before the reset still counts its call in the old figures. */
     thread_registry_wait_for_hooks();
@@ -250,8 +248,8 @@ static void fill_and_reset(struct image image)
             *copied = (struct live_tree){.next = tree->next, .state = LIVE_TREE_UNUSED};
         }
     }
-    __atomic_store_n(&taking.resets, 0, __ATOMIC_SEQ_CST);
-    for (int naps = 0; LOAD(taking.users) && naps < 100000; naps++)
+    __atomic_store_n(&wiped->taking_resets, 0, __ATOMIC_SEQ_CST);
+    for (int naps = 0; LOAD(wiped->handing_over) && naps < 100000; naps++)
         system_sleep(20000);
     end_image(image, now);
 }
@@ -301,7 +299,7 @@ static long capture(int fd, bool resets)
     result =
         length > system_limit(RLIMIT_FSIZE) ? -EFBIG : system_write_all(fd, image.head, length);
     /* A thread that was starved in mid-copy may still write to the image, so that one is leaked. */
-    if (!resets || !LOAD(taking.users))
+    if (!resets || !LOAD(wiped->handing_over))
         system_unmap(image.head, image.size);
     return result;
 }
@@ -328,11 +326,9 @@ static int write_snapshot(const char *path, bool resets)
     struct destination *to = result == -ENOMEM ? system_map(sizeof *to) : NULL;
     if (to) {
         thread_flush_time();
-        thread_mute();
         uint64_t mask = signals_block(); /* One that ends the program would leave the temporary. */
         result = write_to(to, path, resets);
         signals_restore(mask);
-        thread_unmute();
         system_unmap(to, sizeof *to);
     }
     if (result < 0)

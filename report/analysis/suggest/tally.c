@@ -50,7 +50,7 @@ static void tally_node(struct tally *tally, const struct thread *thread, const s
     function->calls = add_saturating(function->calls, node->calls);
     function->net_ns = add_saturating(function->net_ns, net_ns);
     tally_times(&tally->times[node->symbol], node);
-    function->is_retired |= (node->flags & NODE_CALLS_INEXACT) != 0;
+    function->is_retired |= node->flags & NODE_CALLS_INEXACT && node->flags & NODE_ESTIMATED;
     function->is_protected |= is_annotated(thread, node);
     function->is_root |= node->parent == NO_NODE;
     if (node->parent != NO_NODE && tally->profile->symbols.items[node->symbol].kind == SYMBOL_SPAN)

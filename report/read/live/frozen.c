@@ -161,6 +161,8 @@ void frozen_make(struct reading *reading)
         reading->live.moving_to = now.process.moving_to;
         reading->live.moving_calls = now.process.moving_calls;
         memcpy(reading->live.dropped, now.process.dropped, sizeof now.process.dropped);
+        memcpy(reading->live.undercounted, now.process.undercounted,
+               sizeof now.process.undercounted);
     }
 }
 

@@ -18,5 +18,6 @@ report_sources += files(
   'timeline_events.c',
   'timeline_gather.c',
   'tree.c',
+  'undercounted.c',
   'wrapped.c',
 )

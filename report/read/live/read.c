@@ -7,6 +7,7 @@
 #include "report/read/live/frozen.h"
 #include "report/read/live/link_cache.h"
 #include "report/read/live/process.h"
+#include "report/read/live/undercounted.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -167,6 +168,7 @@ static void read_process(struct reading *reading, const struct file_header *head
     read_threads(reading, &ending);
     mark_retired(reading);
     samples_finish_process(reading);
+    undercounted_mark(reading);
     timeline_finish_process(reading);
     if (!reading->failed) {
         locks_finish_process(reading);

@@ -4,6 +4,7 @@
 #include "format/latency.h"
 #include "report/model/metric.h"
 #include "report/read/live/link_cache.h"
+#include "report/read/live/undercounted.h"
 
 enum {
     MOST_AMOUNTS_PER_NODE = 1 << 14
@@ -218,7 +219,9 @@ static struct placed_node place_child(struct reading *reading, const struct plac
         return placed;
     }
     placed.node = place(reading, parent, live);
-    bool truncated = live->key == live_key(LIVE_NODE_MARKER, LIVE_MARKER_TRUNCATED, 0);
+    undercounted_note(reading, live->key, node_at(reading, placed.node)->symbol);
+    bool truncated = live->key == live_key(LIVE_NODE_MARKER, LIVE_MARKER_TRUNCATED, 0) &&
+                     parent->charged != NO_NODE;
     placed.charged = placed.kind == LIVE_NODE_UNTIMED || truncated ? parent->charged : placed.node;
     add_calls(reading, parent, &placed, live);
     add_times(reading, &placed, live);

@@ -74,7 +74,7 @@ bool treeprof_private_call_begin(struct wrapped_call *call)
     if (!(settings.options.with >> function->with_row & 1) ||
         (unlikely(!is_leaf || function->starts_no_profile) && !process_has_profile()))
         return false;
-    struct thread *thread = thread_enter_for(CALLER_SP(), is_leaf);
+    struct thread *thread = thread_enter_for(CALLER_SP(), is_leaf ? (uintptr_t)&function->site : 0);
     if (!thread)
         return false;
     const struct metric_source *source = metric_sources[function->with_row];

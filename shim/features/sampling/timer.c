@@ -133,8 +133,9 @@ static bool wants_stack(const struct thread *thread)
 static void take_sample(struct sampler *sampler, const ucontext_t *context,
                         struct sample_weight weight, uint64_t missed)
 {
-    if (this_thread && hook_is_running(this_thread->hook_state)) {
-        record_overhead(this_thread, weight);
+    struct thread *interrupted = thread_current();
+    if (interrupted && hook_is_running(interrupted->hook_state)) {
+        record_overhead(interrupted, weight);
         return;
     }
     struct stack_origin origin = {.registers = registers_of_context(context),

@@ -39,6 +39,9 @@ static bool wanted(const struct options *options)
 
 static bool uses_timers(void)
 {
+    /* Under gVisor a CPU timer may fire after its thread has blocked, and end the wait early. */
+    if (tick_clock.cpu_is_coarse && !samples_time())
+        return false;
     return wanted(&settings.options) && !is_sampled(SAMPLE_ALLOC) && !is_sampled(SAMPLE_CUSTOM) &&
            !settings.disabled;
 }
@@ -64,6 +67,9 @@ static void process_started(void)
     notice_fork();
     has_rules = rules_start();
     timers_start();
+    static bool warned;
+    if (tick_clock.cpu_is_coarse && samples_time() && is_first_time(&warned))
+        warn("on this system a sample can make a blocking call fail with EINTR", NULL, NULL);
     accounted_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (is_sampled(SAMPLE_WALL))
         blocked_start();

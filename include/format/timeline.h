@@ -17,7 +17,9 @@ enum timeline_kind {
     TIMELINE_RECORD,
     TIMELINE_TRACK, /* Its value names the track. In place of a name it has the tid, or 0. */
     TIMELINE_LOST,  /* Its value counts the calls that were evicted from one trace. */
-    TIMELINE_TEXT   /* A piece of the text of the mark before it, whose value is the length. */
+    TIMELINE_TEXT,  /* A piece of the text of the mark before it, whose value is the length. */
+    /* A mark at the end of a wait. Its name is the lock's amount, and its bytes a timeline_wait. */
+    TIMELINE_WAIT
 };
 
 #define TIMELINE_TRACE (1ULL << 60)   /* The outermost call of a trace. */
@@ -50,6 +52,13 @@ struct timeline_item {
      * the track's wait before it; of a mark, see timeline_mark_head.
      */
     uint64_t head;
+};
+
+struct __attribute__((packed)) timeline_wait {
+    uint64_t ticks;
+    uint64_t woken_at;
+    uint32_t cpu_ticks;
+    uint32_t waker_node, waker_tid; /* 0 if no waker was seen. */
 };
 
 struct timeline_chunk {

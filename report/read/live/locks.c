@@ -2,6 +2,7 @@
 #include "report/model/locks.h"
 #include "report/model/names.h"
 #include "report/read/live/link_cache.h"
+#include "report/read/live/locks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -85,22 +86,35 @@ static void add_unfinished_wait(struct reading *reading, uint32_t node,
         add_to_use(find_use(reading, node, false, amount), 1, ns);
 }
 
+static uint64_t cache_key(const struct lock_use *use)
+{
+    return use->address ^ (uint64_t)use->kind << 48;
+}
+
+text_id locks_given_name(const struct reading *reading, const struct lock_use *use)
+{
+    uint64_t name;
+    return link_cache_get(reading, cache_key(use), KNOWN_LOCK_NAME, &name) ? (text_id)name
+                                                                           : NO_TEXT;
+}
+
 /* Names a lock that is no variable after the function that waits for it at this node. */
 static text_id name_after_user(struct reading *reading, const struct thread *thread,
                                const struct lock_use *use, const char *words)
 {
-    uint64_t name, key = use->address ^ (uint64_t)use->kind << 48;
-    if (link_cache_get(reading, key, KNOWN_LOCK_NAME, &name))
-        return (text_id)name;
+    text_id name = locks_given_name(reading, use);
+    if (name)
+        return name;
     const struct node *node = &thread->nodes.items[use->node];
     while (node->parent != NO_NODE && symbol_wraps_locking(reading->profile, node->symbol))
         node = &thread->nodes.items[node->parent];
     char *function = symbol_label(reading->profile, node->symbol, NAME_SHORT);
     char *text = format_text("[%s %s]", words, function);
-    name = known_add(reading, key, KNOWN_LOCK_NAME, profile_intern(reading->profile, text));
+    name = profile_intern(reading->profile, text);
+    known_add(reading, cache_key(use), KNOWN_LOCK_NAME, name);
     free(function);
     free(text);
-    return (text_id)name;
+    return name;
 }
 
 void locks_finish_process(struct reading *reading)

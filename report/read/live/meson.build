@@ -17,6 +17,7 @@ report_sources += files(
   'timeline_arrange.c',
   'timeline_events.c',
   'timeline_gather.c',
+  'timeline_waits.c',
   'tree.c',
   'undercounted.c',
   'wrapped.c',

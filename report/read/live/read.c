@@ -169,9 +169,9 @@ static void read_process(struct reading *reading, const struct file_header *head
     mark_retired(reading);
     samples_finish_process(reading);
     undercounted_mark(reading);
+    locks_finish_process(reading);
     timeline_finish_process(reading);
     if (!reading->failed) {
-        locks_finish_process(reading);
         tidy_threads(reading);
         add_module_warnings(reading);
     }

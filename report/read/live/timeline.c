@@ -163,7 +163,7 @@ static struct tally tally_missing(const struct reading *reading,
     bool only_slowest = timeline->file.slowest && !timeline->file.every_call;
     ARRAY_EACH(entry, timeline->entries) {
         enum timeline_kind kind = timeline_kind(&entry->item);
-        bool is_mark = kind == TIMELINE_INSTANT || kind == TIMELINE_GAUGE;
+        bool is_mark = kind == TIMELINE_INSTANT || kind == TIMELINE_GAUGE || kind == TIMELINE_WAIT;
         if (entry->flags & ENTRY_OPEN)
             continue;
         if (entry->item.head & TIMELINE_TRACE && !(entry->flags & ENTRY_LEFT_OUT))
@@ -241,6 +241,7 @@ void timeline_finish_process(struct reading *reading)
     struct timeline_reading *timeline = reading->failed ? NULL : timeline_of(reading);
     if (timeline) {
         add_merged_threads(reading, timeline);
+        timeline_add_waits(reading, timeline);
         report_missing(reading, timeline);
         warn_about_names(reading, timeline);
     }

@@ -31,6 +31,14 @@ struct stray_node {
     uint32_t owner, node; /* Where it is in the thread with that number. */
 };
 
+/* Added to its thread's events once all threads and locks have names. */
+struct read_wait {
+    uint32_t thread; /* Its place in the process. */
+    uint64_t start_ns, end_ns;
+    struct live_amount amount;
+    struct timeline_wait record;
+};
+
 struct timeline_reading {
     struct timeline_process file;
     ARRAY(struct entry) entries;
@@ -38,6 +46,7 @@ struct timeline_reading {
     struct index track_index; /* By link. */
     ARRAY(struct stray_node) strays;
     struct index stray_index;
+    ARRAY(struct read_wait) waits;
     uint32_t threads_filled;
     uint64_t strays_allowed;
     uint64_t cut_ticks; /* Calls up to this length may be missing because of the cap. */
@@ -67,6 +76,8 @@ struct entry_range {
 };
 
 struct entry_range timeline_track_entries(const struct timeline_reading *timeline, uint32_t id);
+/* Copies a mark's text, whose length is its value. False if some is missing. */
+bool timeline_mark_bytes(const struct timeline_reading *timeline, uint32_t index, char *bytes);
 /* A mark's value. False if some of its text is missing. */
 bool timeline_mark_value(struct profile *profile, const struct timeline_reading *timeline,
                          uint32_t index, struct datum *value);
@@ -76,5 +87,10 @@ bool timeline_mark_value(struct profile *profile, const struct timeline_reading 
  */
 void timeline_add_events(struct reading *reading, struct timeline_reading *timeline,
                          struct entry_range range, struct thread *thread, uint64_t idle_ns);
+
+/* For the TIMELINE_WAIT entry at the index. */
+void timeline_note_wait(struct reading *reading, struct timeline_reading *timeline, uint32_t index,
+                        uint32_t thread);
+void timeline_add_waits(struct reading *reading, const struct timeline_reading *timeline);
 
 #endif

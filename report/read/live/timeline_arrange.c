@@ -76,7 +76,8 @@ static bool has_its_parent(const struct timeline_item *item, const struct entry 
 static bool is_event(const struct entry *entry)
 {
     enum timeline_kind kind = timeline_kind(&entry->item);
-    return kind == TIMELINE_CALL || (kind >= TIMELINE_INSTANT && kind <= TIMELINE_RECORD);
+    return kind == TIMELINE_CALL || kind == TIMELINE_WAIT ||
+           (kind >= TIMELINE_INSTANT && kind <= TIMELINE_RECORD);
 }
 
 static void nest(struct nesting *nesting, uint32_t index)
@@ -120,7 +121,7 @@ static uint64_t weight_of(const struct entry *entries, const struct entry *entry
     enum timeline_kind kind = timeline_kind(&entry->item);
     if (kind == TIMELINE_RECORD || kind == TIMELINE_FLOW)
         entry = &entries[entry->parent];
-    uint64_t ticks = kind == TIMELINE_INSTANT || kind == TIMELINE_GAUGE
+    uint64_t ticks = kind == TIMELINE_INSTANT || kind == TIMELINE_GAUGE || kind == TIMELINE_WAIT
                          ? timeline_priority_ticks(timeline_mark_priority(&entry->item))
                          : entry_ticks(entry);
     return ticks | (entry->flags & ENTRY_CAPTURED ? CAPTURED_WEIGHT : 0);

@@ -12,6 +12,7 @@ void timeline_reading_free(struct timeline_reading *timeline)
     free(timeline->entries.items);
     free(timeline->tracks.items);
     free(timeline->strays.items);
+    free(timeline->waits.items);
     index_free(&timeline->track_index);
     index_free(&timeline->stray_index);
 }
@@ -121,6 +122,23 @@ static bool fill_call(struct filler *filler, const struct entry *entry, struct e
     return event->node != NO_NODE;
 }
 
+bool timeline_mark_bytes(const struct timeline_reading *timeline, uint32_t index, char *bytes)
+{
+    const struct timeline_item *mark = &timeline->entries.items[index].item;
+    for (uint32_t piece = 1, done = 0; done < mark->value; piece++, done += TIMELINE_TEXT_BYTES) {
+        if (piece >= timeline->entries.count - index)
+            return false;
+        const struct timeline_item *item = &timeline->entries.items[index + piece].item;
+        if (timeline_kind(item) != TIMELINE_TEXT || item->start != mark->start ||
+            item->order != (uint16_t)(mark->order + piece))
+            return false;
+        uint64_t left = mark->value - done;
+        memcpy(bytes + done, (uint64_t[]){item->value, item->head},
+               left < TIMELINE_TEXT_BYTES ? left : TIMELINE_TEXT_BYTES);
+    }
+    return true;
+}
+
 bool timeline_mark_value(struct profile *profile, const struct timeline_reading *timeline,
                          uint32_t index, struct datum *value)
 {
@@ -130,16 +148,9 @@ bool timeline_mark_value(struct profile *profile, const struct timeline_reading 
         return value->type < DATUM_STRING;
     if (mark->value > LONGEST_TEXT)
         return false;
-    char text[LONGEST_TEXT + sizeof(uint64_t[2])];
-    for (uint32_t piece = 1, done = 0; done < mark->value; piece++, done += TIMELINE_TEXT_BYTES) {
-        if (piece >= timeline->entries.count - index)
-            return false;
-        const struct timeline_item *item = &timeline->entries.items[index + piece].item;
-        if (timeline_kind(item) != TIMELINE_TEXT || item->start != mark->start ||
-            item->order != (uint16_t)(mark->order + piece))
-            return false;
-        memcpy(text + done, (uint64_t[]){item->value, item->head}, sizeof(uint64_t[2]));
-    }
+    char text[LONGEST_TEXT];
+    if (!timeline_mark_bytes(timeline, index, text))
+        return false;
     value->bits = profile_intern_bytes(profile, mark->value ? text : "", mark->value);
     return true;
 }
@@ -190,6 +201,11 @@ static uint32_t add_event(struct filler *filler, uint32_t index)
 {
     struct entry *entry = &filler->timeline->entries.items[index];
     enum timeline_kind kind = timeline_kind(&entry->item);
+    /* A thread other than the reading's own is yet to be added to the process. */
+    if (kind == TIMELINE_WAIT && !(entry->flags & ENTRY_LEFT_OUT))
+        timeline_note_wait(filler->reading, filler->timeline, index,
+                           filler->reading->process->threads.count -
+                               (filler->thread == filler->reading->thread));
     if (kind == TIMELINE_OPEN || kind > TIMELINE_RECORD)
         return NO_NODE;
     uint32_t parent =

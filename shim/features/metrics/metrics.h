@@ -44,7 +44,8 @@ struct wait {
     uintptr_t sp;           /* The wrapper's. */
     struct waiter_slot *slot;
     struct live_amount *blocked;
-    uint64_t since; /* On the recording clock. */
+    uint64_t since;         /* On the recording clock. */
+    uint64_t waited_before; /* The track's waited_ticks then. */
     enum lock_type type;
     struct holder_wait on_arrival; /* At a barrier: what the others had waited. */
 };

@@ -4,6 +4,7 @@
 #include "shim/features/metrics/metrics.h"
 #include "shim/features/metrics/waiter_slots.h"
 #include "shim/features/sampling/sampling.h"
+#include "shim/features/timeline/calls.h"
 #include "shim/os/clock.h"
 
 /* For each hash: the profile and reset in which a lock with that hash was last waited for. */
@@ -112,6 +113,7 @@ static void call_began(struct thread *thread, struct wrapped_call *call, uintptr
     if (wait->type == LOCK_BARRIER)
         wait->on_arrival = treeprof_private_wake(wait->lock, WAKE_PERHAPS);
     wait->since = recording_clock(thread);
+    wait->waited_before = thread->track->waited_ticks;
     struct live_node *node = thread->track->suppressed ? NULL : node_here(thread);
     if (lock_is_idle(wait->type) && is_outside(node))
         node = NULL;
@@ -143,9 +145,22 @@ static struct waker leave_slot(const struct thread *thread, struct wait *wait,
     return result == WAIT_SUCCEEDED ? waker : (struct waker){0};
 }
 
+static void add_to_timeline(struct thread *thread, const struct wait *wait, struct waker waker)
+{
+    uint64_t ticks = recorded_ticks_since(thread, wait->since, thread->track->tree->last_ticks);
+    uint64_t waited = thread->track->waited_ticks - wait->waited_before;
+    uint64_t cpu = ticks > waited ? ticks - waited : 0;
+    struct timeline_wait item = {.ticks = ticks,
+                                 .woken_at = waker.ticks,
+                                 .cpu_ticks = cpu < UINT32_MAX ? (uint32_t)cpu : UINT32_MAX,
+                                 .waker_node = waker.node ? call_node_number(waker.node) : 0,
+                                 .waker_tid = waker.tid};
+    timeline_add_wait(thread, wait->blocked, &item);
+}
+
 static void end(struct thread *thread, struct wait *wait, enum wait_result result)
 {
-    leave_slot(thread, wait, result);
+    struct waker waker = leave_slot(thread, wait, result);
     struct live_node *node = wait->node;
     if (node && thread->timed)
         timing_charge(thread); /* Calls waits_charge. */
@@ -157,6 +172,8 @@ static void end(struct thread *thread, struct wait *wait, enum wait_result resul
     } else if (node && result != WAIT_REFUSED && !thread->stopped) {
         metric_add(thread, node, METRIC_LOCK_CONTENTIONS, !lock_is_idle(wait->type));
         lock_add(thread, node, wait->type, wait->lock, LOCK_WAITS, 1);
+        if (thread->timed && wait->blocked)
+            add_to_timeline(thread, wait, waker);
     }
     waits_abandon(wait);
 }

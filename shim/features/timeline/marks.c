@@ -167,6 +167,22 @@ void timeline_event(const char *name, struct treeprof_value tag)
     thread_leave(thread);
 }
 
+void timeline_add_wait(struct thread *thread, const struct live_amount *lock,
+                       const struct timeline_wait *wait)
+{
+    struct recorder *recorder = active_recorder(thread);
+    if (!recorder || !recorder->shared->stacked || wait->ticks < timeline.min_ticks)
+        return;
+    struct mark mark = {.kind = TIMELINE_WAIT,
+                        .name = ((uintptr_t)lock - (uintptr_t)arena) / TIMELINE_NAME_UNIT,
+                        .value = {(uintptr_t)wait, TREEPROF_TYPE_BYTES, sizeof *wait},
+                        .start = thread->track->tree->last_ticks,
+                        .priority = timeline_priority(wait->ticks & TIMELINE_PAYLOAD)};
+    recorder->shared->marks += recorder->stores;
+    for (uint32_t i = 0; i < item_count(&mark); i++)
+        recorder_keep(thread, recorder, mark.priority, mark_item(recorder, &mark, i));
+}
+
 static uint64_t gauge_label(struct thread *thread, const char *key, const char *unit)
 {
     char label[GAUGE_LABEL_SIZE];

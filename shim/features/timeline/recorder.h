@@ -122,6 +122,9 @@ void traces_end(struct thread *thread, struct recorder *recorder, uint32_t slot,
 void traces_abandon(struct recorder *recorder);
 
 /* marks.c */
+/* For a wait that ended at the thread's last event. Does nothing without a timeline. */
+void timeline_add_wait(struct thread *thread, const struct live_amount *lock,
+                       const struct timeline_wait *wait);
 void marks_recorded(struct thread *thread, const char *key, struct treeprof_value value);
 /*
  * Stores the thread's name as an item, as the track is reused after it exits. The item goes to the

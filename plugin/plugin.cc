@@ -51,17 +51,40 @@ struct unhook_pass : gimple_opt_pass {
     }
 };
 
+/*
+ * With LTO the hooks are added at the link, so a link without the plugin would silently have none.
+ * Each object carries this text for the assembler, and the plugin takes it out before it writes
+ * code.
+ */
+const char LINK_WARNING[] =
+    ".ifndef .Ltreeprof_warned\n"
+    ".set .Ltreeprof_warned, 1\n"
+    ".warning \"treeprof: with -flto, link with the flags of 'treeprof flags --lean' too\"\n"
+    ".endif";
+
+void remove_link_warnings()
+{
+    for (asm_node *node = symtab->first_asm_symbol(); node;
+         node = static_cast<asm_node *>(node->next)) {
+        if (TREE_CODE(node->asm_str) == STRING_CST &&
+            strcmp(TREE_STRING_POINTER(node->asm_str), LINK_WARNING) == 0)
+            node->asm_str = build_string(1, "");
+    }
+}
+
 void before_inlining(void *, void *)
 {
     if (!in_lto_p)
         treeprof::choose_functions();
+    if (!in_lto_p && flag_generate_lto)
+        symtab->finalize_toplevel_asm(build_string(sizeof LINK_WARNING, LINK_WARNING));
     treeprof::spare_ifunc_resolvers();
 }
 
-/* By now, gcc has written the resolvers of `target_clones`. */
 void after_inlining(void *, void *)
 {
-    treeprof::spare_ifunc_resolvers();
+    treeprof::spare_ifunc_resolvers(); /* By now, gcc has written those of `target_clones`. */
+    remove_link_warnings();
 }
 
 void add_pass_before(const char *plugin, opt_pass *pass, const char *next)

@@ -1,8 +1,10 @@
 """Programs built with `flags --lean`: they behave as without, and their trees are true."""
+from pathlib import Path
+
 import pytest
 
-from support import (CACHE, LEAN, LEAN_BUILDS, ROOT, Build, compile_program, compile_text, execute,
-                     expect_tree, record)
+from support import (CACHE, LEAN, LEAN_BUILDS, ROOT, TESTS, Build, compile_program, compile_text,
+                     execute, expect_tree, record)
 from support.shim import assert_no_repairs
 
 
@@ -158,6 +160,17 @@ def test_fortran_tail_calls():
         int main(void) {{ ping_({STEPS}); return 0; }}"""
     part = compile_text(source, "ping.f90", lean(compiler="gfortran"), flags=["-c"])
     assert record(compile_text(caller, build=LEAN, flags=[part])).profile.calls("pong") == STEPS
+
+
+@each([*VERSIONS, lean("-O2", "-ffat-lto-objects")])
+def test_an_lto_link_without_the_flags_is_warned_of(build):
+    flags = [build.compiler, "-O2", "-flto", *build.flags]
+    sources = TESTS / "plugin/chains.c", TESTS / "plugin/chains_other.c"
+    lean_flags = [*flags, *build.instrumentation()]
+    assert not execute(*lean_flags, f"-I{TESTS}/support", "-c", *sources).stderr
+    assert not execute(*lean_flags, "chains.o", "chains_other.o").stderr
+    assert record(Path("a.out").resolve(), 10).profile.calls("leaf") == 100
+    assert execute(*flags, "chains.o", "chains_other.o").stderr.count("flags --lean") == 1
 
 
 def test_a_leftover_flag_counts_nothing_twice():

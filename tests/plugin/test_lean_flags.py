@@ -112,15 +112,17 @@ def test_missing_sources_are_named(tmp_path):
     assert "plugin/all.cc is in neither" in result.stderr and "-fplugin" not in result.stdout
 
 
-def test_ccache(tmp_path):
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_ccache(compiler, tmp_path):
     ccache = require_tool("ccache")
-    flags = treeprof("flags", "--lean", "ccache gcc").stdout.split()
+    flags = treeprof("flags", "--lean", f"ccache {compiler}").stdout.split()
     variables = {"CCACHE_DIR": tmp_path / "objects", "CCACHE_DISABLE": None}
     for _ in range(2):
-        expect_tree(record(build(ccache, "gcc", *flags, env=variables)).profile, TREE)
+        expect_tree(record(build(ccache, compiler, *flags, env=variables)).profile, TREE)
     assert "direct_cache_hit\t1" in execute(ccache, "--print-stats", env=variables).stdout
-    without = build(ccache, "gcc", *flags, "-fplugin-arg-treeprof_lean-exclude=item", env=variables)
-    expect_tree(record(without).profile, "main")
+    if compiler == "gcc":
+        flags.append("-fplugin-arg-treeprof_lean-exclude=item")
+        expect_tree(record(build(ccache, compiler, *flags, env=variables)).profile, "main")
 
 
 def test_an_unknown_argument_is_refused():

@@ -77,13 +77,13 @@ void flags_print_clang(FILE *out)
  * clang gives a thunk no hooks, so a method that is inlined into one is lost. It has no flag
  * against that. But it never inlines between functions that are on the list for profile-guided
  * optimisation and those that are not. Thunks get no counters, so listing them alone adds no code.
- * -Xclang keeps the driver from linking that profiler's library.
+ * -Xclang keeps the driver from linking that profiler's library, and ccache from giving up.
  */
 void flags_print_clang_lean(FILE *out, const char *thunk_list)
 {
     /* With this macro, treeprof.h keeps the functions that it annotates out of line. */
     fputs(CLANG_FLAGS " -DTREEPROF_NEVER_INLINE_ " RECORD_FLAGS, out);
     if (thunk_list)
-        fprintf(out, " -Xclang -fprofile-instrument=clang -fprofile-list=%s", thunk_list);
+        fprintf(out, " -Xclang -fprofile-instrument=clang -Xclang -fprofile-list=%s", thunk_list);
     fputc('\n', out);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/messages.h"
 #include "report/model/ranks.h"
+#include "report/model/trace_names.h"
 #include "report/read/store/store.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static bool read_all(struct profile *profile, const string_list *files, struct e
         done = store_read(profile, files->items[i], symbolizer, error);
     }
     symbolizer_free(symbolizer);
+    trace_names_drop_false_alarms(profile);
     return done;
 }
 

@@ -387,7 +387,7 @@ TREEPROF_PUBLIC_ int treeprof_take(const char *path)
 /*
  * Walks a copy of the calling thread's tree, each node before its children. Stops when the callback
  * returns non-zero, and returns that; else 0, or -1 with errno: ENOSYS without the shim. It
- * allocates, so it is not for signal handlers. The callback must return, not throw or jump out.
+ * waits for a helper process. The callback must return, not throw or jump out.
  */
 TREEPROF_PUBLIC_ int treeprof_visit(treeprof_visit_callback *callback, void *context)
 {

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "symbolizer/elf_file.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
 #include <stdio.h>
@@ -44,10 +45,15 @@ static Elf *try_path(char *path, const struct proof *proof, char **found_path)
     return elf;
 }
 
+static const char *chosen_folders(void)
+{
+    const char *folders = secure_getenv("TREEPROF_DEBUG_PATH");
+    return folders ? folders : "";
+}
+
 static Elf *try_debug_folders(const char *name, const struct proof *proof, char **found_path)
 {
-    const char *chosen = secure_getenv("TREEPROF_DEBUG_PATH");
-    char *folders = format_text("%s:/usr/lib/debug", chosen ? chosen : "");
+    char *folders = format_text("%s:/usr/lib/debug", chosen_folders());
     Elf *elf = NULL;
     for (char *rest = folders, *folder; !elf && (folder = strsep(&rest, ":"));) {
         if (*folder)
@@ -96,6 +102,34 @@ Elf *debug_file_by_build_id(const uint8_t *build_id, size_t length)
     Elf *elf = try_debug_folders(name, &proof, NULL);
     free(name);
     return elf ? elf : try_debuginfod(&proof);
+}
+
+static Elf *search_folder(const char *folder, const uint8_t *build_id, size_t length)
+{
+    DIR *entries = opendir(folder);
+    Elf *elf = NULL;
+    for (struct dirent *entry; entries && !elf && (entry = readdir(entries));) {
+        char *path = format_text("%s/%s", folder, entry->d_name);
+        elf = elf_file_open(path, NULL, NULL);
+        free(path);
+        if (elf && !elf_file_has_build_id(elf, build_id, length)) {
+            elf_end(elf);
+            elf = NULL;
+        }
+    }
+    if (entries)
+        closedir(entries);
+    return elf;
+}
+
+Elf *debug_file_copy_of(const uint8_t *build_id, size_t length)
+{
+    char *folders = copy_text(chosen_folders());
+    Elf *elf = NULL;
+    for (char *rest = folders, *folder; !elf && (folder = strsep(&rest, ":"));)
+        elf = search_folder(folder, build_id, length);
+    free(folders);
+    return elf;
 }
 
 Elf *debug_file_by_link(Elf *module, const char *module_path, char **path)

@@ -8,6 +8,9 @@
 /* In the debug folders, then from debuginfod if the user asked for that. NULL if there is none. */
 Elf *debug_file_by_build_id(const uint8_t *build_id, size_t length);
 
+/* A file of any name with this build ID, directly in a folder of TREEPROF_DEBUG_PATH; or NULL. */
+Elf *debug_file_copy_of(const uint8_t *build_id, size_t length);
+
 /*
  * The file that the module's .gnu_debuglink names, if it belongs to this build. Its path is for the
  * caller to free.

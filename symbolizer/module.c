@@ -2,6 +2,8 @@
 
 #include "symbolizer/debug_file.h"
 #include "symbolizer/elf_file.h"
+#include "symbolizer/mini_debug_info.h"
+#include "symbolizer/module_file.h"
 #include "symbolizer/plt.h"
 
 #include <elfutils/libdwelf.h>
@@ -11,16 +13,6 @@
 static void warn(struct symbol_module *module, char *sentence)
 {
     module->warning = string_list_add(&module->texts, sentence);
-}
-
-static bool is_same_build(Elf *elf, const struct stat *status, const struct module_identity *seen)
-{
-    if (seen->build_id_length > 0)
-        return elf_file_has_build_id(elf, seen->build_id, seen->build_id_length);
-    uint64_t modified_ns =
-        (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
-    return (!seen->size || seen->size == (uint64_t)status->st_size) &&
-           (!seen->modified_ns || seen->modified_ns == modified_ns);
 }
 
 static bool is_vdso(const char *path)
@@ -63,31 +55,24 @@ static Elf *debug_elf(struct symbol_module *module)
     }
     if (!module->debug_elf && length > 0)
         module->debug_elf = debug_file_by_build_id(build_id, (size_t)length);
+    if (!module->debug_elf && module->elf && !elf_file_section(module->elf, SHT_SYMTAB))
+        module->debug_elf = mini_debug_info_open(module->elf, &module->texts);
     return module->debug_elf;
 }
 
 static void open_file(struct symbol_module *module)
 {
-    const char *path = module->identity.path;
-    struct stat status;
-    const char *cause;
-    Elf *elf = elf_file_open(path, &status, &cause);
-    if (elf && is_same_build(elf, &status, &module->identity)) {
-        module->elf = elf;
-        return;
-    }
-    bool was_opened = elf != NULL;
-    elf_end(elf);
-    if (debug_elf(module))
-        return;
-    if (was_opened)
-        warn(module, format_text("%s has changed since it was profiled, so its functions show as "
-                                 "addresses; put that build back, or profile again.",
-                                 path));
-    else
-        warn(module, format_text("%s can't be read (%s), so its functions show as addresses; put "
-                                 "the profiled build back, or profile again.",
-                                 path, cause));
+    char *problem;
+    module->elf = module_file_open(&module->identity, &problem);
+    if (!module->elf && !debug_elf(module))
+        warn(module,
+             format_text("%s %s, so its functions show as addresses. Names are looked up "
+                         "when a profile is sealed: until then, keep that build in place%s.",
+                         module->identity.path, problem,
+                         module->identity.build_id_length > 0
+                             ? ", or a copy in a folder of TREEPROF_DEBUG_PATH"
+                             : ""));
+    free(problem);
 }
 
 struct symbol_module *module_open(const struct module_identity *identity)

@@ -53,6 +53,19 @@ static const char *linkage_name(Dwarf_Die *die)
     return name ? name : debug_text(die, DW_AT_MIPS_linkage_name);
 }
 
+/* NULL for other languages, and for what the compiler made up, such as an OpenMP region. */
+static const char *fortran_name(struct symbol_module *module, struct debug_unit *unit,
+                                Dwarf_Die *die)
+{
+    int language = dwarf_srclang(&unit->die);
+    bool is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+                      language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+                      language == DW_LANG_Fortran08;
+    if (!is_fortran || dwarf_hasattr_integrate(die, DW_AT_artificial))
+        return NULL;
+    return string_list_add(&module->texts, source_qualified_name(die));
+}
+
 static struct source_place describe_symbol(struct symbol_module *module,
                                            const struct table_symbol *symbol)
 {
@@ -63,8 +76,10 @@ static struct source_place describe_symbol(struct symbol_module *module,
     struct debug_unit *unit = debug_info_unit(module_debug_info(module), symbol->address);
     struct debug_function *function = debug_unit_function(unit, symbol->address);
     struct source_line source = {0};
-    if (function)
+    if (function) {
         source = source_of_definition(&module->paths, &unit->die, &function->scope.die);
+        place.fortran_name = fortran_name(module, unit, &function->scope.die);
+    }
     /* Assembly, gcc's lambdas and a lost .dwo file leave only the line table. */
     if (unit && !source.file)
         source = source_of_address(&module->paths, &unit->die, symbol->address);
@@ -164,6 +179,7 @@ static struct source_place describe_die(struct symbol_module *module, struct deb
         place = named_place(module, spellings->names[spellings->count == 3], scope->entry);
     else
         place.name = string_list_add(&module->texts, source_qualified_name(&scope->die));
+    place.fortran_name = fortran_name(module, unit, &scope->die);
     struct source_line source = source_of_definition(&module->paths, &unit->die, &scope->die);
     if (!source.file)
         source = source_of_type_around(&module->paths, &unit->die, &scope->die);

@@ -15,13 +15,15 @@ struct module_identity {
     const uint8_t *build_id;
     size_t build_id_length;
     uint64_t size, modified_ns; /* Compared when there is no build ID; 0 if unknown. */
+    uint32_t pid; /* Of a process that may still hold the file after it was deleted; or 0. */
 };
 
 /* Texts live as long as the symbolizer. What is unknown is NULL or 0. */
 struct source_place {
-    const char *name;    /* Demangled; a C++ name has its parameter list. */
-    const char *mangled; /* NULL if the same as the name. */
-    const char *file;    /* Where the function is defined. */
+    const char *name;         /* Demangled; a C++ name has its parameter list. */
+    const char *mangled;      /* NULL if the same as the name. */
+    const char *fortran_name; /* As the source has it, with its module: `solver::step`. */
+    const char *file;         /* Where the function is defined. */
     uint32_t line;
     uint64_t address;    /* Of the function's start; 0 for an inlined copy. */
     const char *at_file; /* From symbol_module_frames: the line that this frame is executing. */

@@ -3,6 +3,7 @@
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/run/run.h"
+#include "report/model/trace_names.h"
 #include "report/read/live/printed_warnings.h"
 
 #include <errno.h>
@@ -213,6 +214,7 @@ bool run_collect(const run_entries *entries, const struct run_outcome *outcome,
     run_entries unlisted = all.files.count ? (run_entries){0} : find_unlisted(options->output);
     add_files(&all, &unlisted);
     collect_all(&all, outcome);
+    trace_names_drop_false_alarms(&all.profile);
     if (options->quiet)
         cli_note_caveats(&all.profile, CAVEAT_WARNINGS);
     else if (all.files.count > 0)

@@ -27,7 +27,7 @@ static int descending(uint64_t a, uint64_t b)
 static const char *name_of(const struct top *top, const struct top_row *row)
 {
     const struct profile *profile = &top->data.profile;
-    return profile_text(profile, profile->symbols.items[top_row_symbol(top, row)].name);
+    return profile_text(profile, profile->symbols.items[top_row_symbol(top, row)].shown_name);
 }
 
 static int by_order(const void *left, const void *right, void *context)

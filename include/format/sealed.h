@@ -114,6 +114,8 @@ struct __attribute__((packed)) sealed_event {
 struct sealed_symbol {
     uint32_t name, mangled, module, file, line, kind;
     uint64_t address;
+    uint32_t shown_name; /* 0 if it is the name. */
+    uint32_t unused;
 };
 
 #pragma GCC diagnostic pop

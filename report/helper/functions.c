@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "report/helper/helper.h"
 #include "report/model/filter.h"
+#include "report/model/names.h"
 #include "report/model/trace_names.h"
 #include "symbolizer/demangle.h"
 
@@ -31,7 +32,8 @@ static struct symbol_module *module_of(const struct request *request)
                                        .build_id = (const uint8_t *)parts[PART_BUILD_ID].bytes,
                                        .build_id_length = parts[PART_BUILD_ID].length,
                                        .size = numbers.size,
-                                       .modified_ns = numbers.modified_ns};
+                                       .modified_ns = numbers.modified_ns,
+                                       .pid = (uint32_t)numbers.pid};
     struct symbol_module *module = symbolizer_module(request->symbolizer, &identity);
     free(path);
     return module;
@@ -62,14 +64,31 @@ static char *last_word(const char *name)
     return word;
 }
 
+/* Only DWARF has it, and reading that for every symbol would take seconds. */
+static const char *fortran_name(const struct search *search, const char *mangled, uint64_t address)
+{
+    size_t length = strlen(mangled);
+    bool may_be_fortran = strstr(mangled, "_MOD_") ||
+                          (mangled[0] != '_' && mangled[length - 1] == '_') ||
+                          (strstr(search->wanted, "::") && strncmp(mangled, "_Z", 2) != 0);
+    struct source_place place;
+    return may_be_fortran && symbol_module_function(search->module, address, &place)
+               ? place.fortran_name
+               : NULL;
+}
+
 static void try_name(void *context, const char *mangled, uint64_t address)
 {
     struct search *search = context;
-    if (!strstr(mangled, search->word))
+    if (!strstr(mangled, search->word) && strcmp(mangled, "MAIN__") != 0)
         return;
-    char *name = demangle_symbol(mangled);
-    if (trace_names_function(search->wanted, name, mangled))
+    char *name = demangle_symbol(mangled), *shown = name_to_show(name, mangled);
+    const char *in_source = fortran_name(search, mangled, address);
+    if (trace_names_function(search->wanted, name, mangled) ||
+        (shown && trace_names_function(search->wanted, shown, NULL)) ||
+        (in_source && strcmp(search->wanted, in_source) == 0))
         reply_add(search->reply, &address, sizeof address);
+    free(shown);
     free(name);
 }
 

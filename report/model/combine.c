@@ -1,12 +1,15 @@
 #include "report/model/combine.h"
 
 #include "base/text.h"
+#include "report/model/names.h"
+#include "report/model/namesakes.h"
 
 #include <stdlib.h>
 
 struct symbol_search {
     const struct profile *profile;
-    const struct symbol *wanted;
+    const uint32_t *namesakes; /* NULL until they are known. */
+    uint32_t wanted;
 };
 
 static uint32_t plain_kind(const struct symbol *symbol)
@@ -27,40 +30,56 @@ static const char *module_base(const struct profile *profile, const struct symbo
     return path_base(profile_text(profile, symbol->module));
 }
 
+static bool is_deleting(const struct profile *profile, const struct symbol *symbol)
+{
+    return is_deleting_destructor(profile_text(profile, symbol->name),
+                                  profile_text(profile, symbol->mangled));
+}
+
 static bool same_by_name(const void *context, uint32_t item)
 {
     const struct symbol_search *search = context;
-    const struct symbol *a = &search->profile->symbols.items[item];
-    const struct symbol *b = search->wanted;
+    const struct profile *profile = search->profile;
+    const struct symbol *a = &profile->symbols.items[item];
+    const struct symbol *b = &profile->symbols.items[search->wanted];
     return a->name == b->name && a->file == b->file && plain_kind(a) == plain_kind(b) &&
-           place_of(a) == place_of(b) &&
-           strcmp(module_base(search->profile, a), module_base(search->profile, b)) == 0;
+           place_of(a) == place_of(b) && is_deleting(profile, a) == is_deleting(profile, b) &&
+           (!search->namesakes || search->namesakes[item] == search->namesakes[search->wanted]) &&
+           strcmp(module_base(profile, a), module_base(profile, b)) == 0;
 }
 
-static uint32_t first_by_name(struct index *index, const struct profile *profile, uint32_t item)
+static uint32_t first_by_name(struct index *index, struct symbol_search search)
 {
-    const struct symbol *symbol = &profile->symbols.items[item];
-    const char *module = module_base(profile, symbol);
+    const struct symbol *symbol = &search.profile->symbols.items[search.wanted];
+    const char *module = module_base(search.profile, symbol);
     uint64_t hash = hash_mix(hash_bytes(module, strlen(module)), place_of(symbol));
     hash = hash_mix(hash, (uint64_t)symbol->name << 32 | symbol->file);
-    struct symbol_search search = {profile, symbol};
+    hash = hash_mix(hash, search.namesakes ? search.namesakes[search.wanted] : 0);
     uint32_t found = index_find(index, hash, same_by_name, &search);
     if (found != INDEX_NONE)
         return found;
-    index_add(index, hash, item);
-    return item;
+    index_add(index, hash, search.wanted);
+    return search.wanted;
 }
 
-uint32_t *symbols_by_name(const struct profile *profile)
+static void find_firsts(const struct profile *profile, const uint32_t *namesakes, uint32_t *first)
 {
-    uint32_t *first = allocate(profile->symbols.count, sizeof *first);
     struct index index = {0};
     /* Sampled symbols go last, so that an instrumented function stands for both. */
     for (int sampled = 0; sampled <= 1; sampled++)
         for (uint32_t i = 0; i < profile->symbols.count; i++)
             if ((profile->symbols.items[i].kind == SYMBOL_SAMPLED) == sampled)
-                first[i] = first_by_name(&index, profile, i);
+                first[i] = first_by_name(&index, (struct symbol_search){profile, namesakes, i});
     index_free(&index);
+}
+
+uint32_t *symbols_by_name(const struct profile *profile)
+{
+    uint32_t *first = allocate(profile->symbols.count, sizeof *first);
+    find_firsts(profile, NULL, first);
+    uint32_t *namesakes = namesakes_number(profile, first);
+    find_firsts(profile, namesakes, first);
+    free(namesakes);
     return first;
 }
 

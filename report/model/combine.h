@@ -9,7 +9,7 @@
 
 /*
  * For each symbol, the one that stands for all with its name, source file and module's base name.
- * So builds and ranks agree, and static functions of different files stay apart. Free it.
+ * So builds and ranks agree. Different functions still stay apart: see namesakes.h. Free it.
  */
 uint32_t *symbols_by_name(const struct profile *profile);
 

@@ -27,19 +27,34 @@ struct reshape {
     uint8_t *fates;
 };
 
+static bool name_matches(const char *whole, const regex_t *regex)
+{
+    if (regexec(regex, whole, 0, NULL, 0) == 0)
+        return true;
+    char *name = strpbrk(whole, "(<") ? name_shorten(whole) : NULL;
+    bool matches = name && regexec(regex, name, 0, NULL, 0) == 0;
+    free(name);
+    return matches;
+}
+
 static bool symbol_matches(const struct profile *profile, const struct symbol *symbol,
                            enum filter_field field, const regex_t *regex)
 {
     const text_id fields[FILTER_FIELDS] = {symbol->name, symbol->file, symbol->module};
     const char *text = profile_text(profile, fields[field]);
-    if (regexec(regex, text, 0, NULL, 0) == 0)
-        return true;
-    if (field != FILTER_NAME || !strpbrk(text, "(<"))
-        return false;
-    char *name = name_shorten(text);
-    bool matches = regexec(regex, name, 0, NULL, 0) == 0;
+    if (field != FILTER_NAME)
+        return regexec(regex, text, 0, NULL, 0) == 0;
+    return name_matches(text, regex) ||
+           (symbol->shown_name != symbol->name &&
+            name_matches(profile_text(profile, symbol->shown_name), regex));
+}
+
+static bool is_whole_or_shortened(const char *pattern, const char *whole)
+{
+    char *name = strpbrk(whole, "(<") ? name_shorten(whole) : NULL;
+    bool is_same = strcmp(whole, pattern) == 0 || (name && strcmp(name, pattern) == 0);
     free(name);
-    return matches;
+    return is_same;
 }
 
 /* A C++ name pasted from a report may not match itself as a pattern: it has `(`, `*` or `{`. */
@@ -47,11 +62,11 @@ static bool match_pasted_name(const struct profile *profile, const char *pattern
 {
     bool found = false;
     for (uint32_t i = 0; strpbrk(pattern, "([{*+|^") && i < profile->symbols.count; i++) {
-        const char *whole = profile_text(profile, profile->symbols.items[i].name);
-        char *name = strpbrk(whole, "(<") ? name_shorten(whole) : NULL;
-        if (strcmp(whole, pattern) == 0 || (name && strcmp(name, pattern) == 0))
+        const struct symbol *symbol = &profile->symbols.items[i];
+        if (is_whole_or_shortened(pattern, profile_text(profile, symbol->name)) ||
+            (symbol->shown_name != symbol->name &&
+             is_whole_or_shortened(pattern, profile_text(profile, symbol->shown_name))))
             found = matches[i] = true;
-        free(name);
     }
     return found;
 }

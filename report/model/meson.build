@@ -10,6 +10,7 @@ report_sources += files(
   'marks.c',
   'metric.c',
   'names.c',
+  'namesakes.c',
   'profile.c',
   'ranks.c',
   'shorten.c',

@@ -30,7 +30,7 @@ enum datum_type {
     DATUM_BYTES
 };
 
-/* Where a node's time is spent. Every field is part of its identity. */
+/* Where a node's time is spent. Every field before `shown_name` is part of its identity. */
 struct symbol {
     text_id name;    /* Demangled, or `module+0xoffset`. */
     text_id mangled; /* NO_TEXT if the same as the name. */
@@ -38,8 +38,16 @@ struct symbol {
     text_id file;    /* The whole path. */
     uint32_t line;   /* 0 if unknown. */
     uint32_t kind;
-    uint64_t address; /* In the module's ELF file; keeps two static functions apart. Else 0. */
+    uint64_t address;  /* In the module's ELF file; keeps two static functions apart. Else 0. */
+    uint32_t namesake; /* Keeps functions apart in a diff, which has no lines or addresses. */
+    /* What views call it. If it is NO_TEXT, profile_intern_symbol derives it from the name. */
+    text_id shown_name;
 };
+
+static inline bool symbol_is_code(const struct symbol *symbol)
+{
+    return symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_SAMPLED;
+}
 
 /* A tag or a record's value. For a string or bytes, `bits` is a text_id. */
 struct datum {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -23,13 +24,33 @@ static char *restyle(char *raw, unsigned style)
     return label;
 }
 
+bool is_deleting_destructor(const char *name, const char *mangled)
+{
+    size_t length = strlen(mangled);
+    const char *tagged = strstr(mangled, "D0B"); /* An ABI tag follows. */
+    return strstr(name, "::~") && ((length > 4 && strcmp(mangled + length - 4, "D0Ev") == 0) ||
+                                   (tagged && isdigit((unsigned char)tagged[3])));
+}
+
+char *name_to_show(const char *name, const char *mangled)
+{
+    if (is_deleting_destructor(name, mangled))
+        return format_text("%s [deleting]", name);
+    /* gfortran writes the module's name in lower case. */
+    if (strncmp(name, "__", 2) != 0 || !islower((unsigned char)name[2]))
+        return NULL;
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_.");
+    if (strncmp(name + length - 1, "_MOD_", 5) != 0)
+        return NULL;
+    return format_text("%.*s::%s", (int)length - 3, name + 2, name + length + 4);
+}
+
 char *symbol_label(const struct profile *profile, uint32_t symbol, unsigned style)
 {
     const struct symbol *entry = &profile->symbols.items[symbol];
-    bool is_code = entry->kind == SYMBOL_FUNCTION || entry->kind == SYMBOL_SAMPLED;
-    if (is_code && (style & NAME_SHORT))
-        return restyle(name_shorten(profile_text(profile, entry->name)), style);
-    return styled_id(profile, entry->name, style);
+    if (symbol_is_code(entry) && (style & NAME_SHORT))
+        return restyle(name_shorten(profile_text(profile, entry->shown_name)), style);
+    return styled_id(profile, entry->shown_name, style);
 }
 
 char *node_label(const struct profile *profile, const struct node *node, unsigned style)

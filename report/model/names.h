@@ -23,6 +23,10 @@ char *thread_label(const struct profile *profile, const struct thread *thread, u
 /* `app (pid 7)`, `app (rank 3, pid 7 on host)`. */
 char *process_label(const struct profile *profile, const struct process *process, unsigned style);
 
+/* The variant of a virtual destructor that calls the plain one, and then frees the object. */
+bool is_deleting_destructor(const char *name, const char *mangled);
+/* `solver::step` for `__solver_MOD_step`, and `Box::~Box() [deleting]`. NULL for other names. */
+char *name_to_show(const char *name, const char *mangled);
 /* `void a::b<int>::c(int) const` gives `a::b<>::c`. Other names stay as they are. */
 char *name_shorten(const char *name);
 

@@ -1,5 +1,7 @@
 #include "report/model/model.h"
 
+#include "report/model/names.h"
+
 #include <stdlib.h>
 
 void profile_free(struct profile *profile)
@@ -58,7 +60,8 @@ size_t profile_text_length(const struct profile *profile, text_id id)
     return id == NO_TEXT ? 0 : profile->texts.items[id - 1].length;
 }
 
-_Static_assert(sizeof(struct symbol) == 32, "symbols are compared as bytes: no padding");
+#define SYMBOL_IDENTITY_SIZE offsetof(struct symbol, shown_name)
+_Static_assert(SYMBOL_IDENTITY_SIZE == 36, "symbols are compared as bytes: no padding");
 
 static bool symbol_matches(const void *context, uint32_t item)
 {
@@ -66,14 +69,26 @@ static bool symbol_matches(const void *context, uint32_t item)
     return memcmp(&search->profile->symbols.items[item], search->wanted, search->length) == 0;
 }
 
+static text_id derive_shown_name(struct profile *profile, const struct symbol *symbol)
+{
+    char *shown = symbol_is_code(symbol) ? name_to_show(profile_text(profile, symbol->name),
+                                                        profile_text(profile, symbol->mangled))
+                                         : NULL;
+    text_id id = shown ? profile_intern(profile, shown) : symbol->name;
+    free(shown);
+    return id;
+}
+
 uint32_t profile_intern_symbol(struct profile *profile, const struct symbol *symbol)
 {
     struct symbol wanted = *symbol;
-    struct search search = {profile, &wanted, sizeof wanted};
-    uint64_t hash = hash_bytes(&wanted, sizeof wanted);
+    struct search search = {profile, &wanted, SYMBOL_IDENTITY_SIZE};
+    uint64_t hash = hash_bytes(&wanted, SYMBOL_IDENTITY_SIZE);
     uint32_t item = index_find(&profile->symbol_index, hash, symbol_matches, &search);
     if (item == INDEX_NONE) {
         item = profile->symbols.count;
+        if (wanted.shown_name == NO_TEXT)
+            wanted.shown_name = derive_shown_name(profile, &wanted);
         *ARRAY_ADD(profile->symbols) = wanted;
         index_add(&profile->symbol_index, hash, item);
     }

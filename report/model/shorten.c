@@ -113,9 +113,16 @@ static void step(struct shortener *s)
     }
 }
 
+/* `module+0xoffset`, whose module may be called `plugin.so (deleted)`. */
+static bool is_address(const char *name)
+{
+    const char *plus = strrchr(name, '+');
+    return plus && starts_with(plus, "+0x") && !plus[3 + strspn(plus + 3, "0123456789abcdef")];
+}
+
 char *name_shorten(const char *name)
 {
-    if (!strpbrk(name, "(<"))
+    if (!strpbrk(name, "(<") || is_address(name))
         return copy_text(name);
     struct shortener s = {.name = name, .in = name, .result = allocate(strlen(name) + 3, 1)};
     s.out = s.result;

@@ -11,6 +11,9 @@ enum {
     CHECKED_NAMES = 32
 };
 
+#define WARNING_START "--trace '"
+#define WARNING_AFTER_NAME "' matched no function or span that ran"
+
 static void remove_all(char *text, const char *part)
 {
     size_t length = strlen(part);
@@ -96,20 +99,31 @@ static void consider(struct nearest *nearest, const char *wanted, char *name)
         free(nearest->names[--nearest->count].name);
 }
 
+static bool names_symbol(const struct profile *profile, const char *wanted,
+                         const struct symbol *symbol)
+{
+    const char *name = profile_text(profile, symbol->name);
+    if (symbol->kind == SYMBOL_SPAN)
+        return strcmp(wanted, name) == 0;
+    return trace_names_function(wanted, name, profile_text(profile, symbol->mangled)) ||
+           (symbol->shown_name != symbol->name &&
+            trace_names_function(wanted, profile_text(profile, symbol->shown_name), NULL));
+}
+
+/* `nearest` may be NULL. */
 static bool is_called(const struct profile *profile, const bool *used, const char *wanted,
                       struct nearest *nearest)
 {
     for (uint32_t i = 0; i < profile->symbols.count; i++) {
         const struct symbol *symbol = &profile->symbols.items[i];
-        const char *name = profile_text(profile, symbol->name);
+        const char *name = profile_text(profile, symbol->shown_name);
         if (!used[i] || symbol->kind > SYMBOL_SPAN)
             continue;
-        if (symbol->kind == SYMBOL_SPAN
-                ? strcmp(wanted, name) == 0
-                : trace_names_function(wanted, name, profile_text(profile, symbol->mangled)))
+        if (names_symbol(profile, wanted, symbol))
             return true;
-        consider(nearest, wanted,
-                 symbol->kind == SYMBOL_SPAN ? copy_text(name) : trace_bare_name(name));
+        if (nearest)
+            consider(nearest, wanted,
+                     symbol->kind == SYMBOL_SPAN ? copy_text(name) : trace_bare_name(name));
     }
     return false;
 }
@@ -119,7 +133,7 @@ static void check_name(struct profile *profile, struct process *process, const b
 {
     struct nearest nearest = {0};
     bool called = is_called(profile, used, wanted, &nearest);
-    char *sentence = format_text("--trace '%s' matched no function or span that ran", wanted);
+    char *sentence = format_text(WARNING_START "%s" WARNING_AFTER_NAME, wanted);
     for (unsigned i = 0; i < nearest.count; i++) {
         char *longer = format_text("%s%s'%s'", sentence, i ? ", " : "; the nearest names are ",
                                    nearest.names[i].name);
@@ -132,16 +146,63 @@ static void check_name(struct profile *profile, struct process *process, const b
     free(sentence);
 }
 
-void trace_names_check(struct profile *profile, struct process *process, const char *names,
-                       size_t length)
+static void mark_used(const struct process *process, bool *used)
 {
-    bool *used = allocate(profile->symbols.count, sizeof *used);
     ARRAY_EACH(thread, process->threads) {
         ARRAY_EACH(node, thread->nodes)
             used[node->symbol] = true;
     }
+}
+
+void trace_names_check(struct profile *profile, struct process *process, const char *names,
+                       size_t length)
+{
+    bool *used = allocate(profile->symbols.count, sizeof *used);
+    mark_used(process, used);
     const char *name = names;
     for (unsigned i = 0; i < CHECKED_NAMES && name < names + length; i++, name += strlen(name) + 1)
         check_name(profile, process, used, name);
     free(used);
+}
+
+/* `used` starts as NULL, and is filled at the first warning about a name. */
+static bool is_false_alarm(const struct profile *profile, const char *warning, bool **used)
+{
+    const char *end = strstr(warning, WARNING_AFTER_NAME), *start = warning + strlen(WARNING_START);
+    if (strncmp(warning, WARNING_START, strlen(WARNING_START)) != 0 || !end || end < start)
+        return false;
+    if (!*used) {
+        *used = allocate(profile->symbols.count, sizeof **used);
+        ARRAY_EACH(process, profile->processes)
+            mark_used(process, *used);
+    }
+    char *wanted = format_text("%.*s", (int)(end - start), start);
+    bool called = is_called(profile, *used, wanted, NULL);
+    free(wanted);
+    return called;
+}
+
+void trace_names_drop_false_alarms(struct profile *profile)
+{
+    enum {
+        UNCHECKED,
+        HOLDS,
+        FALSE_ALARM
+    };
+    uint8_t *verdicts = allocate((size_t)profile->texts.count + 1, sizeof *verdicts);
+    bool *used = NULL;
+    ARRAY_EACH(process, profile->processes) {
+        uint32_t kept = 0;
+        ARRAY_EACH(warning, process->warnings) {
+            if (verdicts[*warning] == UNCHECKED)
+                verdicts[*warning] = is_false_alarm(profile, profile_text(profile, *warning), &used)
+                                         ? FALSE_ALARM
+                                         : HOLDS;
+            if (verdicts[*warning] == HOLDS)
+                process->warnings.items[kept++] = *warning;
+        }
+        process->warnings.count = kept;
+    }
+    free(used);
+    free(verdicts);
 }

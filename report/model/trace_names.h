@@ -11,5 +11,7 @@ bool trace_names_function(const char *wanted, const char *name, const char *mang
 /* Warns, with the nearest names, of each that the process never called. Each ends in a NUL. */
 void trace_names_check(struct profile *profile, struct process *process, const char *names,
                        size_t length);
+/* Removes those warnings where another process did call the function, as a server's child does. */
+void trace_names_drop_false_alarms(struct profile *profile);
 
 #endif

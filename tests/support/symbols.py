@@ -8,7 +8,7 @@ from .paths import ROOT
 from .process import Argument, execute
 
 SOURCES = [*sorted((ROOT / "symbolizer").glob("*.c")), *sorted((ROOT / "base").glob("*.c"))]
-FLAGS = ["-D_GNU_SOURCE", f"-I{ROOT}", "-ldw", "-lelf", "-lz", "-liberty", "-ldl",
+FLAGS = ["-D_GNU_SOURCE", f"-I{ROOT}", "-ldw", "-lelf", "-lz", "-liberty", "-llzma", "-ldl",
          "-fno-sanitize-recover=all"]
 
 

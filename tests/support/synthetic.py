@@ -38,7 +38,7 @@ LAYOUTS = {
         "lines": "<4I3Q",
         "locks": "<4I3Q",
         "events": "<4B2I3Q",
-        "symbols": "<6IQ",
+        "symbols": "<6IQ8x",
         "texts": "<I",
         "text_bytes": "<B",
     }.items()

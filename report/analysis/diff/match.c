@@ -1,6 +1,8 @@
 #include "report/analysis/diff/match.h"
 
 #include "base/text.h"
+#include "report/model/names.h"
+#include "report/model/namesakes.h"
 
 #include <stdlib.h>
 
@@ -17,6 +19,10 @@ static struct symbol *portable_symbols(struct profile *names, const struct profi
     for (uint32_t i = 0; i < profile->symbols.count; i++) {
         const struct symbol *symbol = &profile->symbols.items[i];
         symbols[i].name = copy_over(names, profile, symbol->name);
+        symbols[i].shown_name = copy_over(names, profile, symbol->shown_name);
+        if (is_deleting_destructor(profile_text(profile, symbol->name),
+                                   profile_text(profile, symbol->mangled)))
+            symbols[i].mangled = copy_over(names, profile, symbol->mangled);
         symbols[i].kind = symbol->kind == SYMBOL_SAMPLED ? SYMBOL_FUNCTION : symbol->kind;
         if (symbol->file != NO_TEXT && symbols[i].kind == SYMBOL_FUNCTION)
             symbols[i].file = profile_intern(names, path_base(profile_text(profile, symbol->file)));
@@ -38,6 +44,18 @@ static void find_shared_names(const struct symbol *symbols, uint32_t count, bool
     free(files);
 }
 
+static void separate_namesakes(struct profile *names, const struct profile *profile,
+                               struct symbol *symbols, uint32_t *map)
+{
+    uint32_t *numbers = namesakes_number(profile, map);
+    for (uint32_t i = 0; i < profile->symbols.count; i++) {
+        symbols[i].namesake = numbers[i];
+        if (numbers[i] > 0)
+            map[i] = profile_intern_symbol(names, &symbols[i]);
+    }
+    free(numbers);
+}
+
 void match_symbols(struct profile *names, const struct profile sides[SIDES], uint32_t *maps[SIDES])
 {
     struct symbol *symbols[SIDES];
@@ -56,6 +74,7 @@ void match_symbols(struct profile *names, const struct profile sides[SIDES], uin
                 symbol->file = NO_TEXT;
             maps[side][i] = profile_intern_symbol(names, symbol);
         }
+        separate_namesakes(names, &sides[side], symbols[side], maps[side]);
         free(symbols[side]);
     }
     free(shared);

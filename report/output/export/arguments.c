@@ -53,7 +53,7 @@ static void read_call(struct arguments *arguments, uint32_t index)
     const struct event *events = arguments->thread->events.items;
     const struct node *node = &arguments->thread->nodes.items[events[index].node];
     const struct symbol *symbol = &profile->symbols.items[node->symbol];
-    arguments->name = profile_text(profile, symbol->name);
+    arguments->name = profile_text(profile, symbol->shown_name);
     arguments->category = symbol_kind_word(symbol->kind);
     if (node->tag_type != DATUM_NONE)
         add_argument(arguments, arguments->tag_key, node_tag(node));

@@ -109,7 +109,7 @@ static void write_function(struct writer *writer, uint32_t function)
     putc('\n', writer->out);
     write_name(writer, "ob", MODULES, symbol->module);
     write_name(writer, "fl", FILES, symbol->file);
-    write_name(writer, "fn", FUNCTIONS, symbol->name);
+    write_name(writer, "fn", FUNCTIONS, symbol->shown_name);
     put_unsigned(writer->out, symbol->line);
     for (uint32_t i = 0; i < writer->metrics.count; i++) {
         putc(' ', writer->out);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -49,6 +50,38 @@ static bool is_named(const char *path, const char *given)
            stat(given, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+/* How many components at the ends of two paths are the same. */
+static unsigned common_ending(const char *a, const char *b)
+{
+    unsigned count = 0;
+    for (size_t i = strlen(a), j = strlen(b); i > 0 && j > 0 && a[i - 1] == b[j - 1];) {
+        i--, j--;
+        count += b[j] == '/' || (i == 0 && j > 0 && b[j - 1] == '/');
+    }
+    return count;
+}
+
+/*
+ * The profile's path may lead nowhere: the tree has moved, or -ffile-prefix-map has renamed it. Of
+ * such paths, the one that ends most like the file given; NO_TEXT if no one does.
+ */
+static text_id moved_file(const struct profile *profile, const bool *is_source, const char *given)
+{
+    char *real = realpath(given, NULL);
+    text_id best = NO_TEXT;
+    unsigned most = 0;
+    for (text_id id = 1; real && id <= profile->texts.count; id++) {
+        const char *path = profile_text(profile, id);
+        unsigned count = is_source[id] ? common_ending(path, real) : 0;
+        if (count == 0 || count < most || access(path, F_OK) == 0)
+            continue;
+        best = count > most ? id : NO_TEXT;
+        most = count;
+    }
+    free(real);
+    return best;
+}
+
 /* For each text, whether it is a source file that --source names; NULL if none is. */
 static bool *named_files(const struct view *view)
 {
@@ -60,11 +93,14 @@ static bool *named_files(const struct view *view)
         ARRAY_EACH(thread, process->threads)
             ARRAY_EACH(cost, thread->lines)
                 files[cost->file] = true;
+    text_id moved = moved_file(profile, files, view->options->source);
     bool any = false;
     for (text_id id = 0; id <= profile->texts.count; id++) {
         files[id] = files[id] && is_named(profile_text(profile, id), view->options->source);
         any |= files[id];
     }
+    if (!any && moved != NO_TEXT)
+        any = files[moved] = true;
     if (any)
         return files;
     free(files);
@@ -117,14 +153,16 @@ static char *read_line(struct listing *listing)
     int byte = listing->text ? getc(listing->text) : EOF;
     if (byte == EOF)
         return NULL;
-    for (; byte != EOF && byte != '\n'; byte = getc(listing->text)) {
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getc(listing->text)) {
         for (size_t n = byte == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1;
              n && length < LONGEST_LINE; n--)
             line[length++] = (char)(byte == '\t' ? ' ' : byte);
         if (!listing->line && length == 3 && memcmp(line, BYTE_ORDER_MARK, length) == 0)
             length = 0;
     }
-    length -= length && line[length - 1] == '\r';
+    /* Compilers end a line at LF, at CR LF, and at a lone CR. */
+    if (byte == '\r' && (byte = getc(listing->text)) != '\n')
+        ungetc(byte, listing->text);
     listing->line++;
     return text_printable(line, length);
 }

@@ -17,7 +17,8 @@ static struct read_module open_module(struct reading *reading, const struct live
                                        .build_id = (const uint8_t *)profile_text(profile, build_id),
                                        .build_id_length = profile_text_length(profile, build_id),
                                        .size = record->size,
-                                       .modified_ns = record->modified_ns};
+                                       .modified_ns = record->modified_ns,
+                                       .pid = reading->live.pid};
     return (struct read_module){symbolizer_module(reading->symbolizer, &identity), path,
                                 record->bias};
 }
@@ -44,6 +45,7 @@ uint32_t reading_symbol(struct reading *reading, const struct read_module *modul
         symbol.name = profile_intern(profile, place->name);
         symbol.mangled = profile_intern(profile, place->mangled);
         symbol.mangled = symbol.mangled == symbol.name ? NO_TEXT : symbol.mangled;
+        symbol.shown_name = profile_intern(profile, place->fortran_name);
         symbol.file = profile_intern(profile, place->file);
         symbol.line = place->line;
         symbol.address = place->address;

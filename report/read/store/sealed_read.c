@@ -110,6 +110,7 @@ static void read_symbols(struct reader *reader)
     for (struct sealed_symbol record; NEXT(reader, SEALED_SYMBOLS, record);) {
         struct symbol symbol = {.name = text_of(reader, record.name),
                                 .mangled = text_of(reader, record.mangled),
+                                .shown_name = text_of(reader, record.shown_name),
                                 .module = text_of(reader, record.module),
                                 .file = text_of(reader, record.file),
                                 .line = record.line,

@@ -245,6 +245,8 @@ static void put_symbols(struct writer *writer)
             .line = symbol->line, .kind = symbol->kind, .address = symbol->address};
         record.name = text_number(writer, symbol->name);
         record.mangled = text_number(writer, symbol->mangled);
+        if (symbol->shown_name != symbol->name)
+            record.shown_name = text_number(writer, symbol->shown_name);
         record.module = text_number(writer, symbol->module);
         record.file = text_number(writer, symbol->file);
         put(writer, &record, sizeof record);

@@ -201,3 +201,14 @@ def test_callbacks_on_many_threads() -> None:
 def test_count_mode_refuses_a_callback() -> None:
     run = record(compile_program("shim/timeline/callback.c"), mode="count")
     assert run.stdout == "Operation not supported\n"
+
+
+def test_a_name_that_only_a_child_calls_gets_no_warning() -> None:
+    program = compile_text("""#include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        void request(void) {}
+        int main(void) { if (fork() == 0) { request(); exit(0); } wait(0); }""")
+    run = record_with_run(program, options=["--trace", "request", "--trace", "absent"])
+    for text in run.stderr, treeprof("report", run.folder).stdout:
+        assert "'request' matched no" not in text and "'absent' matched no" in text

@@ -2,13 +2,14 @@
 
 perf counts inlined code for the symbol it lies in, and treeprof for the inlined function. To
 compare like with like, both count it for the innermost function that has a symbol in the
-uninstrumented build. perf's inline chains come from llvm-addr2line.
+uninstrumented build, or for the innermost function of all. perf's inline chains come from
+llvm-addr2line.
 """
 import functools
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Mapping
+from typing import Callable, Mapping
 
 from .process import Argument, execute
 from .profile import Node, Profile
@@ -31,15 +32,38 @@ def require_perf_events() -> None:
 
 
 def perf_self_samples(program: Path, *arguments: Argument) -> Counter[str]:
-    """User-space samples by function, from a run of an uninstrumented program."""
-    require_perf_events()
-    execute("perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "2000",
-            "-o", "perf.data", "--", program, *arguments, timeout=1800)
-    return _read_perf_data(program)
+    """Samples by function with a symbol, from a run of an uninstrumented program."""
+    names = _usual_names(program)
+    _run_perf(program, *arguments)
+    return _read_perf_data(
+        program, lambda chain: next((names[name] for name in chain if name in names), chain[-1]))
+
+
+def perf_innermost_samples(program: Path, *arguments: Argument) -> Counter[str]:
+    """The same by function, inlined or not. In libraries, only symbols count."""
+    names = _usual_names(program)
+    _run_perf(program, *arguments)
+    return _read_perf_data(program, lambda chain: names.get(chain[0], chain[0]))
 
 
 def self_cpu_ns(profile: Profile, program: Path) -> Counter[str]:
-    """Self CPU time by function. `program` is the build that perf ran."""
+    """Self CPU time by function with a symbol. `program` is the build that perf ran."""
+    return _cpu_ns(profile, program, by_innermost=False)
+
+
+def innermost_cpu_ns(profile: Profile, program: Path) -> Counter[str]:
+    """As perf_innermost_samples counts, and without the hooks' cost."""
+    return _cpu_ns(profile, program, by_innermost=True)
+
+
+def _run_perf(*command: Argument) -> None:
+    """A profile holds system time, under the code that entered the kernel, and so must this."""
+    require_perf_events()
+    execute("perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "2000", "-g",
+            "--user-callchains", "-o", "perf.data", "--", *command, timeout=1800)
+
+
+def _cpu_ns(profile: Profile, program: Path, by_innermost: bool) -> Counter[str]:
     paths = [program, *map(Path, re.findall(r"(/\S+) \(0x", execute("ldd", program).stdout))]
     names = {name: _usual_names(path) for path in paths
              for name in (path.name, path.resolve().name)}
@@ -52,17 +76,19 @@ def self_cpu_ns(profile: Profile, program: Path) -> Counter[str]:
         if not node.self_cpu_ns:
             continue
         host = node
-        while (host.parent and host.parent.module == host.module
+        stays = by_innermost and node.module == program.name
+        while (not stays and host.parent and host.parent.module == host.module
                and not host.name.endswith("@plt") and _plain(host.name) not in symbols(host)):
             host = host.parent
-        times[symbols(host).get(_plain(host.name), _plain(host.name))] += node.self_cpu_ns
+        name = symbols(host).get(_plain(host.name), _plain(host.name))
+        times[name] += node.self_cpu_ns - (node.overhead_ns if by_innermost else 0)
     return times
 
 
-def _read_perf_data(program: Path) -> Counter[str]:
-    script = execute("perf", "script", "--no-demangle", "-i", "perf.data",
-                     "-F", "ip,sym,symoff,dso").stdout
-    places = Counter(re.findall(r"^ *\w+ (\S+?)(?:\+0x(\w+))? \((.*)\)$", script, re.M))
+def _read_perf_data(program: Path, choose: Callable[[list[str]], str]) -> Counter[str]:
+    script = execute("perf", "script", "--no-demangle", "--no-inline", "--max-stack", "1",
+                     "-i", "perf.data", "-F", "ip,sym,symoff,dso").stdout
+    places = Counter(re.findall(r"^\s*\w+ (\S+?)(?:\+0x(\w+))? \((.*)\)$", script, re.M))
     starts = {name: address for address, name in _function_symbols(program)}
     samples: Counter[str] = Counter()
     in_program: Counter[int] = Counter()
@@ -72,9 +98,8 @@ def _read_perf_data(program: Path) -> Counter[str]:
         else:
             name = _plain(_demangled([symbol])[0] if symbol.startswith("_Z") else symbol)
             samples[_usual_names(Path(module)).get(name, name)] += count
-    names = _usual_names(program)
     for count, chain in zip(in_program.values(), _inline_chains(program, list(in_program))):
-        samples[next((names[name] for name in chain if name in names), chain[-1])] += count
+        samples[choose(chain)] += count
     return samples
 
 

@@ -1,11 +1,13 @@
 """What happened is recorded, or the profile marks the figure and says why."""
 import os
 import re
+import shutil
 import time
 
 import pytest
 
-from support import compile_program, load, missing, preload_variables, treeprof
+from support import (Build, compile_program, compile_text, expect_tree, load, missing,
+                     preload_variables, record, record_with_run, treeprof)
 from support.sampling import MS, sample
 from support.shim import started
 
@@ -35,3 +37,59 @@ def test_waits_are_sampled_after_the_files_in_proc_are_closed(step, new_thread):
     if new_thread:
         assert sum(node.wait_ns for node in run.profile.find_all("[truncated]")) > 150 * MS
         assert any("syscall can't be read" in line for line in run.profile.process.warnings)
+
+
+def load_plugin(way, *options):
+    shutil.copy(compile_program("shim/counts/loaded_plugin.c", shared=True), "libplugin.so")
+    program = shutil.copy(compile_program("shim/counts/plugin_loader.c"), "./loader")
+    return record_with_run(program, way, options=["--quiet", *options])
+
+
+@pytest.mark.parametrize("way", ["plain", "deepbind", "base+deepbind"])
+def test_a_plugin_is_recorded_from_its_constructor_on(way):
+    run = load_plugin(way)
+    assert run.stderr == ""
+    expect_tree(run.profile, """
+        main
+          plugin_start
+            step
+          plugin_run
+            step x7
+    """)
+
+
+@pytest.mark.parametrize("way, options, message", [
+    ("namespace", [], "libplugin.so is loaded by dlmopen"),
+    ("deepbind", ["--with=alloc"], "RTLD_DEEPBIND, so --with misses")])
+def test_what_a_plugin_hides_is_said(way, options, message):
+    run = load_plugin(way, *options)
+    assert message in run.stderr
+    assert message in " ".join(run.profile.process.warnings)
+
+
+@pytest.mark.parametrize("work", ["snapshot", "callback"])
+def test_a_handlers_calls_are_recorded_or_counted_while_treeprof_works(work):
+    run = record(compile_program("shim/counts/busy_handler.c"), work)
+    dropped = run.profile.process.dropped.get("signal_calls", 0)
+    assert run.profile.calls("on_alarm") + dropped == int(run.stdout)
+    assert dropped >= 3 if work == "callback" else dropped < 3
+    assert run.profile.find("main/on_alarm").calls_exact == (dropped == 0)
+    assert run.profile.find("main").calls_exact and not run.profile.named("in_callback")
+
+
+def test_a_count_is_marked_when_not_even_a_flat_node_fits():
+    fillers = range(3000)
+    program = compile_text(
+        "void target(void) {}\nvoid late(void) { for (int i = 0; i < 1000; i++) target(); }\n"
+        + "".join(f"void f{i}(void) {{}}\n" for i in fillers)
+        + "int main(void) { target();" + "".join(f"f{i}();" for i in fillers) + "late(); }",
+        build=Build(level="-O0"))
+    profile = record(program, max_memory="256K").profile
+    assert [(node.calls, node.calls_exact) for node in profile.named("target")] == [(1, False)]
+    assert sum(node.calls for node in profile.nodes) == 1 + 1001 + 3000 + 1
+
+
+def test_a_call_whose_caller_has_no_frame_gets_no_false_path():
+    profile = record_with_run(compile_program("shim/counts/deep_without_memory.c")).profile
+    assert profile.calls("descend") == 900
+    assert [node.path for node in profile.named("at_bottom")] == [["[overflow]", "at_bottom"]]

@@ -3,6 +3,7 @@
 #include "shim/core/clones.h"
 #include "shim/file/state.h"
 #include "shim/os/lookup.h"
+#include "shim/process/fork.h"
 
 #include <sched.h>
 #include <stdarg.h>
@@ -41,6 +42,7 @@ static void keep_frames_open(struct track *track)
 static int run_in_own_memory(void *context)
 {
     const struct start *start = context;
+    fork_start_child_without_handlers();
     struct thread *thread = thread_current();
     if (thread)
         keep_frames_open(thread->track);

@@ -23,7 +23,8 @@ extern struct wiped_state {
     uint32_t starter; /* The thread that creates the profile. */
     bool has_file;    /* While PROFILE_STARTING. */
     bool has_vforked;
-    uint32_t number; /* For clones.c. */
+    bool may_use_libc; /* In a child: fork() has put libc's own locks in order. */
+    uint32_t number;   /* For clones.c. */
     /* Work that other threads are in the middle of. A child has none of those threads. */
     uint32_t unloading, handing_over, limit_lock;
     uint64_t taking_resets;

@@ -1,10 +1,6 @@
 #include "shim/os/interrupt.h"
 
-#include "shim/os/lookup.h"
 #include "shim/os/machine.h"
-#include "shim/os/settings.h"
-
-#include <sys/auxv.h>
 
 enum {
     HAS_RESTORER = 0x04000000
@@ -13,7 +9,6 @@ enum {
 static interrupt_handler *take_sample;
 static signal_handler *glibc_handler;
 static uint32_t losses;
-static unsigned long stack_flag;
 
 static void pass_on_to_glibc(siginfo_t *info, ucontext_t *context)
 {
@@ -46,9 +41,21 @@ static void save_glibc_handler(const struct kernel_action *action)
         __atomic_fetch_add(&losses, 1, __ATOMIC_RELAXED);
 }
 
+/*
+ * Go's stacks have no room for a signal frame. Wherever its runtime is, in the program or in a
+ * library, it handles SIGURG on the signal stack, and gives that flag to handlers that came before.
+ */
+static unsigned long stack_flag(void)
+{
+    struct kernel_action urgent = {0};
+    SYS(SYS_rt_sigaction, SIGURG, NULL, &urgent, sizeof urgent.mask);
+    return urgent.flags & SA_ONSTACK;
+}
+
 struct kernel_action interrupt_action(signal_handler *handler)
 {
-    struct kernel_action action = {handler, SA_SIGINFO | SA_RESTART | stack_flag, NULL, UINT64_MAX};
+    struct kernel_action action = {handler, SA_SIGINFO | SA_RESTART | stack_flag(), NULL,
+                                   UINT64_MAX};
 #if defined(__x86_64__)
     action.flags |= HAS_RESTORER;
     action.restorer = return_from_signal;
@@ -67,7 +74,7 @@ bool interrupt_install(interrupt_handler *handler)
     take_sample = handler;
     if (!interrupt_exchange(NULL, &old))
         return false;
-    if (old.handler == on_signal && (old.flags & stack_flag) == stack_flag)
+    if (old.handler == on_signal && !(ours.flags & ~old.flags & SA_ONSTACK))
         return true;
     /* Saved before the exchange, for a cancellation that comes at once, and after, in case of a
      * race. */
@@ -88,11 +95,4 @@ void interrupt_discard_pending(void)
 uint32_t interrupt_losses(void)
 {
     return LOAD(losses);
-}
-
-void interrupt_choose_stack(void)
-{
-    /* Go's stacks have no room for a signal frame. */
-    if (lookup_in_module_of(loader_value(AT_PHDR), "_cgo_topofstack"))
-        stack_flag = SA_ONSTACK;
 }

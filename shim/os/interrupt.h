@@ -45,7 +45,5 @@ bool interrupt_install(interrupt_handler *handler);
 void interrupt_discard_pending(void);
 /* How often glibc has replaced our handler. Each time, samples were lost until the next install. */
 uint32_t interrupt_losses(void);
-/* From now on, handlers use the signal stack if the program needs that. */
-void interrupt_choose_stack(void);
 
 #endif

@@ -42,6 +42,8 @@ bool fork_was_stopped(void)
 static void prepare(void)
 {
     clones_before_fork();
+    while (LOAD(wiped->state) == PROFILE_STARTING) /* The child would find it half made. */
+        system_sleep(NAP_NS);
     generation_at_fork = process_generation;
     if (process_has_profile())
         stopped_at_fork = LOAD(arena->process.control.stopped);
@@ -118,6 +120,7 @@ static void in_child(void)
         ticks_at_fork = arena ? clock_ticks() : 0;
         leave_parents_file(thread_current());
     }
+    wiped->may_use_libc = true;
     FEATURES(forked);
 }
 
@@ -126,17 +129,22 @@ void fork_register_handlers(void)
     pthread_atfork(prepare, in_parent, in_child);
 }
 
+void fork_start_child_without_handlers(void)
+{
+    wipe_by_hand();
+    leave_parents_file(thread_current());
+    FEATURES(forked);
+}
+
 pid_t fork_without_handlers(pid_t (*function)(void))
 {
     if (!wiped)
         return function();
     prepare();
     pid_t child = function();
-    if (child != 0) {
+    if (child != 0)
         in_parent();
-    } else {
-        wipe_by_hand();
-        leave_parents_file(thread_current());
-    }
+    else
+        fork_start_child_without_handlers();
     return child;
 }

@@ -9,6 +9,7 @@
 void fork_register_handlers(void);
 /* Calls a function like _Fork, which runs no handlers. */
 pid_t fork_without_handlers(pid_t (*function)(void));
+void fork_start_child_without_handlers(void);
 
 /* When fork() made this process. 0 after any other way, and once a thread has taken it. */
 uint64_t fork_ticks(void);

@@ -24,7 +24,6 @@ static void wait_until_resumed(int signal, siginfo_t *info, void *context)
 static void suspend(long tid)
 {
     if (!are_suspended) {
-        interrupt_choose_stack();
         struct kernel_action ours = interrupt_action(wait_until_resumed);
         PUBLISH(are_suspended, interrupt_exchange(&ours, &old_action));
     }

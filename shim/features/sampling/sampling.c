@@ -73,6 +73,9 @@ static void process_started(void)
     accounted_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (is_sampled(SAMPLE_WALL))
         blocked_start();
+    if (is_sampled(SAMPLE_WALL) && process_generation > 1 && !wiped->may_use_libc)
+        warn("can't sample blocked threads: ",
+             "no thread can be started in a child of clone or _Fork", NULL);
 }
 
 static void thread_started(struct thread *thread)
@@ -133,7 +136,6 @@ static void loaded(void)
 {
     int saved_errno = errno;
     has_thread_wrappers = lookup_in_later_modules("treeprof_private_announces_threads");
-    interrupt_choose_stack();
     start_this_thread();
     errno = saved_errno;
 }
@@ -143,9 +145,10 @@ static void forked(void)
     int saved_errno = errno;
     notice_fork();
     /* Most children soon call exec: this one gets a profile only with its first sample. */
-    if (is_sampled(SAMPLE_CPU) && has_rules && sampler_claim())
+    bool has_watcher = is_sampled(SAMPLE_WALL) && wiped->may_use_libc;
+    if (samples_time() && !has_watcher && has_rules && sampler_claim())
         timer_start(this_sampler);
-    else
+    else if (has_watcher)
         start_this_thread();
     errno = saved_errno;
 }

@@ -65,10 +65,22 @@ static Elf *open_through_process(const struct module_identity *identity, const c
     return elf;
 }
 
+/* A process in a container has paths of its own. */
+static Elf *open_in_root_of_process(const struct module_identity *identity)
+{
+    char *path = format_text("/proc/%u/root%s", identity->pid, identity->path);
+    const char *cause;
+    Elf *elf = open_if_same(path, identity, &cause);
+    free(path);
+    return elf;
+}
+
 static Elf *open_elsewhere(const struct module_identity *identity)
 {
     char *path = without_deleted_mark(copy_text(identity->path));
-    Elf *elf = identity->pid ? open_through_process(identity, path) : NULL;
+    Elf *elf = identity->pid ? open_in_root_of_process(identity) : NULL;
+    if (!elf && identity->pid)
+        elf = open_through_process(identity, path);
     const char *cause;
     /* With nothing to compare, whatever has taken the file's place would pass for it. */
     if (!elf && identity->build_id_length > 0)

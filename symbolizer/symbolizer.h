@@ -15,7 +15,7 @@ struct module_identity {
     const uint8_t *build_id;
     size_t build_id_length;
     uint64_t size, modified_ns; /* Compared when there is no build ID; 0 if unknown. */
-    uint32_t pid; /* Of a process that may still hold the file after it was deleted; or 0. */
+    uint32_t pid; /* Of a process that may have the file, deleted or in its own root; or 0. */
 };
 
 /* Texts live as long as the symbolizer. What is unknown is NULL or 0. */

@@ -18,7 +18,8 @@ static struct read_module open_module(struct reading *reading, const struct live
                                        .build_id_length = profile_text_length(profile, build_id),
                                        .size = record->size,
                                        .modified_ns = record->modified_ns,
-                                       .pid = reading->live.pid};
+                                       .pid = reading->writer.pid ? reading->writer.pid
+                                                                  : reading->live.pid};
     return (struct read_module){symbolizer_module(reading->symbolizer, &identity), path,
                                 record->bias};
 }

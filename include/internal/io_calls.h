@@ -12,12 +12,14 @@ enum io_kind {
     IO_WRITES,
     IO_COPIES,  /* To `fd`, from `source_fd`. */
     IO_ACCEPTS, /* `result` is the new connection. */
-    IO_CLOSES
+    IO_CLOSES   /* `source_data` is from treeprof_private_file_name. */
 };
 
 extern SHARED const struct wrapped treeprof_private_io;
 extern SHARED bool treeprof_private_misses_stdio;
 
+/* What the shim knows the descriptor as, or NULL. To be asked before it is closed. */
+SHARED void *treeprof_private_file_name(int fd);
 /* These descriptors may now stand for other files. */
 SHARED void treeprof_private_forget_descriptors(unsigned first, unsigned last);
 

@@ -27,6 +27,11 @@ void treeprof_private_forget_descriptors(unsigned first, unsigned last)
         PUBLISH(descriptor_names[fd], NULL);
 }
 
+void *treeprof_private_file_name(int fd)
+{
+    return file_name_if_known(fd);
+}
+
 void file_names_clear(void)
 {
     treeprof_private_forget_descriptors(0, NAMED_DESCRIPTORS);

@@ -75,13 +75,6 @@ ALWAYS_INLINE struct live_string *name_of(struct thread *thread, int fd)
     return likely(name) ? name : file_name_find(&thread->track->slab, fd);
 }
 
-static void call_began(struct thread *thread, struct wrapped_call *call, uintptr_t sp)
-{
-    (void)thread, (void)sp;
-    if (call->function->kind == IO_CLOSES)
-        call->source_data = file_name_if_known(call->fd);
-}
-
 static void call_ended(struct thread *thread, struct wrapped_call *call, struct live_node *leaf,
                        uint64_t ticks)
 {
@@ -112,5 +105,4 @@ static void call_ended(struct thread *thread, struct wrapped_call *call, struct 
 const struct metric_source io_source = {.wrapped = &treeprof_private_io,
                                         .declare = declare,
                                         .thread_started = thread_started,
-                                        .call_began = call_began,
                                         .call_ended = call_ended};

@@ -139,7 +139,7 @@ struct holder_wait waiter_slots_wake(const void *lock, enum wake how, struct wak
 
 struct holder_wait treeprof_private_wake(const void *lock, enum wake how)
 {
-    const struct thread *thread = this_thread;
+    const struct thread *thread = thread_current();
     struct waker waker = {.ticks = clock_ticks()};
     if (thread && thread->generation == process_generation && process_has_profile()) {
         waker.node = thread->track->tree->current;

@@ -10,9 +10,9 @@
  * Where the hooks read no clock: the thread's time off the CPU so far, less what calls have been
  * charged. As in timing.c, the CPU clock is read only after a long gap.
  */
-static uint64_t uncharged_wait_ns(struct thread_metrics *metrics, uint64_t now)
+ALWAYS_INLINE uint64_t uncharged_wait_ns(struct thread_metrics *metrics, uint64_t now)
 {
-    if (now - metrics->off_cpu_at > tick_clock.gap_ticks) {
+    if (unlikely(now - metrics->off_cpu_at > tick_clock.gap_ticks)) {
         uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         metrics->off_cpu_ns = clock_ns(CLOCK_MONOTONIC) - cpu_ns;
         now = clock_ticks();
@@ -21,124 +21,181 @@ static uint64_t uncharged_wait_ns(struct thread_metrics *metrics, uint64_t now)
     return metrics->off_cpu_ns - metrics->charged_wait_ns;
 }
 
-ALWAYS_INLINE struct frame *open_fast(struct thread *thread, struct identity identity,
-                                      struct origin origin)
+ALWAYS_INLINE struct identity leaf_identity(const struct wrapped_call *call)
 {
-    struct track *track = thread->track;
-    uint64_t path = thread->fast_path;
-    if (!path_records(path) || path == PATH_FOLLOWED || !thread_is_recording(thread) ||
-        !origin.sp || settings.options.sample != SAMPLE_NONE ||
-        !record_enter(thread, path, identity, origin, SEARCH_ALL_SLOTS))
-        return NULL;
-    track->top->tag = identity.tag;
-    track->top->span_id = ++track->last_span_id;
-    return track->top;
+    const struct treeprof_site *site = &call->function->site;
+    if (site->flags & LIVE_SITE_BY_CALLER)
+        return (struct identity){
+            .key = live_key(LIVE_NODE_SPAN, (uintptr_t)site, TREEPROF_TYPE_UNSIGNED),
+            .tag = call->caller};
+    return untagged(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0));
 }
 
-static NEVER_INLINE struct frame *open_slow(struct thread *thread, struct identity identity,
-                                            struct origin origin)
+ALWAYS_INLINE void start_untimed(struct thread *thread, struct wrapped_call *call)
 {
+    uint64_t now = clock_ticks();
+    call->since = thread->track->tree->call_since = control_recording_time(&thread->control, now);
+    if (call->function->wait_metric)
+        call->off_cpu_ns = uncharged_wait_ns(thread->metrics, now);
+}
+
+static bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_t sp)
+{
+    struct identity identity = leaf_identity(call);
+    struct origin origin = {.span_sp = sp, .pc = call->caller};
     repair_before_span(thread, identity.key, origin);
     origin.sp = thread->track->top->sp;
     struct live_node *sampled = thread->track->suppressed ? NULL : sampling_node_here(thread);
-    return frames_open_below(thread, sampled ? sampled : thread->track->top->node, identity,
-                             origin);
-}
-
-ALWAYS_INLINE bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_t sp)
-{
-    const struct wrapped_function *function = call->function;
-    bool by_caller = function->site.flags & LIVE_SITE_BY_CALLER;
-    struct identity identity = {.key = live_key(LIVE_NODE_SPAN, (uintptr_t)&function->site,
-                                                by_caller ? TREEPROF_TYPE_UNSIGNED : 0),
-                                .tag = by_caller ? call->caller : 0};
-    struct origin origin = {thread->track->top->sp, {sp}, call->caller};
-    struct frame *frame = open_fast(thread, identity, origin);
-    if (unlikely(!frame) && !(frame = open_slow(thread, identity, origin)))
+    struct frame *frame =
+        frames_open_below(thread, sampled ? sampled : thread->track->top->node, identity, origin);
+    if (!frame)
         return false;
     call->span_id = frame->span_id;
-    uint64_t now = thread->timed && frame->start ? frame->start : clock_ticks();
-    call->since = control_recording_time(&thread->control, now);
-    if (!thread->timed && function->wait_metric) {
-        call->off_cpu_ns = uncharged_wait_ns(thread->metrics, now);
-        thread->track->tree->call_since = call->since;
-    }
+    if (thread->timed)
+        call->since =
+            control_recording_time(&thread->control, frame->start ? frame->start : clock_ticks());
+    else
+        start_untimed(thread, call);
     return true;
 }
 
-bool treeprof_private_call_begin(struct wrapped_call *call)
+static NEVER_INLINE bool begin_slow(struct wrapped_call *call, uintptr_t sp)
 {
     const struct wrapped_function *function = call->function;
     bool is_leaf = function->site.name;
     /* A leaf may start the profile, so that a program with no hooks gets one. */
     if (!(settings.options.with >> function->with_row & 1) ||
-        (unlikely(!is_leaf || function->starts_no_profile) && !process_has_profile()))
+        ((!is_leaf || function->starts_no_profile) && !process_has_profile()))
         return false;
-    struct thread *thread = thread_enter_for(CALLER_SP(), is_leaf ? (uintptr_t)&function->site : 0);
+    struct thread *thread = thread_enter_for(sp, is_leaf ? (uintptr_t)&function->site : 0);
     if (!thread)
         return false;
     const struct metric_source *source = metric_sources[function->with_row];
     bool begins = thread->metrics && metrics_recorded >> function->with_row & 1;
     if (begins && source->call_began)
-        source->call_began(thread, call, CALLER_SP());
-    begins = begins && (!is_leaf || open_leaf(thread, call, CALLER_SP()));
+        source->call_began(thread, call, sp);
+    begins = begins && (!is_leaf || open_leaf(thread, call, sp));
     thread_leave(thread);
     run_deferred();
     return begins;
 }
 
-/* In timed modes the reader works the wait metric out, from the leaf's own wait. */
-static NEVER_INLINE void charge_untimed_wait(struct thread *thread, const struct wrapped_call *call,
-                                             struct live_node *leaf, uint64_t now, uint64_t ticks)
+/* Under --sample, a leaf's parent must be found by unwinding. */
+ALWAYS_INLINE bool is_fast(uint64_t path)
 {
-    struct thread_metrics *metrics = thread->metrics;
-    int64_t waited = (int64_t)(uncharged_wait_ns(metrics, now) - call->off_cpu_ns);
-    uint64_t most = ticks_to_ns(ticks), ns = waited < 0 ? 0 : (uint64_t)waited;
-    ns = ns < most ? ns : most;
-    metrics->charged_wait_ns += ns;
-    metric_add(thread, leaf, call->function->wait_metric, ns);
+    return path == PATH_EXACT || path == PATH_ADAPTIVE ||
+           (path == PATH_COUNT && settings.options.sample == SAMPLE_NONE);
 }
 
-/* Closes the top frame, and sets the call's recorded length. NULL if its figures are not wanted. */
-ALWAYS_INLINE struct live_node *close_leaf(struct thread *thread, const struct wrapped_call *call,
-                                           uint64_t *ticks)
+bool treeprof_private_call_begin(struct wrapped_call *call)
 {
-    struct frame *frame = thread->track->top;
-    struct live_node *leaf = thread->track->suppressed ? NULL : frame->node;
-    uint64_t path = thread->fast_path;
-    if (!path_records(path) || path == PATH_FOLLOWED || !thread_is_recording(thread) ||
-        frame_flags(frame) || frame_flags(frame - 1) || !record_exit(thread, path, frame))
-        frames_close_above(thread, frame - 1);
-    uint64_t now =
-        thread->timed && !thread->stopped ? thread->track->tree->last_ticks : clock_ticks();
-    *ticks = recorded_ticks_since(thread, call->since, now);
-    if (!thread->timed && call->function->wait_metric)
-        charge_untimed_wait(thread, call, leaf, now, *ticks);
-    if (unlikely(call->function->time_metric))
-        metric_add(thread, leaf, call->function->time_metric, ticks_to_ns(*ticks));
-    if (thread->stopped)
-        return NULL;
-    metric_add(thread, leaf, call->function->amount_metric, call->amount);
-    return leaf;
+    struct thread *thread = this_thread;
+    uint32_t row = call->function->with_row;
+    if (unlikely(!thread || !(metrics_recorded >> row & 1) || metric_sources[row]->call_began ||
+                 !call->function->site.name))
+        return begin_slow(call, CALLER_SP());
+    uint64_t state = hook_begin(thread, CALLER_SP()), path = hook_path(thread, state);
+    struct track *track = thread->track;
+    struct frame *frame = track->top + 1;
+    bool done =
+        is_fast(path) && thread->metrics && frame[-1].sp &&
+        record_enter(thread, path, leaf_identity(call),
+                     (struct origin){frame[-1].sp, {CALLER_SP()}, call->caller}, SEARCH_ALL_SLOTS);
+    if (likely(done)) {
+        frame->tag = frame->node->tag;
+        frame->span_id = call->span_id = ++track->last_span_id;
+        if (path == PATH_COUNT)
+            start_untimed(thread, call);
+        else
+            call->since = frame->start - thread->control.stopped_ticks;
+    }
+    hook_end(thread, state);
+    return likely(done) || begin_slow(call, CALLER_SP());
+}
+
+/* Returns the call's length. In timed modes the reader works the wait metric out instead. */
+ALWAYS_INLINE uint64_t end_untimed(struct thread *thread, const struct wrapped_call *call,
+                                   struct live_node *leaf)
+{
+    uint64_t now = clock_ticks(), ticks = recorded_ticks_since(thread, call->since, now);
+    struct thread_metrics *metrics = thread->metrics;
+    int64_t waited = call->function->wait_metric
+                         ? (int64_t)(uncharged_wait_ns(metrics, now) - call->off_cpu_ns)
+                         : 0;
+    if (waited > 0) {
+        uint64_t ns = (uint64_t)waited < ticks_to_ns(ticks) ? (uint64_t)waited : ticks_to_ns(ticks);
+        metrics->charged_wait_ns += ns;
+        metric_add(thread, leaf, call->function->wait_metric, ns);
+    }
+    return ticks;
+}
+
+/* `leaf` is NULL if the call has none, or it is not being recorded. */
+ALWAYS_INLINE void add_figures(struct thread *thread, struct wrapped_call *call,
+                               struct live_node *leaf, uint64_t ticks)
+{
+    const struct wrapped_function *function = call->function;
+    if (unlikely(function->time_metric))
+        metric_add(thread, leaf, function->time_metric, ticks_to_ns(ticks));
+    metric_add(thread, leaf, function->amount_metric, call->amount);
+    const struct metric_source *source = metric_sources[function->with_row];
+    if (source->call_ended)
+        source->call_ended(thread, call, leaf, ticks);
+}
+
+/* It is not, if a signal handler or a callback has left frames open above it. */
+ALWAYS_INLINE bool is_on_top(const struct thread *thread, const struct wrapped_call *call)
+{
+    const struct frame *top = thread->track->top;
+    return call->span_id && top->span_id == call->span_id && !frame_is_function(top);
+}
+
+static void close_leaf(struct thread *thread, struct wrapped_call *call)
+{
+    struct live_node *leaf = thread->track->suppressed ? NULL : thread->track->top->node;
+    frames_close_above(thread, thread->track->top - 1);
+    /* After a stop, any later time gives the same length. */
+    uint64_t now = thread->stopped ? UINT64_MAX : thread->track->tree->last_ticks;
+    uint64_t ticks = thread->timed ? recorded_ticks_since(thread, call->since, now)
+                                   : end_untimed(thread, call, leaf);
+    if (thread->stopped) /* Its time up to the stop counts, but not what it returns. */
+        metric_add(thread, leaf, call->function->time_metric, ticks_to_ns(ticks));
+    add_figures(thread, call, thread->stopped ? NULL : leaf, ticks);
+}
+
+static NEVER_INLINE void end_slow(struct wrapped_call *call, uintptr_t sp)
+{
+    struct thread *thread = metrics_enter(sp);
+    if (!thread)
+        return;
+    bool closes = is_on_top(thread, call);
+    if (closes)
+        close_leaf(thread, call);
+    else
+        add_figures(thread, call, NULL, 0);
+    thread_leave(thread);
+    if (call->span_id && !closes)
+        span_end(call->span_id);
+    run_deferred();
 }
 
 void treeprof_private_call_end(struct wrapped_call *call)
 {
-    struct thread *thread = metrics_enter(CALLER_SP());
-    if (!thread)
-        return;
-    const struct frame *top = thread->track->top;
-    /* It is not, if a signal handler or a callback has left frames open above it. */
-    bool is_on_top = call->span_id && top->span_id == call->span_id && !frame_is_function(top);
-    uint64_t ticks = 0;
-    struct live_node *leaf = is_on_top ? close_leaf(thread, call, &ticks) : NULL;
-    const struct metric_source *source = metric_sources[call->function->with_row];
-    if (source->call_ended)
-        source->call_ended(thread, call, leaf, ticks);
-    thread_leave(thread);
-    if (unlikely(call->span_id && !is_on_top))
-        span_end(call->span_id);
-    run_deferred();
+    struct thread *thread = this_thread;
+    if (likely(thread)) {
+        uint64_t state = hook_begin(thread, CALLER_SP()), path = hook_path(thread, state);
+        struct frame *top = thread->track->top;
+        bool done = is_fast(path) && is_on_top(thread, call) && !frame_flags(top) &&
+                    thread->metrics && record_exit(thread, path, top);
+        if (likely(done))
+            add_figures(thread, call, top->node,
+                        path == PATH_COUNT ? end_untimed(thread, call, top->node)
+                                           : thread->track->tree->last_ticks - top->start);
+        hook_end(thread, state);
+        if (likely(done))
+            return;
+    }
+    end_slow(call, CALLER_SP());
 }
 
 static bool is_leaf_frame(const struct frame *frame)

@@ -106,7 +106,7 @@ OPENS_STREAM(freopen, freopen)  OPENS_STREAM(freopen64, freopen)
 ACCEPTS(accept)
 ACCEPTS(accept4)
 CALL(connect, NOTHING, call.fd = forget((int)a), FILE_LEAF(connect, IO_USES))
-CALL(close, call.fd = (int)a, forget((int)a), CLOSE_LEAF)
+CALL(close, prepare_to_close(&call, (int)a), forget((int)a), CLOSE_LEAF)
 
 USES(fsync, fsync)
 USES(fdatasync, fdatasync)

@@ -17,6 +17,12 @@ static inline uint64_t bytes_moved(long result)
     return result > 0 ? (uint64_t)result : 0;
 }
 
+static inline void prepare_to_close(struct wrapped_call *call, int fd)
+{
+    call->fd = fd;
+    call->source_data = treeprof_private_file_name ? treeprof_private_file_name(fd) : NULL;
+}
+
 /* For a descriptor that has just been made or closed, or a negative number. Returns it. */
 static inline int forget(int fd)
 {

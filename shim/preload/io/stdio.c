@@ -36,8 +36,8 @@ static ssize_t stream_write(FILE *stream, void *bytes, ssize_t size)
 static int stream_close(FILE *stream)
 {
     static const struct wrapped_function function = {CLOSE_LEAF};
-    struct wrapped_call call = {
-        .function = &function, .caller = CALLER_PC(), .fd = stream->_fileno};
+    struct wrapped_call call = {.function = &function, .caller = CALLER_PC()};
+    prepare_to_close(&call, stream->_fileno);
     return WRAPPED_CALL(call, next_close(stream), forget(call.fd));
 }
 

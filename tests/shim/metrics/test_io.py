@@ -50,13 +50,17 @@ def test_each_cause_of_wait_is_on_its_path(way):
     run = run_io("io_causes.c", way=way, more=",locks,sched" if timed else "")
     profile, truth = run.profile, accounts(run)
     causes = {"nap": "sleep_ns", "watch": "poll_wait_ns", "receive": "io_wait_ns",
-              "receive_lines": "io_wait_ns", "read_zeros": "io_wait_ns"}
+              "receive_lines": "io_wait_ns"}
     for function, cause in causes.items():
         kernel, leaves = truth[function], leaves_under(profile, function)
         expected = dict.fromkeys(PARTS[1:], 0)
         expected[cause] = kernel["wall"] - kernel["cpu"] - (kernel["queue"] if timed else 0)
         expect_estimate({part: total(leaves, part) for part in expected},
                         pytest.approx(expected, abs=0.05 * kernel["wall"]), function)
+    # Time in the kernel is no wait. Without sched, being preempted there is.
+    kernel = truth["read_zeros"]
+    expect_between(total(leaves_under(profile, "read_zeros"), "io_wait_ns"),
+                   most=0.05 * kernel["wall"] + (0 if timed else kernel["queue"]))
     naps = [node.calls for node in leaves_under(profile, "nap") if node.name == "nanosleep"]
     assert sum(naps) == 10
     assert not any(node.children for node in profile.nodes if node.kind == "wrapped")
@@ -64,7 +68,7 @@ def test_each_cause_of_wait_is_on_its_path(way):
         for node in profile.nodes:
             assert sum(node.metrics[part] for part in PARTS) <= 1.01 * node.self_wait_ns + 10_000
         in_kernel = total(leaves_under(profile, "read_zeros"), "system_ns")
-        expect_between(in_kernel, least=0.6 * truth["read_zeros"]["cpu"])
+        expect_between(in_kernel, least=0.6 * kernel["cpu"])
         expect_between(profile.find("main/spin").metrics["system_ns"], most=60 * MS)
         report = treeprof("report", "--width=0", run.file).stdout
         assert re.search(r"Wait: run queue .* I/O .* polling .* sleep .* other", report)

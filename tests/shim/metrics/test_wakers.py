@@ -80,10 +80,13 @@ def test_exports_draw_an_arrow_from_waker_to_waiter(format_name):
     end = "parent_id" if format_name == "chrome" else "id"
     (arrows,) = trace_processor(export(format_name, run.file, to="trace"), f"""
         select waker.name, wait.name, count(*) from flow
-        join slice a on a.id = slice_out join slice waker on waker.id = a.{end}
+        join slice a on a.id = slice_out left join slice waker on waker.id = a.{end}
         join slice b on b.id = slice_in join slice wait on wait.id = b.{end} group by 1, 2""")
+    found = {wait: (waker, times) for waker, wait, times in arrows}
     for kind, name, waker, times in WAITS.values():
-        assert [waker, f"[wait for {kind} {name.strip('[]')}]", times] in arrows
+        # A joined thread's function has returned by then, so its arrow leaves no call.
+        waker = waker if kind != "join" else "flow" if format_name == "perfetto" else None
+        assert found[f"[wait for {kind} {name.strip('[]')}]"] == (waker, times)
 
 
 def test_waits_under_the_shortest_duration_are_left_off():

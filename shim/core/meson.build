@@ -9,6 +9,7 @@ shim_sources += files(
   'feature.c',
   'fibers.c',
   'figures.c',
+  'fork_check.c',
   'frames.c',
   'helper.c',
   'modules.c',

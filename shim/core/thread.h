@@ -3,6 +3,7 @@
 #define SHIM_CORE_THREAD_H
 
 #include "shim/core/cost.h"
+#include "shim/core/fork_check.h"
 #include "shim/core/tree.h"
 
 #include <pthread.h>
@@ -123,6 +124,8 @@ struct thread *thread_enter_slow(uintptr_t sp, uintptr_t callee);
  */
 ALWAYS_INLINE struct thread *thread_enter_for(uintptr_t sp, uintptr_t callee)
 {
+    if (unlikely(fork_check_is_needed))
+        fork_check();
     struct thread *thread = this_thread;
     return likely(thread && thread_enter_fast(thread, sp)) ? thread : thread_enter_slow(sp, callee);
 }

@@ -36,6 +36,7 @@ static THREAD_LOCAL struct thread *thread_without_tree;
 
 void thread_registry_start(void)
 {
+    fork_check_start();
     all_threads = newly_ended = dying = spare = NULL;
 }
 

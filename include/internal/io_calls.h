@@ -17,6 +17,8 @@ enum io_kind {
 
 extern SHARED const struct wrapped treeprof_private_io;
 extern SHARED bool treeprof_private_misses_stdio;
+/* Does the last step of exit a moment early, so that it is in the profile. */
+SHARED void treeprof_private_flush_streams(void);
 
 /* What the shim knows the descriptor as, or NULL. To be asked before it is closed. */
 SHARED void *treeprof_private_file_name(int fd);

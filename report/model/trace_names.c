@@ -99,11 +99,16 @@ static void consider(struct nearest *nearest, const char *wanted, char *name)
         free(nearest->names[--nearest->count].name);
 }
 
+static bool is_named_by_text(const struct symbol *symbol)
+{
+    return symbol->kind == SYMBOL_SPAN || symbol->kind == SYMBOL_WRAPPED;
+}
+
 static bool names_symbol(const struct profile *profile, const char *wanted,
                          const struct symbol *symbol)
 {
     const char *name = profile_text(profile, symbol->name);
-    if (symbol->kind == SYMBOL_SPAN)
+    if (is_named_by_text(symbol))
         return strcmp(wanted, name) == 0;
     return trace_names_function(wanted, name, profile_text(profile, symbol->mangled)) ||
            (symbol->shown_name != symbol->name &&
@@ -117,13 +122,13 @@ static bool is_called(const struct profile *profile, const bool *used, const cha
     for (uint32_t i = 0; i < profile->symbols.count; i++) {
         const struct symbol *symbol = &profile->symbols.items[i];
         const char *name = profile_text(profile, symbol->shown_name);
-        if (!used[i] || symbol->kind > SYMBOL_SPAN)
+        if (!used[i] || (symbol->kind != SYMBOL_FUNCTION && !is_named_by_text(symbol)))
             continue;
         if (names_symbol(profile, wanted, symbol))
             return true;
         if (nearest)
             consider(nearest, wanted,
-                     symbol->kind == SYMBOL_SPAN ? copy_text(name) : trace_bare_name(name));
+                     is_named_by_text(symbol) ? copy_text(name) : trace_bare_name(name));
     }
     return false;
 }

@@ -69,12 +69,18 @@ static struct figure started(const struct trace *trace)
     return figure_time(at > origin ? at - origin : 0);
 }
 
-static uint64_t count_calls(const struct trace *trace)
+/* A wait is on the timeline as a call of a marker, but is none. */
+static uint64_t count_calls(const struct profile *profile, const struct trace *trace)
 {
+    const struct thread *thread = trace->thread;
     uint64_t calls = 0;
-    uint32_t end = call_events_end(trace->thread, root_index(trace));
-    for (uint32_t i = root_index(trace); i < end; i++)
-        calls += trace->thread->events.items[i].kind == EVENT_CALL;
+    uint32_t end = call_events_end(thread, root_index(trace));
+    for (uint32_t i = root_index(trace); i < end; i++) {
+        const struct event *event = &thread->events.items[i];
+        calls +=
+            event->kind == EVENT_CALL &&
+            profile->symbols.items[thread->nodes.items[event->node].symbol].kind != SYMBOL_MARKER;
+    }
     return calls;
 }
 
@@ -101,11 +107,11 @@ static void print_list(FILE *out, const struct profile *profile, const struct tr
         const struct event *root = trace->root;
         char *label = call_label(profile, trace->thread, root_index(trace));
         char *owner = owner_label(profile, trace);
-        char *line = format_text("%6u %9s %9s %9s %9s %9s  %s%s  on %s", i + 1,
-                                 figure_time(root->wall_ns).text, figure_time(root->cpu_ns).text,
-                                 figure_time(root->wall_ns - root->cpu_ns).text,
-                                 figure_count(count_calls(trace)).text, started(trace).text, label,
-                                 root->flags & EVENT_UNFINISHED ? "  (unfinished)" : "", owner);
+        char *line = format_text(
+            "%6u %9s %9s %9s %9s %9s  %s%s  on %s", i + 1, figure_time(root->wall_ns).text,
+            figure_time(root->cpu_ns).text, figure_time(root->wall_ns - root->cpu_ns).text,
+            figure_count(count_calls(profile, trace)).text, started(trace).text, label,
+            root->flags & EVENT_UNFINISHED ? "  (unfinished)" : "", owner);
         if (width)
             text_fit(line, width);
         fprintf(out, "%s\n", line);

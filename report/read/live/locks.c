@@ -117,8 +117,17 @@ static text_id name_after_user(struct reading *reading, const struct thread *thr
     return name;
 }
 
+/* Files of release 1.0 note no first use, and their locks go on being shown by address. */
+static bool knows_first_uses(const struct reading *reading)
+{
+    uint64_t ignored;
+    return link_cache_get(reading, 0, KNOWN_LOCK_NAME, &ignored);
+}
+
 void locks_finish_process(struct reading *reading)
 {
+    if (!knows_first_uses(reading))
+        return;
     for (uint32_t held = 0; held <= 1; held++) /* A waiter gives the better name. */
         ARRAY_EACH(thread, reading->process->threads)
             ARRAY_EACH(use, thread->locks)
@@ -136,6 +145,8 @@ void locks_read_amount(struct reading *reading, uint32_t node, const struct live
     } else if (figure == LOCK_FIRST_USE) {
         struct lock_use use = locks_identify(reading, amount);
         use.node = node;
+        if (!knows_first_uses(reading))
+            known_add(reading, 0, KNOWN_LOCK_NAME, NO_TEXT);
         if (use.name == NO_TEXT && !reading->tree_was_reset)
             name_after_user(reading, reading->thread, &use, "first used in");
     } else if (type != LOCK_IDLE && !reading->tree_was_reset) {

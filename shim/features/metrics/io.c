@@ -104,5 +104,6 @@ static void call_ended(struct thread *thread, struct wrapped_call *call, struct 
 
 const struct metric_source io_source = {.wrapped = &treeprof_private_io,
                                         .declare = declare,
+                                        .process_finishing = treeprof_private_flush_streams,
                                         .thread_started = thread_started,
                                         .call_ended = call_ended};

@@ -239,6 +239,12 @@ static void closed(struct thread *thread, struct frame *frame, uint64_t now)
         (*source)->closed(thread, frame, now);
 }
 
+static void process_finishing(void)
+{
+    EACH_SOURCE_WITH(process_finishing)
+        (*source)->process_finishing();
+}
+
 static bool wanted(const struct options *options)
 {
     return options->with != 0;
@@ -255,6 +261,7 @@ static bool follows_calls(const struct options *options)
 const struct feature metrics_feature = {
     .wanted = wanted,
     .process_started = process_started,
+    .process_finishing = process_finishing,
     .thread_started = thread_started,
     .thread_ended = thread_ended,
     .resumed = discard_counts,

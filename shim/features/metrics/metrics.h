@@ -83,6 +83,7 @@ struct metric_source {
     const struct wrapped *wrapped; /* One function of its wrapper library, if it has one. */
     /* At the start of each profile. Declares its metrics, or warns and returns false. */
     bool (*declare)(void);
+    void (*process_finishing)(void); /* As in struct feature. */
     void (*thread_started)(struct thread *thread);
     void (*thread_ended)(struct thread *thread);
     /* The thread has ended, or is a parent's after fork. May be called again. */

@@ -88,3 +88,9 @@ __attribute__((constructor)) static void replace_stdio_calls(void)
         !next_read || !next_write || !next_close || !dl_iterate_phdr(replace_in_libc, table);
     errno = saved_errno;
 }
+
+/* In glibc this is the very function that exit calls: it flushes, and closes nothing. */
+void treeprof_private_flush_streams(void)
+{
+    fcloseall();
+}

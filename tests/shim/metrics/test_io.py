@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from shim.metrics.test_metrics import MS, accounts
-from support import (BUILD, SHIM, Build, compile_program, execute, record, record_with_run,
-                     require_tool, treeprof)
+from support import (BUILD, SHIM, Build, compile_program, compile_text, execute, record,
+                     record_with_run, require_tool, treeprof)
 from support.case import CASES
 from support.statistical import expect_between, expect_estimate, statistical
 
@@ -130,6 +130,21 @@ def test_results_and_errno_are_unchanged(way):
     profile = run_io("io_scenes.c", "results", way=way).profile
     assert profile.find("main/results/read").calls == 2
     assert profile.find("main/results/read").metrics["io_read_bytes"] == 1
+
+
+@pytest.mark.parametrize("ending, output", [("exit", "hello\n"), ("_exit", ""), ("quick_exit", "")])
+def test_the_flush_at_exit_counts_and_is_not_added(ending, output):
+    program = compile_text('#include "testing.h"\n'
+                           f'int main(void) {{ puts("hello"); {ending}(0); }}')
+    run = record_with_run(program, options=["--with", "io"])
+    assert (run.stdout, total(run.profile.nodes, "io_write_bytes")) == (output, len(output))
+
+
+def test_a_wrapped_call_can_be_traced():
+    run = record_with_run("dd", "if=/dev/zero", "of=out", "count=3", "status=none",
+                          options=["--with", "io", "--trace", "write"])
+    assert treeprof("report", "--view", "traces", run.file).stdout.count(" write ") == 3
+    assert "matched no" not in run.stderr
 
 
 def test_signals_interrupt_and_jump_out():

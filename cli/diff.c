@@ -40,6 +40,7 @@ struct diff_job {
     struct diff_style style;
     struct filter filter;
     struct profile sides[SIDES];
+    struct profile interval; /* For --subtract. */
     const char *path;
     int format;
     bool subtract;
@@ -109,12 +110,17 @@ static bool check_arguments(struct diff_job *job, const text_list *inputs, struc
     return true;
 }
 
-static bool compare(struct diff_job *job, struct error *error)
+static bool load_and_match(struct diff_job *job, struct error *error)
 {
     for (int side = 0; side < SIDES; side++)
         if (!cli_load_runs(&job->sides[side], &job->diff.inputs[side], 1, &job->filter, error))
             return false;
-    if (!diff_build(&job->diff, job->sides, error))
+    return diff_build(&job->diff, job->sides, error);
+}
+
+static bool compare(struct diff_job *job, struct error *error)
+{
+    if (!load_and_match(job, error))
         return false;
     struct output output;
     if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
@@ -134,14 +140,34 @@ static bool compare(struct diff_job *job, struct error *error)
     return true;
 }
 
-static bool print_interval(const struct diff_job *job, FILE *out, struct profile *profile,
+static bool is_level(const struct metric *metric)
+{
+    return metric->kind == METRIC_RECORDED && metric_info(metric->name)->is_level;
+}
+
+static bool print_heap_growth(struct diff_job *job, FILE *out, struct error *error)
+{
+    struct metric live;
+    struct error none;
+    job->diff.settings.metric = metric_table[METRIC_LIVE_BYTES].name;
+    if (!metric_find(&job->interval, job->diff.settings.metric, &live, &none) || !is_level(&live))
+        return true;
+    if (!load_and_match(job, error))
+        return false;
+    fputc('\n', out);
+    diff_write_text(out, &job->diff, &job->style);
+    return true;
+}
+
+static bool print_interval(struct diff_job *job, FILE *out, struct profile *profile,
                            struct error *error)
 {
     struct report_options options = report_defaults();
     options.metric = job->diff.settings.metric;
     options.limit = job->style.limit;
     options.full_names = job->style.full_names;
-    return report_print(out, profile, &options, error);
+    return report_print(out, profile, &options, error) &&
+           (options.metric || print_heap_growth(job, out, error));
 }
 
 static bool write_interval(struct diff_job *job, struct profile *profile, struct error *error)
@@ -153,6 +179,8 @@ static bool write_interval(struct diff_job *job, struct profile *profile, struct
         return fail(error, "%s has no sum over paths, so it can't be drawn", request.metric.name);
     if (job->format == FORMAT_PROFILE)
         return store_write(profile, job->path, error);
+    if (is_level(&request.metric)) /* It may have fallen, which only a comparison can show. */
+        return compare(job, error);
     struct output output;
     if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
         return false;
@@ -168,7 +196,7 @@ static bool write_interval(struct diff_job *job, struct profile *profile, struct
 static bool subtract(struct diff_job *job, struct error *error)
 {
     const char *const *inputs = job->diff.inputs;
-    struct profile *profile = &job->sides[AFTER];
+    struct profile *profile = &job->interval;
     for (uint32_t side = 0; side < SIDES; side++) {
         string_list paths = {0};
         bool is_read = store_list(&paths, inputs[side], error) &&
@@ -201,6 +229,7 @@ int command_diff(int argc, char **argv)
     diff_free(&job.diff);
     for (int side = 0; side < SIDES; side++)
         profile_free(&job.sides[side]);
+    profile_free(&job.interval);
     filter_free(&job.filter);
     free(inputs.items);
     return status;

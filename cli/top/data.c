@@ -85,7 +85,7 @@ bool top_data_read(struct top_data *data, struct error *error)
         tree_add_thread(&data->interval, &data->totals, NULL, NULL);
         /* After a reset, all that there is lies within the interval. */
         if (identity == identity_of(&data->profile))
-            thread_subtract(&data->interval, &previous);
+            thread_subtract(&data->profile, &data->interval, &previous);
         thread_sum_totals(&data->interval);
     }
     thread_free(&previous);

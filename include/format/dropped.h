@@ -49,7 +49,10 @@
     X(METRICS, "metrics",                                                                          \
       "metric {reading was|readings were} not kept: no room was left (--max-memory)")              \
     X(UNREAD_METRICS, "unread_metrics",                                                            \
-      "metric {reading|readings} could not be taken from the kernel")
+      "metric {reading|readings} could not be taken from the kernel") \
+    X(HEAP_BLOCKS, "heap_blocks",                                                                 \
+      "heap {block was|blocks were} not tracked; raise --max-memory, "                            \
+      "or use --heap-interval")
 
 /* Worked out by the reader of a live file. */
 #define DERIVED_DROPPED_TABLE(X)                                                                   \

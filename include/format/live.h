@@ -27,6 +27,7 @@ enum live_section {
     LIVE_MODULES,
     LIVE_SITES,
     LIVE_STRINGS,
+    LIVE_HOLDERS, /* See format/heap.h. */
     LIVE_SECTION_END
 };
 
@@ -76,6 +77,7 @@ enum live_amount_kind {
     LIVE_AMOUNT_COUNTER,  /* `name`; `detail` caches the literal's address. */
     LIVE_AMOUNT_METRIC,   /* `name`. */
     LIVE_AMOUNT_LATENCY,  /* `detail` is a bucket of format/latency.h. */
+    LIVE_AMOUNT_HEAP,     /* Only `holder`, which a merge may take away. */
     LIVE_AMOUNT_FILE = 8, /* From here on: format/files.h. `name` is the file's. */
     LIVE_AMOUNT_LOCK = 16 /* From here on: format/locks.h. `detail` is an address in `module`. */
 };
@@ -83,7 +85,10 @@ enum live_amount_kind {
 /* A figure of a node that adds up. A reset makes it 0, and readers leave out those that are. */
 struct live_amount {
     LIVE_LINK(live_amount) next;
-    uint64_t detail;
+    union {
+        uint64_t detail;
+        LIVE_LINK(live_holder) holder;
+    };
     uint64_t value;
     uint64_t kind;
     LIVE_LINK(live_string) name;
@@ -289,6 +294,8 @@ struct live_process {
     uint64_t could_not_grow; /* For a cause other than its own limits, which a warning gives. */
     /* Bits for functions and span sites that had a call which no node counts. Never cleared. */
     uint64_t undercounted[LIVE_UNDERCOUNTED_WORDS];
+    uint64_t heap_peak;
+    uint64_t heap_interval; /* Bytes between samples, or 0 if every block is tracked. */
 };
 
 _Static_assert(sizeof(struct live_node) == 128, "a node fills two cache lines");

@@ -20,6 +20,8 @@ struct metric_info {
     const char *wait_part, *wait_column;
     unsigned percentile; /* Set if it is read off a latency histogram, and not stored. */
     bool is_sampled_cpu; /* A part of CPU time that the kernel estimates at its ticks. */
+    bool of_heap;        /* An estimate where --heap-interval samples the blocks. */
+    bool is_level;       /* What is held at one moment. It does not add up over time. */
     bool always_on;      /* A process that does not list it had none. */
 };
 
@@ -41,8 +43,13 @@ struct metric_info {
     X(SLEEP_NS, "sleep_ns", UNIT_NANOSECONDS, .wait_part = "sleep", .wait_column = "sleep")       \
     X(IO_READ_BYTES, "io_read_bytes", UNIT_BYTES)                                                 \
     X(IO_WRITE_BYTES, "io_write_bytes", UNIT_BYTES)                                               \
-    X(ALLOC_COUNT, "alloc_count", UNIT_COUNT)                                                     \
-    X(ALLOC_BYTES, "alloc_bytes", UNIT_BYTES)                                                     \
+    X(ALLOC_COUNT, "alloc_count", UNIT_COUNT, .of_heap = true)                                    \
+    X(ALLOC_BYTES, "alloc_bytes", UNIT_BYTES, .of_heap = true)                                    \
+    X(LIVE_BYTES, "live_bytes", UNIT_BYTES, .of_heap = true, .is_level = true)                    \
+    X(LIVE_COUNT, "live_count", UNIT_COUNT, .of_heap = true, .is_level = true)                    \
+    X(PEAK_BYTES, "peak_bytes", UNIT_BYTES, .of_heap = true, .is_level = true)                    \
+    X(RUNTIME_BYTES, "runtime_bytes", UNIT_BYTES, .of_heap = true, .is_level = true)              \
+    X(TEMPORARY_COUNT, "temporary_count", UNIT_COUNT, .of_heap = true)                            \
     X(P50_NS, "p50_ns", UNIT_NANOSECONDS, .percentile = 50)                                       \
     X(P95_NS, "p95_ns", UNIT_NANOSECONDS, .percentile = 95)                                       \
     X(P99_NS, "p99_ns", UNIT_NANOSECONDS, .percentile = 99)                                       \

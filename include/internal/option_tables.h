@@ -29,6 +29,9 @@
     X(uint32_t, with, read_with, "TREEPROF_WITH",                                                  \
       .flag = "with", .argument = "LIST", .separator = ',',                                        \
       .help = "Extra metrics, with commas:")                                                       \
+    X(uint64_t, heap_interval, read_size, "TREEPROF_HEAP_INTERVAL",                                \
+      .flag = "heap-interval", .argument = "SIZE", .least = "1K", .most = "1G",                    \
+      .help = "For --with heap: sample once in so many bytes, such as 512K, to cost less")         \
     X(bool, timeline, read_switch, "TREEPROF_TIMELINE",                                            \
       .flag = "timeline", .help = "Also keep single calls in time order")                          \
     X(uint64_t, max_events, read_number, "TREEPROF_MAX_EVENTS",                                    \
@@ -78,6 +81,8 @@
     X(IO, io, .library = "libtreeprof-io.so", .needs_no_hooks = true,                              \
       .help = "File, socket, poll and sleep calls")                                                \
     X(ALLOC, alloc, .library = "libtreeprof-alloc.so", .help = "Allocations and their bytes")      \
+    X(HEAP, heap, .library = "libtreeprof-heap.so",                                                \
+      .help = "Live, peak, leaked and temporary blocks; includes alloc")                           \
     X(LATENCY, latency, .help = "Percentiles of call durations")                                   \
     X(PERF, perf, .suffix = "[:EVENT+...]", .help = "Counts of perf events")
 

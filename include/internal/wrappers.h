@@ -19,11 +19,7 @@ struct wrapped {
     void (*bound)(void); /* What the loader bound the name to. */
 };
 
-extern SHARED const struct wrapped treeprof_private_malloc, treeprof_private_mutex_lock;
-extern SHARED void *(*const treeprof_private_operator_new)(size_t); /* NULL in a C program. */
-
-/* After an allocation that succeeded. */
-SHARED void treeprof_private_allocated(size_t bytes);
+extern SHARED const struct wrapped treeprof_private_mutex_lock;
 
 /* wrapped_call.result, for libtreeprof-locks.so. Its `kind` is an enum lock_type. */
 enum wait_result {

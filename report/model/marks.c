@@ -14,7 +14,8 @@ uint32_t profile_flags(const struct profile *profile)
         }
     }
     /* The time of the whole is that of its roots, however it was shared out below them. */
-    return (of_all & NODE_CALLS_INEXACT) | (of_roots & NODE_ESTIMATED);
+    return (of_all & (NODE_CALLS_INEXACT | NODE_HEAP_SAMPLED | NODE_HEAP_INCOMPLETE)) |
+           (of_roots & NODE_ESTIMATED);
 }
 
 unsigned marks_of_calls(uint32_t flags)
@@ -22,11 +23,21 @@ unsigned marks_of_calls(uint32_t flags)
     return flags & NODE_CALLS_INEXACT ? MARK_AT_LEAST : 0;
 }
 
+/* Allocations are counted even where their blocks can't be tracked. */
+static unsigned marks_of_heap(const struct metric_info *info, uint32_t flags)
+{
+    bool of_blocks = info->is_level || info == &metric_table[METRIC_TEMPORARY_COUNT];
+    return (flags & NODE_HEAP_SAMPLED && info->of_heap ? MARK_ESTIMATE : 0) |
+           (flags & NODE_HEAP_INCOMPLETE && of_blocks ? MARK_AT_LEAST : 0);
+}
+
 /* Other times, such as lock waits, are measured even where wall time comes from samples. */
 unsigned marks_of_self(const struct metric *metric, uint32_t flags)
 {
     if (metric->kind == METRIC_CALLS)
         return marks_of_calls(flags);
+    if (metric->kind == METRIC_RECORDED && flags & (NODE_HEAP_SAMPLED | NODE_HEAP_INCOMPLETE))
+        return marks_of_heap(metric_info(metric->name), flags);
     if (metric->kind == METRIC_RECORDED && metric_info(metric->name)->is_sampled_cpu)
         return MARK_ESTIMATE;
     return metric->kind <= METRIC_WAIT && flags & NODE_ESTIMATED ? MARK_ESTIMATE : 0;

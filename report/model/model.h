@@ -61,6 +61,8 @@ enum node_flag {
     NODE_LOWER_BOUND = 4,   /* Its totals lack calls that went under [deeper] or [overflow]. */
     NODE_ANNOTATED = 8,     /* It set a tag, record or counter, even if that was dropped. */
     NODE_FOLDED = 16,       /* A filter merged recursive calls into it, so its calls overlap. */
+    NODE_HEAP_SAMPLED = 32,
+    NODE_HEAP_INCOMPLETE = 64, /* Some of the process's blocks were not tracked. */
 };
 
 struct node {

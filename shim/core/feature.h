@@ -26,6 +26,8 @@ struct feature {
     /* The track has a new tree, or one that another thread or fiber had before it was merged. */
     void (*tree_started)(struct track *track);
     void (*tree_reset)(struct track *track);
+    /* `from`, of an ended thread, is about to be cleared. No thread need be entered. */
+    void (*node_merged)(struct track *track, struct live_node *into, struct live_node *from);
     /* The thread has applied start, stop or reset, or has switched to another track. */
     void (*resumed)(struct thread *thread);
     /* After a long gap between events, in which `node` was off the CPU for `wait_ticks`. */
@@ -46,7 +48,8 @@ struct feature {
     void (*closed)(struct thread *thread, struct frame *frame, uint64_t now);
 };
 
-extern const struct feature metrics_feature, sampling_feature, timeline_feature, itt_feature;
+extern const struct feature metrics_feature, heap_feature, sampling_feature, timeline_feature,
+    itt_feature;
 
 enum {
     FEATURE_ROOM = 6

@@ -92,6 +92,7 @@ static void move_figures(struct track *track, struct live_node *into, struct liv
     into->min_ticks = from->min_ticks < into->min_ticks ? from->min_ticks : into->min_ticks;
     into->max_ticks = from->max_ticks > into->max_ticks ? from->max_ticks : into->max_ticks;
     add_lists(track, into, from);
+    FEATURES(node_merged, track, into, from);
     node_clear(from);
     PUBLISH(process->moving_from, NULL);
 }

@@ -1,6 +1,7 @@
 shim_sources += files(
   'itt.c',
 )
+subdir('heap')
 subdir('metrics')
 subdir('sampling')
 subdir('timeline')

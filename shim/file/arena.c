@@ -1,5 +1,6 @@
 #include "shim/file/arena.h"
 
+#include "format/heap.h"
 #include "shim/file/notes.h"
 #include "shim/file/output.h"
 #include "shim/os/say.h"
@@ -111,7 +112,7 @@ static void describe_file(void)
         [LIVE_NOTES] = sizeof(struct live_note),      [LIVE_NODES] = sizeof(struct live_node),
         [LIVE_AMOUNTS] = sizeof(struct live_amount),  [LIVE_RECORDS] = sizeof(struct live_record),
         [LIVE_MODULES] = sizeof(struct live_module),  [LIVE_SITES] = sizeof(struct live_site),
-        [LIVE_STRINGS] = sizeof(struct live_string),
+        [LIVE_STRINGS] = sizeof(struct live_string),  [LIVE_HOLDERS] = sizeof(struct live_holder),
     };
     for (uint32_t type = LIVE_PROCESS; type < LIVE_SECTION_END; type++)
         arena->sections[type - 1] = (struct file_section){type, record_sizes[type], 0, 0};

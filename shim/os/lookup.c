@@ -139,6 +139,19 @@ void *lookup_in_later_modules(const char *name)
     return search.found;
 }
 
+bool lookup_program_imports(const char *name)
+{
+    const struct link_map *program = _r_debug.r_map;
+    struct symbol_table table = read_dynamic(program->l_addr, program->l_ld);
+    /* With a GNU hash table, the undefined symbols come before all those that it lists. */
+    uint32_t count = table.gnu_hash ? table.gnu_hash[1] : table.hash ? table.hash[1] : 0;
+    for (uint32_t index = 1; index < count; index++)
+        if (table.symbols[index].st_shndx == SHN_UNDEF &&
+            text_equal(table.names + table.symbols[index].st_name, name))
+            return true;
+    return false;
+}
+
 void lookup_beside_shim(struct builder *path, const char *relative)
 {
     size_t start = path->length;

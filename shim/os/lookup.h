@@ -14,6 +14,8 @@ void *lookup_in_module_of(uintptr_t address, const char *name);
 void *lookup_in_later_modules(const char *name);
 /* The entry in the dynamic symbol table of the module at this address, or NULL. */
 const ElfW(Sym) * lookup_symbol_in(uintptr_t address, const char *name, uintptr_t *bias);
+/* Whether the program's own file uses a symbol that it does not define. */
+bool lookup_program_imports(const char *name);
 
 /* Adds the path of a file that is installed relative to libtreeprof.so. */
 void lookup_beside_shim(struct builder *path, const char *relative);

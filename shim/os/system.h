@@ -38,6 +38,16 @@
 /* No page is smaller, so an aligned block of this size is either wholly readable or not at all. */
 #define MIN_PAGE_SIZE 4096UL
 
+/* For a spin loop. */
+ALWAYS_INLINE void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("pause");
+#else
+    __asm__ volatile("yield");
+#endif
+}
+
 long system_call(long number, long a, long b, long c, long d, long e, long f);
 #define SYS_WITH(number, a, b, c, d, e, f, ...) \
     system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))

@@ -32,8 +32,8 @@ static bool given_up; /* A child doesn't repeat its parent's warning. */
 
 static void features_choose(const struct options *options)
 {
-    const struct feature *all[] = {&metrics_feature, &sampling_feature, &timeline_feature,
-                                   &itt_feature};
+    const struct feature *all[] = {&metrics_feature, &heap_feature, &sampling_feature,
+                                   &timeline_feature, &itt_feature};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
         if (all[i]->wanted(options))
             feature_enable(all[i]);

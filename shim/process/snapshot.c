@@ -1,6 +1,7 @@
 #include "shim/process/snapshot.h"
 
 #include "format/control.h"
+#include "format/heap.h"
 #include "shim/core/recycle.h"
 #include "shim/core/thread_registry.h"
 #include "shim/core/timing.h"
@@ -76,6 +77,8 @@ static void copy_lists(struct image image, const struct live_node *node)
         copy(image, amount, sizeof *amount);
         copy_string(image, amount->name);
         copy_module(image, amount->module);
+        if (amount->kind == LIVE_AMOUNT_HEAP)
+            copy(image, amount->holder, sizeof *amount->holder);
     }
     const struct live_record *record = node->records;
     for (unsigned i = 0; record && i < node->record_count; i++, record = LOAD(record->next)) {

@@ -89,12 +89,13 @@ static void drop_idle_nodes(struct thread *thread)
     *thread = kept;
 }
 
-static void subtract_threads(struct process *later, const struct process *earlier)
+static void subtract_threads(const struct profile *profile, struct process *later,
+                             const struct process *earlier)
 {
     ARRAY_EACH(thread, earlier->threads) {
         struct thread *same = find_thread(later, thread);
         if (same)
-            thread_subtract(same, thread);
+            thread_subtract(profile, same, thread);
     }
     uint32_t kept = 0;
     ARRAY_EACH(thread, later->threads) {
@@ -131,7 +132,7 @@ bool profile_keep_interval(struct profile *profile, struct error *error)
     bool all = !threads_remain(earlier, later);
     pool_threads(profile, earlier, all);
     pool_threads(profile, later, all);
-    subtract_threads(later, earlier);
+    subtract_threads(profile, later, earlier);
     subtract_dropped(later, earlier);
     later->has_timeline = false;
     later->started_unix_ns += earlier->duration_ns;

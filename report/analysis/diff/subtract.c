@@ -1,5 +1,7 @@
 #include "report/analysis/diff/subtract.h"
 
+#include "report/model/metric.h"
+
 #include <stdlib.h>
 
 /* A figure can shrink a little: a tag moves a call, and a running thread's remainder is a guess. */
@@ -33,12 +35,14 @@ static void subtract_figures(struct node *node, const struct node *earlier)
     }
 }
 
-static void subtract_amounts(struct thread *later, uint32_t node, const struct thread *earlier,
-                             uint32_t earlier_node)
+static void subtract_amounts(const struct profile *profile, struct thread *later, uint32_t node,
+                             const struct thread *earlier, uint32_t earlier_node)
 {
     for (uint32_t *link = &later->nodes.items[node].amounts; *link;) {
         struct amount *amount = &later->amounts.items[*link - 1];
-        reduce(&amount->value, thread_amount(earlier, earlier_node, amount->kind, amount->key));
+        if (amount->kind != AMOUNT_METRIC ||
+            !metric_info(profile_text(profile, amount->key))->is_level)
+            reduce(&amount->value, thread_amount(earlier, earlier_node, amount->kind, amount->key));
         if (amount->value == 0)
             *link = amount->next;
         else
@@ -144,7 +148,8 @@ static void subtract_locks(struct thread *later, const struct thread *earlier,
     index_free(&index);
 }
 
-void thread_subtract(struct thread *later, const struct thread *earlier)
+void thread_subtract(const struct profile *profile, struct thread *later,
+                     const struct thread *earlier)
 {
     uint32_t *placed = allocate(earlier->nodes.count, sizeof *placed);
     for (uint32_t i = 0; i < earlier->nodes.count; i++) {
@@ -152,7 +157,7 @@ void thread_subtract(struct thread *later, const struct thread *earlier)
         uint32_t parent = node->parent == NO_NODE ? NO_NODE : placed[node->parent];
         placed[i] = thread_child(later, parent, node->symbol, node_tag(node));
         subtract_figures(&later->nodes.items[placed[i]], node);
-        subtract_amounts(later, placed[i], earlier, i);
+        subtract_amounts(profile, later, placed[i], earlier, i);
         subtract_records(later, &later->nodes.items[placed[i]], earlier, node);
     }
     subtract_lines(later, earlier, placed);

@@ -78,6 +78,23 @@ static void write_string(struct writer *writer, uint32_t field, const char *text
         protobuf_number(&writer->message, field, profile_intern(&writer->strings, text));
 }
 
+/* pprof's own options, such as -inuse_space, choose a metric by these names. */
+static void add_usual_heap_names(metric_list *metrics)
+{
+    static const char *const names[METRIC_IDS] = {[METRIC_ALLOC_COUNT] = "alloc_objects",
+                                                  [METRIC_ALLOC_BYTES] = "alloc_space",
+                                                  [METRIC_LIVE_COUNT] = "inuse_objects",
+                                                  [METRIC_LIVE_BYTES] = "inuse_space"};
+    for (uint32_t i = 0, count = metrics->count; i < count; i++) {
+        struct metric metric = metrics->items[i];
+        if (metric.kind != METRIC_RECORDED || !metric_info(metric.name)->of_heap)
+            continue;
+        metric.name = names[metric_info(metric.name) - metric_table];
+        if (metric.name)
+            *ARRAY_ADD(*metrics) = metric;
+    }
+}
+
 static void write_sample_types(struct writer *writer)
 {
     ARRAY_EACH(metric, writer->metrics) {
@@ -212,6 +229,7 @@ void export_pprof(FILE *out, const struct export_request *request)
     if (deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MAX_MEM_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         memory_exhausted();
+    add_usual_heap_names(&writer.metrics);
     write_sample_types(&writer);
     if (profile->processes.count)
         write_run(&writer, profile->processes.items);

@@ -6,6 +6,7 @@ report_sources += files(
   'flat.c',
   'function.c',
   'heading.c',
+  'heap.c',
   'io.c',
   'leaves.c',
   'locks.c',

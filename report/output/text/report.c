@@ -21,6 +21,7 @@ const struct report_view report_views[] = {
     {"locks", "Locks and conditions, and who ended the waits", .print_tree = view_locks,
      .check = check_locks},
     {"io", "Files and sockets", .print_tree = view_io, .check = check_io},
+    {"heap", "The peak, leaks and churn", .print_tree = view_heap, .check = check_heap},
     {"ranks", "Each process", .print_profile = view_ranks},
     {"traces", "The slowest traces", .print_profile = view_traces},
 };

@@ -69,6 +69,7 @@ void view_rollups(struct view *view, struct thread *tree);
 void view_leaves(struct view *view, struct thread *tree);
 void view_locks(struct view *view, struct thread *tree);
 void view_io(struct view *view, struct thread *tree);
+void view_heap(struct view *view, struct thread *tree);
 void view_function(struct view *view, struct thread *tree);
 void view_source(struct view *view, struct thread *tree);
 bool view_ranks(struct view *view, struct error *error);
@@ -77,6 +78,7 @@ bool view_ranks(struct view *view, struct error *error);
 bool check_rollups(const text_list *rollups, struct error *error);
 bool check_locks(struct view *view, struct error *error);
 bool check_io(struct view *view, struct error *error);
+bool check_heap(struct view *view, struct error *error);
 bool check_function(struct view *view, struct error *error);
 bool check_source(struct view *view, struct error *error);
 

@@ -1,5 +1,6 @@
 #include "report/read/live/frozen.h"
 
+#include "format/heap.h"
 #include "format/sampling.h"
 #include "report/read/live/file.h"
 #include "report/read/live/process.h"
@@ -45,7 +46,8 @@ static void freeze_lists(struct reading *reading, const struct live_node *node)
 {
     struct live_amount amount = {.next = node->amounts};
     while (FREEZE(reading, LIVE_AMOUNTS, amount.next, &amount))
-        continue;
+        if (amount.kind == LIVE_AMOUNT_HEAP)
+            FREEZE(reading, LIVE_HOLDERS, amount.holder, &(struct live_holder){0});
     struct live_record record = {.next = node->records};
     for (unsigned i = 0; i < node->record_count; i++)
         FREEZE(reading, LIVE_RECORDS, record.next, &record);

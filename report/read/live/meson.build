@@ -2,6 +2,7 @@ report_sources += files(
   'ending.c',
   'file.c',
   'frozen.c',
+  'heap.c',
   'locks.c',
   'printed_warnings.c',
   'process.c',

@@ -171,6 +171,7 @@ static void read_process(struct reading *reading, const struct file_header *head
     undercounted_mark(reading);
     locks_finish_process(reading);
     timeline_finish_process(reading);
+    heap_finish_process(reading);
     if (!reading->failed) {
         tidy_threads(reading);
         add_module_warnings(reading);

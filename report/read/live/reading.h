@@ -112,6 +112,10 @@ void locks_read_amount(struct reading *reading, uint32_t node, const struct live
 /* After a node's times and amounts. If it is a wrapped call, says which part of wait it is. */
 void wrapped_add_wait(struct reading *reading, uint32_t index, uint64_t link,
                       const struct live_node *node);
+/* The caller of a sampled `operator new` and its like; else the node itself. */
+uint32_t heap_allocating_node(const struct reading *reading, uint32_t node);
+void heap_read_holder(struct reading *reading, uint32_t node, uint64_t link);
+void heap_finish_process(struct reading *reading);
 void timeline_read_tree(struct reading *reading);
 /* After all trees, also after a failure. */
 void samples_finish_process(struct reading *reading);

@@ -51,6 +51,10 @@ static void read_amounts(struct reading *reading, uint32_t index, uint64_t link)
     for (unsigned count = 0;
          link && reading_record(reading, LIVE_AMOUNTS, link, &amount, sizeof amount);
          link = amount.next) {
+        if (amount.kind == LIVE_AMOUNT_HEAP && amount.holder) {
+            index = index == NO_NODE ? top_level(reading) : index;
+            heap_read_holder(reading, index, amount.holder);
+        }
         /* A lock amount may say that the thread waits now, which outlasts a reset. */
         if (!amount.value || (reading->tree_was_reset && amount.kind < LIVE_AMOUNT_LOCK))
             continue;
@@ -78,8 +82,10 @@ static void read_amounts(struct reading *reading, uint32_t index, uint64_t link)
             if (is_metric && amount.value > cpu_ns &&
                 metric_info(profile_text(reading->profile, key))->is_sampled_cpu)
                 amount.value = cpu_ns;
-            thread_add_amount(reading->thread, index, is_metric ? AMOUNT_METRIC : AMOUNT_COUNTER,
-                              key, amount.value);
+            bool of_heap = is_metric && metric_info(profile_text(reading->profile, key))->of_heap;
+            thread_add_amount(reading->thread,
+                              of_heap ? heap_allocating_node(reading, index) : index,
+                              is_metric ? AMOUNT_METRIC : AMOUNT_COUNTER, key, amount.value);
         }
     }
 }

@@ -157,7 +157,7 @@ static uint32_t read_with(struct variable *variable)
     }
     if (variable->expected.length)
         with = variable->options->perf_event_count = 0;
-    return with;
+    return with & WITH_HEAP ? with | WITH_ALLOC : with;
 }
 
 void options_read(struct options *options, char *const *environment, options_complaint *complain,

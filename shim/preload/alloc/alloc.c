@@ -1,5 +1,5 @@
 /* libtreeprof-alloc.so: passes each allocation on to the real allocator, and tells the shim. */
-#include "internal/wrappers.h"
+#include "internal/allocations.h"
 #include "shim/os/system.h"
 
 #include <dlfcn.h>
@@ -21,6 +21,9 @@ static struct {
 
 static bool found;
 static THREAD_LOCAL volatile bool finding; /* glibc declares that dlsym never calls back. */
+
+static THREAD_LOCAL int64_t countdown = -1; /* Bytes that the shim need not hear of. */
+static THREAD_LOCAL const void *newest;     /* The thread's last allocation. */
 
 /* Serves dlsym while the real allocator is being looked up. Each block follows its size. */
 static _Alignas(max_align_t) char early[16384];
@@ -72,11 +75,38 @@ __attribute__((constructor)) static void find_at_start(void)
     ready();
 }
 
+ALWAYS_INLINE void *reported_for(const void *caller, void *memory, size_t size)
+{
+    if (unlikely(!memory))
+        return NULL;
+    countdown -= (int64_t)size;
+    if (countdown < 0)
+        countdown = treeprof_private_allocated
+                        ? treeprof_private_allocated(memory, size, caller, countdown)
+                        : INT64_MAX;
+    newest = memory;
+    return memory;
+}
+
+/* Inlined, so the caller is that of the wrapper. */
 ALWAYS_INLINE void *reported(void *memory, size_t size)
 {
-    if (likely(memory && treeprof_private_allocated))
-        treeprof_private_allocated(size);
-    return memory;
+    return reported_for(__builtin_return_address(0), memory, size);
+}
+
+ALWAYS_INLINE bool may_be_tracked(const void *memory)
+{
+    return treeprof_private_freeing &&
+           __atomic_load_n(&treeprof_private_tracked[tracked_slot((uintptr_t)memory)],
+                           __ATOMIC_RELAXED) &&
+           memory;
+}
+
+/* Before the real free: after it, another thread may already have been given the address. */
+ALWAYS_INLINE void report_free(const void *memory)
+{
+    if (may_be_tracked(memory))
+        treeprof_private_freeing(memory, memory == newest);
 }
 
 static void *wrap_malloc(size_t size)
@@ -89,12 +119,32 @@ EXPORT void *malloc(size_t size) __attribute__((alias("wrap_malloc")));
 const struct wrapped treeprof_private_malloc = {"malloc", (void (*)(void))wrap_malloc,
                                                 (void (*)(void))malloc};
 
-/* Not wrapped: that would part a plugin's own operator new from its operator delete. */
 SHARED void *operator_new(size_t size) __asm__("_Znwm");
 void *(*const treeprof_private_operator_new)(size_t) = operator_new;
 
+bool treeprof_private_is_allocators(const void *function)
+{
+    Dl_info wanted, allocator;
+    return ready() && dladdr(function, &wanted) && dladdr((void *)next.malloc, &allocator) &&
+           wanted.dli_fbase == allocator.dli_fbase;
+}
+
+void *treeprof_private_new(size_t size, size_t second, size_t third, new_function *next_new,
+                           const void *caller)
+{
+    newest = NULL;
+    void *memory = next_new(size, second, third);
+    return memory == newest ? memory : reported_for(caller, memory, size);
+}
+
+void treeprof_private_deleting(const void *memory)
+{
+    report_free(memory);
+}
+
 EXPORT void free(void *memory)
 {
+    report_free(memory);
     if (likely(!is_early(memory)) && ready())
         next.free(memory);
 }
@@ -121,7 +171,12 @@ EXPORT void *realloc(void *memory, size_t size)
 {
     if (unlikely(is_early(memory) || (!memory && !ready())))
         return move_early(memory, size);
-    return ready() ? reported(next.realloc(memory, size), size) : NULL;
+    if (unlikely(!ready()))
+        return NULL;
+    return reported(may_be_tracked(memory)
+                        ? treeprof_private_reallocate(memory, size, memory == newest, next.realloc)
+                        : next.realloc(memory, size),
+                    size);
 }
 
 EXPORT int posix_memalign(void **memory, size_t alignment, size_t size)

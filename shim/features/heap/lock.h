@@ -1,0 +1,16 @@
+/*
+ * One lock for all figures of the heap. That keeps the peak exact between threads, and costs a
+ * single thread less than the atomic sums that would replace it.
+ */
+#ifndef SHIM_FEATURES_HEAP_LOCK_H
+#define SHIM_FEATURES_HEAP_LOCK_H
+
+#include <stdbool.h>
+
+void heap_lock_start(void);
+/* False in a signal handler whose thread holds it, or once its holder has been given up for lost.
+ */
+bool heap_lock(void);
+void heap_unlock(void);
+
+#endif

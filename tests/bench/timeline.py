@@ -69,8 +69,8 @@ def helper() -> Iterator[Row]:
     plain = preload_variables(output="trips.treeprof")
     traced = {**plain, "TREEPROF_TRACE": "plugin_run"}
     ns = best_seconds({"trace": self_timed(program, "traces", 2000, env=plain),
-                       "few": self_timed(program, "libraries", LIBRARIES // 10, env=traced),
-                       "many": self_timed(program, "libraries", LIBRARIES, env=traced)}, 3)
+                       "exact": self_timed(program, "libraries", LIBRARIES, env=plain),
+                       "traced": self_timed(program, "libraries", LIBRARIES, env=traced)}, 3)
     yield Row("A trace of 11 calls for `treeprof_on_trace`", ns["trace"] / 1000, "us")
-    yield Row(f"`--trace`, per library: {LIBRARIES:,} against a tenth as many",
-              ns["many"] / ns["few"], at_most=2)
+    yield Row(f"`--trace` with {LIBRARIES:,} libraries loaded in turn, against `exact`",
+              ns["traced"] / ns["exact"], at_most=2)

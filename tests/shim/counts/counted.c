@@ -1,7 +1,7 @@
 /*
  * Makes random calls in random ways, gives random commands, and counts its own calls by path.
- * Usage: counted SEED [WAY...]. At each check it prints a line of the profiles that together hold
- * those calls, and then a line for each path: "ID PARENT NAME CALLS".
+ * Usage: counted TREEPROF SEED [WAY...]. At each check it prints a line of the profiles that
+ * together hold those calls, and then a line for each path: "ID PARENT NAME CALLS".
  */
 #include "testing.h"
 #include "treeprof.h"
@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <ucontext.h>
@@ -54,7 +55,7 @@ static struct path {
     uint32_t calls;
 } paths[PATH_SLOTS];
 
-static char **ways;
+static char *command, **ways;
 static bool recording, may_take;
 static char taken[4096];
 static unsigned file_count;
@@ -284,19 +285,41 @@ static UNTRACED void run_round(unsigned long *random)
     set_timer(0);
 }
 
+/* Through `treeprof ctl`. 0 unless that failed, as it does at a limit. */
+static UNTRACED int control(const char *action, const char *file)
+{
+    char pid[16];
+    snprintf(pid, sizeof pid, "%d", getpid());
+    char *arguments[] = {command, "ctl", pid, (char *)action, (char *)file, NULL};
+    pid_t child;
+    int status = -1;
+    if (posix_spawn(&child, command, NULL, NULL, arguments, (char *[]){NULL}) == 0)
+        waitpid(child, &status, 0);
+    return status;
+}
+
+static UNTRACED int snapshot_from_outside(const char *file)
+{
+    return control("snapshot", file);
+}
+
 /* Between rounds, when nothing else runs and the counts are certain. */
 static UNTRACED void give_command(unsigned long *random)
 {
     unsigned choice = next_random(random) % 6;
+    bool from_outside = next_random(random) % 2;
     if (choice == 0 && recording) {
-        treeprof_stop();
+        if (!from_outside || control("stop", NULL) != 0)
+            treeprof_stop();
     } else if (choice <= 2 && !recording) {
-        treeprof_start();
+        if (!from_outside || control("start", NULL) != 0)
+            treeprof_start();
     } else if (choice == 3) {
-        treeprof_reset();
+        if (!from_outside || control("reset", NULL) != 0)
+            treeprof_reset();
         forget_counts();
-    } else if (choice == 4) {
-        const char *name = save(treeprof_snapshot);
+    } else if (choice >= 4) {
+        const char *name = save(from_outside ? snapshot_from_outside : treeprof_snapshot);
         if (name)
             print_check(name);
     }
@@ -348,9 +371,10 @@ static UNTRACED NOINLINE void reserve_memory(void)
 
 int main(int argc, char **argv)
 {
-    REQUIRE(argc >= 2);
-    unsigned long random = (unsigned long)number(argv[1]);
-    ways = argv + 2;
+    REQUIRE(argc >= 3);
+    unsigned long random = (unsigned long)number(argv[2]);
+    command = argv[1];
+    ways = argv + 3;
     reserve_memory();
     recording = treeprof_is_running();
     may_take = has("takes");

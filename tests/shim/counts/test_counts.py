@@ -12,7 +12,7 @@ from functools import cache
 
 import pytest
 
-from support import BUILDS, compile_program, load, record_with_run, treeprof
+from support import BUILDS, TREEPROF, compile_program, load, record_with_run, treeprof
 
 SEEDS = range(int(os.environ.get("COUNT_SEEDS", 40)))
 WAYS = ["threads", "signals", "clones", "coroutines", "jumps", "spans", "hot", "forks", "commands",
@@ -133,9 +133,9 @@ def test_counts_are_exact_or_marked(seed):
     ways += [limit for limit in LIMITS if chance.random() < 0.1]
     while True:
         options = draw_options(chance)
-        print("run", *options, "--", program, seed, *ways)
-        run = record_with_run(program, seed, *ways, options=["--quiet", *options], status=None,
-                              timeout=30)
+        command = [program, TREEPROF, seed, *ways]
+        print("run", *options, "--", *command)
+        run = record_with_run(*command, options=["--quiet", *options], status=None, timeout=60)
         if run.status != 125:  # Some options don't go together.
             break
         assert not run.stdout, run.stderr

@@ -3,6 +3,7 @@
 
 #include "shim/core/modules.h"
 #include "shim/core/thread_registry.h"
+#include "shim/features/sampling/sampling.h"
 #include "shim/file/arena.h"
 #include "shim/file/state.h"
 #include "shim/os/lookup.h"
@@ -54,41 +55,49 @@ EXPORT int pthread_setname_np(pthread_t handle, const char *name)
 }
 
 /* The file's mapping counts against a limit that the program sets on its own address space. */
-static bool concerns_mapping(int resource, const void *new_limit)
+static bool concerns_mapping(int resource)
 {
     /* The pid differs in a vfork child. */
-    return resource == RLIMIT_AS && new_limit && process_has_profile() &&
-           arena->process.pid == SYS(SYS_getpid);
+    return resource == RLIMIT_AS && process_has_profile() && arena->process.pid == SYS(SYS_getpid);
 }
 
-static bool before_limit(int resource, const void *new_limit)
+/* The resource if the shim must follow its change, else -1. */
+static int before_limit(int resource, const void *new_limit)
 {
-    if (!concerns_mapping(resource, new_limit) || !lock_within(&wiped->limit_lock, 1000))
-        return false;
-    arena_expect_address_limit();
-    return true;
+    bool follows =
+        wiped && new_limit && (concerns_mapping(resource) || resource == RLIMIT_SIGPENDING);
+    if (!follows || !lock_within(&wiped->limit_lock, 1000))
+        return -1;
+    if (resource == RLIMIT_AS)
+        arena_expect_address_limit();
+    else
+        sampling_before_signal_limit();
+    return resource;
 }
 
-static int after_limit(bool concerned, int result)
+static int after_limit(int followed, int result)
 {
-    if (concerned) {
+    if (followed < 0)
+        return result;
+    if (followed == RLIMIT_AS)
         arena_fit_address_space();
-        unlock(&wiped->limit_lock);
-    }
+    else
+        sampling_after_signal_limit();
+    unlock(&wiped->limit_lock);
     return result;
 }
 
 #define WRAP_LIMITS(set, exchange, type)                                                          \
     EXPORT int set(__rlimit_resource_t resource, const struct type *limit)                        \
     {                                                                                             \
-        bool concerned = before_limit(resource, limit);                                           \
-        return after_limit(concerned, ((__typeof__(&(set)))NEXT(set))(resource, limit));          \
+        int followed = before_limit(resource, limit);                                             \
+        return after_limit(followed, ((__typeof__(&(set)))NEXT(set))(resource, limit));           \
     }                                                                                             \
     EXPORT int exchange(pid_t pid, __rlimit_resource_t resource, const struct type *limit,        \
                         struct type *old)                                                         \
     {                                                                                             \
-        bool concerned = before_limit(resource, limit);                                           \
-        return after_limit(concerned,                                                             \
+        int followed = before_limit(resource, limit);                                             \
+        return after_limit(followed,                                                              \
                            ((__typeof__(&(exchange)))NEXT(exchange))(pid, resource, limit, old)); \
     }
 

@@ -27,6 +27,7 @@ extern struct wiped_state {
     uint32_t number;   /* For clones.c. */
     /* Work that other threads are in the middle of. A child has none of those threads. */
     uint32_t unloading, handing_over, limit_lock;
+    uint32_t signal_limit_changes; /* Odd during one. */
     uint64_t taking_resets;
     /* As in live_process, for calls before there is a profile. */
     uint64_t dropped[LIVE_DROPPED_ROOM], undercounted[LIVE_UNDERCOUNTED_WORDS];

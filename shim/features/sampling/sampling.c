@@ -207,6 +207,18 @@ void treeprof_private_sample_reclaim(void)
         timers_reinstall_handler();
 }
 
+void sampling_before_signal_limit(void)
+{
+    __atomic_fetch_add(&wiped->signal_limit_changes, 1, __ATOMIC_SEQ_CST);
+    if (sampled_pid == SYS(SYS_getpid))
+        timers_close_perf_clocks();
+}
+
+void sampling_after_signal_limit(void)
+{
+    __atomic_fetch_add(&wiped->signal_limit_changes, 1, __ATOMIC_SEQ_CST);
+}
+
 void sampling_before_exec(void)
 {
     if (this_sampler)

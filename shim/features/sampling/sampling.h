@@ -20,5 +20,8 @@ void sampling_on_allocation(size_t bytes);
 struct live_node *sampling_node_here(struct thread *thread);
 
 void sampling_before_exec(void);
+/* Around a change of RLIMIT_SIGPENDING. A perf event's signal beyond it would end the program. */
+void sampling_before_signal_limit(void);
+void sampling_after_signal_limit(void);
 
 #endif

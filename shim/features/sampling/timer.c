@@ -50,9 +50,13 @@ static long set_timer(int timer, uint64_t interval_ns, uint64_t first_ns)
 static void renew_perf_clock(struct sampler *sampler, uint64_t cpu_ns)
 {
     struct perf_clock *clock = &sampler->perf_clock;
-    if (sampler->perf_was_refused || (clock->mapping && cpu_ns < clock->renewal_cpu_ns))
+    uint32_t changes = LOAD(wiped->signal_limit_changes);
+    if (sampler->perf_was_refused || changes % 2 ||
+        (clock->mapping && cpu_ns < clock->renewal_cpu_ns))
         return;
     sampler->perf_was_refused = !perf_clock_open(clock, perf_period_ns(), cpu_ns);
+    if (LOAD(wiped->signal_limit_changes) != changes)
+        perf_clock_close(clock);
     sampler->user_ns_at_tick = clock_ns(THREAD_USER_CLOCK);
     uint64_t interval_ns = clock->mapping ? EVERY_TICK_NS : settings.options.interval;
     set_timer(sampler->timer, interval_ns, interval_ns);
@@ -260,6 +264,12 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
         rest.ticks += ns_to_ticks(__atomic_exchange_n(&unsampled_ns, 0, __ATOMIC_RELAXED));
     node_add_samples(sampler->last_sampled, rest, false);
     tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
+}
+
+void timers_close_perf_clocks(void)
+{
+    for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next)
+        perf_clock_close(&sampler->perf_clock);
 }
 
 void timers_start(void)

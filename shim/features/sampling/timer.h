@@ -20,5 +20,7 @@ void timers_start(void);
 void timers_reinstall_handler(void);
 /* At exit: ignores further samples, and counts those that short threads missed. */
 void timers_finish(void);
+/* Of all threads. Each opens another at its next tick. */
+void timers_close_perf_clocks(void);
 
 #endif

@@ -3,7 +3,7 @@ import pytest
 
 from support import (BUILD, TESTS, compile_program, execute, missing, noted, record,
                      record_with_run, require_tool)
-from support.sampling import sample
+from support.sampling import MS, sample
 from support.shim import assert_no_repairs
 from support.statistical import expect_between, statistical
 
@@ -115,6 +115,11 @@ def test_a_child_has_one_profile_although_a_fork_handler_makes_a_call():
     assert len(profile.processes) == 2
     [child] = [process for process in profile.processes if process.calls("leaf")]
     assert child.find("main/in_fork_handler").calls == 1
+
+
+def test_sampling_goes_on_when_no_more_signals_may_be_queued():
+    profile = sample("cpu", compile_program("shim/tasks/lowers_signal_limit.c")).profile
+    assert profile.find("main/compute").cpu_ns > 50 * MS
 
 
 @pytest.fixture(scope="module")

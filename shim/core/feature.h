@@ -15,7 +15,7 @@ struct feature {
     uint64_t (*file_bytes)(const struct options *options);
     /* In the constructor, with no thread entered: may use libc. Hooks may have run already. */
     void (*loaded)(void);
-    /* In a child of fork(), with no thread entered. A raw fork skips this. */
+    /* In a child, with no thread entered: see wiped->may_use_libc. A raw fork skips this. */
     void (*forked)(void);
     /* At the first event, and the first after any fork: the file is new, and has no thread. */
     void (*process_started)(void);

@@ -3,6 +3,7 @@
 
 #include "shim/core/thread.h"
 #include "shim/file/state.h"
+#include "shim/os/clock.h"
 #include "shim/os/settings.h"
 
 #include <sys/mman.h>
@@ -10,9 +11,14 @@
 /* The child may have mapped something else in the page's place. */
 #define PAGE_MARK 0x6b726f66746f6e21
 
+enum {
+    SHORTEST_FORK_NS = 20000
+};
+
 bool fork_check_is_needed;
 
 static uintptr_t *page;
+static THREAD_LOCAL uint64_t left_at_ticks;
 
 void fork_check_start(void)
 {
@@ -32,9 +38,14 @@ static bool has_parents_state(void)
            !(system_can_read(page) && *page == PAGE_MARK);
 }
 
+void fork_check_note_time(void)
+{
+    left_at_ticks = clock_ticks();
+}
+
 void fork_check(void)
 {
-    if (!has_parents_state())
+    if (clock_ticks() - left_at_ticks < ns_to_ticks(SHORTEST_FORK_NS) || !has_parents_state())
         return;
     uint64_t mask = signals_block();
     /* A signal handler may have done it meanwhile. */

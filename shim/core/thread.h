@@ -140,6 +140,8 @@ ALWAYS_INLINE void thread_leave(struct thread *thread)
 {
     if (unlikely(thread->cost.started))
         cost_finish_timing(thread);
+    if (unlikely(fork_check_is_needed))
+        fork_check_note_time();
     bool idle = !thread_is_recording(thread) && thread->fast_path != PATH_NONE;
     hook_end(thread, thread->epoch_seen ^ (idle ? PATH_IDLE : thread->fast_path));
 }

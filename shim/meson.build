@@ -1,5 +1,5 @@
 shim_sources = []
-foreach layer : ['os', 'file', 'core', 'core/unwind', 'features', 'entry', 'process']
+foreach layer : ['os', 'file', 'core', 'core/adaptive', 'core/unwind', 'features', 'entry', 'process']
   subdir(layer)
 endforeach
 

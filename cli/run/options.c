@@ -4,6 +4,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/run/run.h"
+#include "report/model/filter.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -73,6 +74,19 @@ static void complain(void *context, const char *variable, const char *value, con
             fail(check->error, "--%s takes %s, not '%s'", run_options[i].flag, expected, value);
 }
 
+/* A C++ name may be given as a report shows it, although it is no valid pattern. */
+static bool check_patterns(const char *list, struct error *error)
+{
+    size_t size = list ? strlen(list) + 1 : 1;
+    char *pattern = allocate(size, 1);
+    bool is_valid = true;
+    while (list && is_valid && options_next(&list, pattern, size))
+        is_valid = strstr(pattern, "::") || strstr(pattern, "operator") ||
+                   symbols_match(&(struct profile){0}, FILTER_NAME, pattern, NULL, error);
+    free(pattern);
+    return is_valid;
+}
+
 /* An option that would do nothing is a mistake, which is cheaper to learn of before the run. */
 static bool check_together(const struct options *options, const struct given *given,
                            struct error *error)
@@ -82,7 +96,9 @@ static bool check_together(const struct options *options, const struct given *gi
     if (is_given(&given[RUN_OPTION_interval]) && options->sample == SAMPLE_NONE &&
         options->mode != MODE_ADAPTIVE)
         return fail(error, "--interval needs --sample or --mode adaptive");
-    return true;
+    if (is_given(&given[RUN_OPTION_keep]) && options->mode != MODE_ADAPTIVE)
+        return fail(error, "--keep needs --mode adaptive");
+    return check_patterns(options->keep, error);
 }
 
 static bool expand_output(struct error *error)

@@ -48,6 +48,9 @@ struct live_module {
     uint64_t unloaded;
 };
 
+/* In a site's flags: its spans stand for LIVE_MARKER_RETIRED. */
+#define LIVE_SITE_RETIRED (1U << 24)
+
 struct live_site {
     LIVE_LINK(live_module) module;
     LIVE_LINK(live_string) name;
@@ -107,14 +110,27 @@ enum live_node_kind {
     LIVE_NODE_SPAN,     /* The address is the site's. */
     LIVE_NODE_UNTIMED,  /* A sampled span's other entries: their self time is the parent's. */
     LIVE_NODE_SAMPLED,  /* The address is an instruction's. */
-    LIVE_NODE_MARKER    /* The address is an enum live_marker. */
+    LIVE_NODE_MARKER,   /* The address is an enum live_marker. */
+    /*
+     * Stands for any retired functions that are inlined at the address, which lies in a call.
+     * If that calls an entry hook, the tag is the hook's function, which is not one of them.
+     */
+    LIVE_NODE_CALL_SITE
+};
+
+/* In place of a call site's tag type. */
+enum live_call_site {
+    LIVE_CALL_IN_PARENT, /* It lies in the stack frame of the parent node. */
+    LIVE_CALL_BELOW      /* It lies in a stack frame that has no node of its own. */
 };
 
 enum live_marker {
     LIVE_MARKER_ROOT,
     LIVE_MARKER_DEEPER,
     LIVE_MARKER_OVERFLOW,
-    LIVE_MARKER_TRUNCATED
+    LIVE_MARKER_TRUNCATED,
+    LIVE_MARKER_RETIRED,   /* Stands for retired callers that could not be found. */
+    LIVE_MARKER_ANY_CALLER /* Its children hold the calls of functions after their retirement. */
 };
 
 /* A key packs an address, a tag type and a kind, so that one compare tells nodes apart. */
@@ -148,7 +164,8 @@ enum live_node_flag {
     LIVE_NODE_FLAT = 1,          /* A child of [deeper] or [overflow], or that marker. */
     LIVE_NODE_LOST_CHILDREN = 2, /* Calls from it went to a flat node. */
     LIVE_NODE_ANNOTATED = 4,
-    LIVE_NODE_RETIRED = 8 /* Adaptive mode no longer counts this function, on any path. */
+    LIVE_NODE_RETIRED = 8, /* Adaptive mode no longer counts this function, on any path. */
+    LIVE_NODE_COUNTED = 16 /* The same, but it goes on counting under LIVE_MARKER_ANY_CALLER. */
 };
 
 enum {
@@ -181,7 +198,7 @@ struct live_node {
     uint64_t slow_ticks; /* The part of self_ticks in the hooks' slow paths. */
     uint64_t samples;
     union {                               /* The shim's own: readers ignore these. */
-        uint64_t window_ticks;            /* Adaptive mode: the total time of its latest calls. */
+        uint64_t calls_taken;             /* If counted: what treeprof_take has copied, plus one. */
         LIVE_LINK(live_node) merged_into; /* Only while its ended thread is being merged. */
     };
     uint32_t depth;

@@ -19,6 +19,9 @@
     X(uint32_t, mode, read_keyword, "TREEPROF_MODE",                                               \
       .flag = "mode", .keywords = mode_words, .fallback = "exact",                                 \
       .help = "Count and time every call; only count; or stop hooking hot tiny functions")         \
+    X(const char *, keep, read_text, "TREEPROF_KEEP",                                              \
+      .flag = "keep", .argument = "RE", .separator = OPTION_LIST_SEPARATOR,                        \
+      .help = "Adaptive mode never retires functions that match; may be repeated")                 \
     X(uint32_t, sample, read_keyword, "TREEPROF_SAMPLE",                                           \
       .flag = "sample", .keywords = sample_words, .fallback = "none",                              \
       .help = "Sample stacks, which needs no recompiling")                                         \

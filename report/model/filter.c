@@ -115,6 +115,8 @@ static uint32_t show_node(struct reshape *reshape, uint32_t parent, uint32_t ind
     if (into == NO_NODE)
         into = thread_child(&reshape->tree, parent, node->symbol, node_tag(node));
     tree_add_node(&reshape->tree, into, reshape->from, index);
+    if (reshape->selection->has_focus && node->flags & NODE_CALLS_ELSEWHERE)
+        reshape->tree.nodes.items[into].flags |= NODE_CALLS_INEXACT; /* The rest may be cut off. */
     return into;
 }
 

@@ -1,6 +1,7 @@
 #include "report/model/functions.h"
 
 #include "report/model/children.h"
+#include "report/model/marks.h"
 
 #include <stdlib.h>
 
@@ -82,10 +83,15 @@ static uint64_t *group_totals(const struct grouping *grouping, const struct thre
     return totals;
 }
 
+void function_add_calls(struct function *function, const struct node *node)
+{
+    function->flags |= flags_of_all_paths(node->flags);
+    function->calls = add_saturating(function->calls, node->calls);
+}
+
 static void add_node(struct function *function, const struct node *node, bool outermost)
 {
-    function->flags |= node->flags;
-    function->calls = add_saturating(function->calls, node->calls);
+    function_add_calls(function, node);
     function->samples = add_saturating(function->samples, node->samples);
     function->self_wall_ns = add_saturating(function->self_wall_ns, node->self_wall_ns);
     function->self_wait_ns = add_saturating(function->self_wait_ns, node->self_wait_ns);

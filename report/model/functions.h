@@ -13,6 +13,9 @@ struct function {
     uint64_t min_ns, max_ns, overhead_ns;
 };
 
+/* Adds the calls and flags of one of its nodes. */
+void function_add_calls(struct function *function, const struct node *node);
+
 /* All calls of one function by another. */
 struct call_edge {
     uint32_t caller, callee; /* Indexes of functions. The caller of a root is NO_NODE. */

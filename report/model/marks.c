@@ -14,13 +14,18 @@ uint32_t profile_flags(const struct profile *profile)
         }
     }
     /* The time of the whole is that of its roots, however it was shared out below them. */
-    return (of_all & (NODE_CALLS_INEXACT | NODE_HEAP_SAMPLED | NODE_HEAP_INCOMPLETE)) |
+    return (of_all & (NODE_CALLS_SHORT | NODE_HEAP_SAMPLED | NODE_HEAP_INCOMPLETE)) |
            (of_roots & NODE_ESTIMATED);
+}
+
+uint32_t flags_of_all_paths(uint32_t flags)
+{
+    return flags & ~(uint32_t)NODE_CALLS_ELSEWHERE;
 }
 
 unsigned marks_of_calls(uint32_t flags)
 {
-    return flags & NODE_CALLS_INEXACT ? MARK_AT_LEAST : 0;
+    return flags & NODE_CALLS_SHORT ? MARK_AT_LEAST : 0;
 }
 
 /* Allocations are counted even where their blocks can't be tracked. */
@@ -47,7 +52,7 @@ unsigned marks_of_self(const struct metric *metric, uint32_t flags)
 unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t whole_flags)
 {
     bool lacks_callees = flags & NODE_LOWER_BOUND && metric->kind != METRIC_PERCENTILE;
-    return marks_of_self(metric, flags | (whole_flags & NODE_CALLS_INEXACT)) |
+    return marks_of_self(metric, flags | (whole_flags & NODE_CALLS_SHORT)) |
            (lacks_callees ? MARK_AT_LEAST : 0);
 }
 

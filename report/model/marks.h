@@ -17,6 +17,9 @@ enum mark {
 /* The flags of the sum of a whole profile, whose marks are those of a self figure. */
 uint32_t profile_flags(const struct profile *profile);
 
+/* The flags of a sum over all paths to a function, from the union of theirs. */
+uint32_t flags_of_all_paths(uint32_t flags);
+
 unsigned marks_of_calls(uint32_t flags);
 unsigned marks_of_self(const struct metric *metric, uint32_t flags);
 /* Of a figure that includes the callees'. `whole_flags` is from profile_flags. */

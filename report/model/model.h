@@ -63,6 +63,9 @@ enum node_flag {
     NODE_FOLDED = 16,       /* A filter merged recursive calls into it, so its calls overlap. */
     NODE_HEAP_SAMPLED = 32,
     NODE_HEAP_INCOMPLETE = 64, /* Some of the process's blocks were not tracked. */
+    /* `calls` is a lower bound, but the sum over all of the function's nodes is exact. */
+    NODE_CALLS_ELSEWHERE = 128,
+    NODE_CALLS_SHORT = NODE_CALLS_INEXACT | NODE_CALLS_ELSEWHERE
 };
 
 struct node {

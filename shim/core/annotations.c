@@ -1,6 +1,6 @@
 #include "shim/core/annotations.h"
 
-#include "shim/core/adaptive/adaptive.h"
+#include "shim/core/adaptive/callers.h"
 #include "shim/core/feature.h"
 #include "shim/core/fibers.h"
 #include "shim/core/frames.h"
@@ -61,29 +61,40 @@ struct identity tagged_identity(struct track *track, uint64_t key, struct treepr
     return (struct identity){key, string_hash(bytes, tag.length), bytes, tag.length};
 }
 
+/* Of the function or span that the annotation is written in, as far as the stack tells. */
+static struct live_node *annotated_node(struct thread *thread, uintptr_t pc)
+{
+    struct live_node *node = callers_node_from(thread, pc);
+    while (node && live_key_kind(node->key) == LIVE_NODE_CALL_SITE)
+        node = node->parent;
+    return node;
+}
+
 /* Also marks the node, so that neither adaptive mode nor `suggest` takes its function away. */
-static struct thread *enter_to_annotate(uintptr_t sp)
+static struct thread *enter_to_annotate(uintptr_t sp, uintptr_t pc, struct live_node **node)
 {
     struct thread *thread = thread_enter(sp);
     if (thread) {
         fibers_follow_return(thread, sp);
-        struct live_node *node = thread->track->top->node;
-        if (!node || !(node->flags & LIVE_NODE_ANNOTATED))
+        *node = annotated_node(thread, pc);
+        if (!*node || !((*node)->flags & LIVE_NODE_ANNOTATED))
             adaptive_protect(thread->track);
-        if (node)
-            node->flags |= LIVE_NODE_ANNOTATED;
+        if (*node)
+            (*node)->flags |= LIVE_NODE_ANNOTATED;
     }
     return thread;
 }
 
 void annotate_tag(struct treeprof_value tag)
 {
-    struct thread *thread = enter_to_annotate(CALLER_SP());
+    struct live_node *node;
+    struct thread *thread = enter_to_annotate(CALLER_SP(), CALLER_PC(), &node);
     if (!thread)
         return;
     struct track *track = thread->track;
     uint64_t key = track->top->key;
-    if (track->top == track->frames) {
+    /* A retired function has no frame to move. */
+    if (track->top == track->frames || node != track->top->node) {
         tree_drop(track->tree, LIVE_DROPPED_ANNOTATIONS, !thread->stopped);
     } else if (!track->suppressed) {
         key = live_key(live_key_kind(key), live_key_address(key), 0);
@@ -92,9 +103,9 @@ void annotate_tag(struct treeprof_value tag)
     thread_leave(thread);
 }
 
-static bool keep_record(struct track *track, const char *key, struct treeprof_value value)
+static bool keep_record(struct track *track, struct live_node *node, const char *key,
+                        struct treeprof_value value)
 {
-    struct live_node *node = track->top->node;
     if (node->record_count >= LIVE_RECORDS_PER_NODE)
         return false;
     struct live_record record = {
@@ -107,24 +118,25 @@ static bool keep_record(struct track *track, const char *key, struct treeprof_va
 
 void annotate_record(const char *key, struct treeprof_value value)
 {
-    struct thread *thread = enter_to_annotate(CALLER_SP());
+    struct live_node *node;
+    struct thread *thread = enter_to_annotate(CALLER_SP(), CALLER_PC(), &node);
     if (!thread)
         return;
     if (thread_is_recording(thread) && annotations_enabled()) {
         key = key ? key : "(null)";
         /* A record that nothing will keep need not be measured. */
-        if (features[0] || thread->track->top->node->record_count < LIVE_RECORDS_PER_NODE)
+        if (features[0] || node->record_count < LIVE_RECORDS_PER_NODE)
             value = value_measured(thread->track, value, VALUE_LENGTH_LIMIT);
-        if (!keep_record(thread->track, key, value))
+        if (!keep_record(thread->track, node, key, value))
             tree_drop(thread->track->tree, LIVE_DROPPED_RECORDS, 1);
         FEATURES(recorded, thread, key, value);
     }
     thread_leave(thread);
 }
 
-static struct live_amount *find_counter(struct track *track, const char *key)
+static struct live_amount *find_counter(struct track *track, struct live_node *node,
+                                        const char *key)
 {
-    struct live_node *node = track->top->node;
     struct live_amount like = {.kind = LIVE_AMOUNT_COUNTER, .name = intern_text(&track->slab, key)};
     if (!like.name)
         return NULL;
@@ -139,13 +151,14 @@ static struct live_amount *find_counter(struct track *track, const char *key)
     return amount;
 }
 
-static NEVER_INLINE void count_slow(const char *key, uint64_t delta, uintptr_t sp)
+static NEVER_INLINE void count_slow(const char *key, uint64_t delta, uintptr_t sp, uintptr_t pc)
 {
-    struct thread *thread = enter_to_annotate(sp);
+    struct live_node *node;
+    struct thread *thread = enter_to_annotate(sp, pc, &node);
     if (!thread)
         return;
     if (thread_is_recording(thread) && annotations_enabled()) {
-        struct live_amount *amount = find_counter(thread->track, key ? key : "(null)");
+        struct live_amount *amount = find_counter(thread->track, node, key ? key : "(null)");
         if (!amount) {
             tree_drop(thread->track->tree, LIVE_DROPPED_ANNOTATIONS, 1);
         } else if (amount->value + delta < delta) {
@@ -177,14 +190,16 @@ void annotate_count(const char *key, uint64_t delta)
     if (likely(thread && annotations_enabled())) {
         uint64_t state = hook_begin(thread, CALLER_SP());
         uint64_t path = hook_path(thread, state);
-        bool done = path_records(path) && count_fast(thread->track->top, key, delta);
+        bool done = path_records(path) &&
+                    (path != PATH_ADAPTIVE || callers_are_known(CALLER_PC())) &&
+                    count_fast(thread->track->top, key, delta);
         if (likely(done))
             cost_add(&thread->cost, thread->track->top->node, WORK_COUNTER);
         hook_end(thread, state);
         if (likely(done))
             return;
     }
-    count_slow(key, delta, CALLER_SP());
+    count_slow(key, delta, CALLER_SP(), CALLER_PC());
 }
 
 void annotate_metadata(const char *key, const char *value)

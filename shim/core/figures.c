@@ -74,8 +74,13 @@ void node_clear(struct live_node *node)
 
 void tree_clear(struct live_tree *tree)
 {
-    for (struct live_node *node = tree->root; node; node = node->next)
+    for (struct live_node *node = tree->root; node; node = node->next) {
+        /* treeprof_take can't wait for adaptive mode's stub, so a call may come after its copy. */
+        uint64_t late_calls = node->calls_taken ? node->calls + 1 - node->calls_taken : 0;
         node_clear(node);
+        node->calls = late_calls;
+        node->calls_taken = 0;
+    }
     memset(tree->dropped, 0, sizeof tree->dropped);
 }
 

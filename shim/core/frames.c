@@ -1,5 +1,6 @@
 #include "shim/core/frames.h"
 
+#include "shim/core/adaptive/callers.h"
 #include "shim/core/dropped.h"
 #include "shim/core/feature.h"
 #include "shim/core/modules.h"
@@ -91,12 +92,29 @@ static void set_identity(struct track *track, struct frame *frame, struct live_n
     track->lacks_nodes |= !node && !track->suppressed;
 }
 
-struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin)
+/* A span, so that features need know nothing of gaps. Readers make it a marker. */
+static struct identity gap_identity(void)
 {
-    return frames_open_below(thread, thread->track->top->node, identity, origin);
+    static const struct treeprof_site site = {"[retired]", "", 0, LIVE_SITE_RETIRED};
+    return untagged(live_key(LIVE_NODE_SPAN, (uintptr_t)&site, 0));
 }
 
-struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
+struct live_node *frames_gap_node(struct track *track, struct live_node *parent)
+{
+    return parent->key == gap_identity().key ? parent : tree_callee(track, parent, gap_identity());
+}
+
+void frames_make_gap(struct track *track, struct frame *gap, const struct frame *above)
+{
+    *gap = (struct frame){.key = gap_identity().key | FRAME_SPECIAL,
+                          .flags = FRAME_GAP | FRAME_ENDED | FRAME_IDLE,
+                          .sp = gap[-1].sp,
+                          .span_sp = frame_is_function(above) ? above->sp : above->span_sp,
+                          .span_id = ++track->last_span_id};
+    track->lacks_nodes = true;
+}
+
+static struct frame *open_frame(struct thread *thread, struct live_node *parent,
                                 struct identity identity, struct origin origin)
 {
     struct track *track = thread->track;
@@ -107,7 +125,7 @@ struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
     bool stacked = !track->unstacked && frames_make_room(track);
     if (timed && track->indexed != indexed)
         now = timing_charge_overhead(thread);
-    if (recording && node)
+    if (recording && node && identity.key != gap_identity().key)
         count_call(track, node, identity.key);
     if (!stacked)
         return NULL;
@@ -125,6 +143,30 @@ struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
         track->tree->current = node;
     if (now && node)
         FEATURES_IN(call_followers, opened, thread, frame, now);
+    return frame;
+}
+
+struct frame *frames_open(struct thread *thread, struct identity identity, struct origin origin)
+{
+    return frames_open_below(thread, callers_node_from(thread, origin.pc), identity, origin);
+}
+
+struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
+                                struct identity identity, struct origin origin)
+{
+    struct track *track = thread->track;
+    if (parent == track->top->node || !adaptive_has_retired())
+        return open_frame(thread, parent, identity, origin);
+    /* A timeline nests calls by their frames, so it needs one for the functions between. */
+    bool is_function = live_key_kind(identity.key) == LIVE_NODE_FUNCTION;
+    struct origin gap_origin = {track->top->sp, {is_function ? origin.sp : origin.span_sp}, 0};
+    bool has_gap =
+        track->timeline && open_frame(thread, track->top->node, gap_identity(), gap_origin);
+    struct frame *frame = open_frame(thread, parent, identity, origin);
+    if (frame)
+        frame_add_flags(frame, has_gap ? FRAME_WATCHED : FRAME_AFTER_GAP);
+    if (has_gap)
+        frame_add_flags(frame ? frame - 1 : track->top, FRAME_GAP | FRAME_ENDED);
     return frame;
 }
 
@@ -198,7 +240,10 @@ void frames_give_nodes(struct track *track)
             uint64_t key = frame_key(frame);
             struct identity identity =
                 stored_identity(key, live_key_tag_type(key) ? frame->tag : 0);
-            set_identity(track, frame, tree_callee(track, frame[-1].node, identity), identity);
+            struct live_node *parent = frame[-1].node;
+            if (frame_flags(frame) & FRAME_AFTER_GAP)
+                parent = frames_gap_node(track, parent);
+            set_identity(track, frame, tree_callee(track, parent, identity), identity);
         }
     }
     track->lacks_nodes = false;

@@ -38,6 +38,11 @@ void frames_close_above(struct thread *thread, const struct frame *kept);
 /* Moves the top frame to the node for this tag. */
 void frames_retag(struct thread *thread, struct identity identity);
 
+/* The node that stands for retired functions which could not be found. Never NULL. */
+struct live_node *frames_gap_node(struct track *track, struct live_node *parent);
+/* Fills in a frame for retired functions that called `above`. It has no node yet. */
+void frames_make_gap(struct track *track, struct frame *gap, const struct frame *above);
+
 /* For catching up with a start or reset: flag, give nodes to, and announce the open frames. */
 void frames_interrupt(struct track *track, uint64_t flags);
 void frames_give_nodes(struct track *track);

@@ -1,6 +1,4 @@
 shim_sources += files(
-  'adaptive/adaptive.c',
-  'adaptive/patch.c',
   'annotations.c',
   'cost.c',
   'clones.c',

@@ -138,7 +138,7 @@ static void merge(struct track *into, struct live_tree *from)
         move_figures(into, node->merged_into, node);
     }
     for (struct live_node *node = from->root; node; node = node->next)
-        node->window_ticks = 0; /* It shares its place with the link, and the tree is reused. */
+        node->merged_into = NULL; /* It shares its place with a count, and the tree is reused. */
     for (int what = 0; what < LIVE_DROPPED_ROOM; what++)
         into->tree->dropped[what] += __atomic_exchange_n(&from->dropped[what], 0, __ATOMIC_RELAXED);
     into->tree->merged += from->merged;

@@ -1,5 +1,6 @@
 #include "shim/core/spans.h"
 
+#include "shim/core/adaptive/callers.h"
 #include "shim/core/annotations.h"
 #include "shim/core/fibers.h"
 #include "shim/core/record.h"
@@ -58,7 +59,8 @@ ALWAYS_INLINE uint64_t begin_fast(struct thread *thread, uint64_t path, enum liv
     struct identity identity = untagged(live_key(kind, (uintptr_t)site, 0));
     struct frame *frame = track->top + 1;
     struct origin origin = {track->top->sp, {sp}, pc};
-    if (!path_records(path) || !origin.sp || !add_tag_fast(&identity, tag) ||
+    if (!path_records(path) || !origin.sp || (path == PATH_ADAPTIVE && !callers_are_known(pc)) ||
+        !add_tag_fast(&identity, tag) ||
         !record_enter(thread, kind == LIVE_NODE_SPAN ? path : PATH_COUNT, identity, origin,
                       SEARCH_ALL_SLOTS))
         return 0;
@@ -69,7 +71,7 @@ ALWAYS_INLINE uint64_t begin_fast(struct thread *thread, uint64_t path, enum liv
     if (tag.type != TREEPROF_TYPE_NONE)
         cost_add(&thread->cost, frame[-1].node,
                  tag.type == TREEPROF_TYPE_STRING ? WORK_STRING_TAG : WORK_NUMBER_TAG);
-    if (path == PATH_FOLLOWED && kind == LIVE_NODE_SPAN) {
+    if (kind == LIVE_NODE_SPAN && path >= PATH_ADAPTIVE && call_followers[0]) {
         FEATURES_IN(call_followers, opened, thread, frame, frame->start);
         if (cost_is_due(&thread->cost))
             cost_time_followers(thread);
@@ -210,7 +212,8 @@ ALWAYS_INLINE bool end_fast(struct thread *thread, uint64_t *state, uint64_t id)
     if (top->span_id != id)
         return false;
     uint64_t kind = top->key >> LIVE_KEY_KIND_SHIFT; /* With FRAME_SPECIAL. */
-    if (kind == LIVE_NODE_SPAN && (path == PATH_EXACT || path == PATH_ADAPTIVE))
+    if (kind == LIVE_NODE_SPAN &&
+        (path == PATH_EXACT || (path == PATH_ADAPTIVE && !call_followers[0])))
         return record_exit(thread, PATH_EXACT, top);
     if ((kind == LIVE_NODE_UNTIMED && path_records(path)) ||
         (kind == LIVE_NODE_SPAN && path == PATH_COUNT))

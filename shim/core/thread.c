@@ -3,6 +3,7 @@
 #include "format/control.h"
 #include "format/metrics.h"
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/adaptive/counts.h"
 #include "shim/core/clones.h"
 #include "shim/core/dropped.h"
 #include "shim/core/feature.h"
@@ -92,7 +93,7 @@ static enum fast_path choose_fast_path(void)
     if (path != PATH_EXACT)
         return path;
     if (adaptive_is_on())
-        return call_followers[0] ? PATH_NONE : PATH_ADAPTIVE;
+        return PATH_ADAPTIVE;
     return call_followers[0] ? PATH_FOLLOWED : PATH_EXACT;
 }
 
@@ -165,6 +166,18 @@ void track_catch_up(struct thread *thread, uint64_t now)
         frames_reopen(thread, now);
 }
 
+/* Retired functions are counted in the thread's own tree, also while a fiber runs. */
+static void catch_up_own_track(struct thread *thread)
+{
+    struct track *running = thread->track;
+    if (thread->own.tree->resets_seen == thread->control.resets)
+        return;
+    thread->track = &thread->own;
+    track_catch_up(thread, clock_ticks());
+    thread->own.tree->state = LIVE_TREE_SUSPENDED;
+    thread->track = running;
+}
+
 static void catch_up(struct thread *thread)
 {
     struct live_control control;
@@ -176,6 +189,9 @@ static void catch_up(struct thread *thread)
     thread->cost.untimed_ticks = thread->timed && !thread->stopped ? cost_figures.untimed_ticks : 0;
     thread->fast_path = choose_fast_path();
     thread->switched_in_hook = false;
+    counts_catch_up(thread);
+    if (thread->track != &thread->own && adaptive_has_retired())
+        catch_up_own_track(thread);
     track_catch_up(thread, clock_ticks());
 }
 

@@ -56,6 +56,13 @@ struct thread {
     pthread_t handle;
     struct thread *next, *next_ended;
     void *timeline, *metrics, *sampling; /* The features' own. A later thread reuses them. */
+    struct {
+        int64_t until_sample; /* Hook cost, in ticks. */
+        long sleeps, preemptions;
+    } budget;
+    /* What its table of adaptive mode's counters was filled for. NULL if that is empty. */
+    const struct live_tree *counted_in;
+    uint64_t counted_modules;
     struct track own;
 };
 

@@ -1,5 +1,7 @@
 #include "shim/core/thread_registry.h"
 
+#include "shim/core/adaptive/adaptive.h"
+#include "shim/core/adaptive/counts.h"
 #include "shim/core/clones.h"
 #include "shim/core/deferred.h"
 #include "shim/core/feature.h"
@@ -177,7 +179,7 @@ void thread_registry_wait_for_hooks(void)
 
 static struct thread *allocate_thread(void)
 {
-    char *pages = system_map(settings.page_size * 2);
+    char *pages = system_map(settings.page_size * 2 + (adaptive_is_on() ? COUNTERS_SIZE : 0));
     if (!pages)
         return NULL;
     SYS(SYS_madvise, pages, settings.page_size, MADV_WIPEONFORK);

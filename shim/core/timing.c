@@ -1,5 +1,6 @@
 #include "shim/core/timing.h"
 
+#include "shim/core/adaptive/budget.h"
 #include "shim/core/feature.h"
 #include "shim/os/clock.h"
 
@@ -92,6 +93,8 @@ static NEVER_INLINE uint64_t charge_long_gap(struct thread *thread, uint64_t see
     tree->last_ticks = now;
     IN_ORDER();
     timing_add(thread, node, gap, wait);
+    if (wait && !is_overhead && adaptive_is_on())
+        budget_note_wait(thread, node, wait);
     node->slow_ticks += overhead < gap - wait ? overhead : gap - wait;
     return now;
 }

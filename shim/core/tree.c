@@ -153,7 +153,7 @@ bool track_create_tree(struct track *track, bool is_fiber)
     index_clear(track);
     track->tree = tree;
     track->newest = tree->root;
-    track->indexed = 0;
+    track->indexed = track->call_sites = 0;
     track->is_full = false;
     track->slab = (struct slab){0};
     track->generation = process_generation;

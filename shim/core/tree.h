@@ -16,6 +16,8 @@ enum frame_flag {
     FRAME_SUPPRESSING = 16, /* Nothing above it is recorded. */
     FRAME_WATCHED = 32,     /* Its exit has more to do than close it. */
     FRAME_AT_SETJMP = 64,   /* A span that was open when its function called setjmp. */
+    FRAME_GAP = 128,        /* Stands for retired functions, and closes with the frame above. */
+    FRAME_AFTER_GAP = 256,  /* Retired functions lie between it and the frame below. */
     FRAME_IDLE = FRAME_UNCOUNTED | FRAME_PARTIAL /* Opened while nothing was recorded. */
 };
 
@@ -30,7 +32,10 @@ struct frame {
     };
     uintptr_t pc; /* Where the hook returned to. */
     uint64_t start;
-    uint64_t span_id;
+    union {
+        uint64_t span_id;
+        uint64_t entry_ticks; /* Of a function in adaptive mode: what its slow entry has cost. */
+    };
     uint64_t tag;
     uint64_t flags;
     /* For feature.opened to fill. `start` moves when a call is tagged or suspended. */
@@ -55,6 +60,7 @@ struct track {
     bool is_full;        /* Allocating a node has failed, and is not tried again. */
     bool keeps_unloaded; /* Its index also has the nodes of unloaded modules. */
     uint64_t retirements_seen;
+    uint32_t call_sites; /* Nodes of that kind in its tree. */
     struct {
         uint64_t span_id;
         uint32_t span, function; /* Places on the frame stack. */

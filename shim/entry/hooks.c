@@ -5,10 +5,29 @@
  */
 #include "shim/core/compiler_hooks.h"
 
-#include "shim/core/adaptive/adaptive.h"
+#include "shim/core/adaptive/budget.h"
+#include "shim/core/adaptive/callers.h"
+#include "shim/core/adaptive/counts.h"
 #include "shim/core/record.h"
 #include "shim/core/repair.h"
 #include "shim/features/timeline/calls.h"
+
+static struct frame *open_call(struct thread *thread, uintptr_t function, struct origin origin)
+{
+    struct live_node *caller;
+    if (adaptive_has_retired()) {
+        caller = callers_of_call(thread, function, origin);
+    } else {
+        repair_before_call(thread, function, origin);
+        caller = thread->track->top->node;
+    }
+    struct frame *frame = frames_open_below(thread, caller, untagged(function), origin);
+    if (!frame) {
+        thread->track->unstacked++;
+        frame_add_flags(thread->track->top, FRAME_WATCHED);
+    }
+    return frame;
+}
 
 static NEVER_INLINE void enter_slow(uintptr_t function, uintptr_t call_site, uintptr_t sp,
                                     uintptr_t pc)
@@ -16,13 +35,11 @@ static NEVER_INLINE void enter_slow(uintptr_t function, uintptr_t call_site, uin
     struct thread *thread = thread_enter_for(sp, function);
     if (!thread)
         return;
-    struct origin origin = {sp, {call_site}, pc};
-    if (!adaptive_skips(thread, function, pc, false)) {
-        repair_before_call(thread, function, origin);
-        if (!frames_open(thread, untagged(function), origin)) {
-            thread->track->unstacked++;
-            frame_add_flags(thread->track->top, FRAME_WATCHED);
-        }
+    uint64_t start = adaptive_is_on() ? clock_ticks() : 0;
+    if (!adaptive_is_on() || !adaptive_skips_entry(thread, function, pc)) {
+        struct frame *frame = open_call(thread, function, (struct origin){sp, {call_site}, pc});
+        if (frame && start)
+            frame->entry_ticks = budget_ticks_since(start);
     }
     thread_leave(thread);
     run_deferred();
@@ -30,17 +47,16 @@ static NEVER_INLINE void enter_slow(uintptr_t function, uintptr_t call_site, uin
 
 static void close_call(struct thread *thread, uintptr_t function, uintptr_t sp)
 {
+    uint64_t start = adaptive_is_on() ? clock_ticks() : 0;
     struct frame *frame = repair_find_exiting(thread, function, sp);
     if (!frame) {
         adaptive_mark_count_inexact(thread, function);
         return;
     }
     frames_close_above(thread, frame - 1);
-    if (adaptive_is_on() && frame->node && !(frame_flags(frame) & FRAME_PARTIAL)) {
-        frame->node->window_ticks += thread->track->tree->last_ticks - frame->start;
-        if (adaptive_is_due(frame->node))
-            adaptive_consider(thread, frame->node);
-    }
+    if (start && frame->node && !(frame_flags(frame) & FRAME_PARTIAL) &&
+        thread_is_recording(thread))
+        budget_charge(thread, frame, budget_ticks_since(start));
 }
 
 static NEVER_INLINE void exit_slow(uintptr_t function, uintptr_t call_site, uintptr_t sp,
@@ -49,7 +65,8 @@ static NEVER_INLINE void exit_slow(uintptr_t function, uintptr_t call_site, uint
     struct thread *thread = thread_enter(sp);
     if (!thread)
         return;
-    if (!adaptive_skips(thread, function, adaptive_exit_site(function, call_site, pc), true)) {
+    if (!adaptive_is_on() ||
+        !adaptive_skips_exit(thread, function, adaptive_exit_site(function, call_site, pc))) {
         if (thread->track->unstacked)
             thread->track->unstacked--;
         else
@@ -103,13 +120,9 @@ ALWAYS_INLINE bool enter_function(struct thread *thread, uint64_t path, uintptr_
                              : record_enter(thread, path, untagged(function), origin, search);
 }
 
-ALWAYS_INLINE enum verdict verdict_in(uint64_t path, uintptr_t function, uintptr_t site)
+ALWAYS_INLINE bool is_adaptive(uint64_t path)
 {
-    if (path == PATH_FOLLOWED || path == PATH_EXACT || path == PATH_COUNT)
-        return VERDICT_RECORD;
-    if (path != PATH_ADAPTIVE && path != PATH_IDLE)
-        return VERDICT_ASK;
-    return adaptive_is_on() ? adaptive_verdict(function, site) : VERDICT_RECORD;
+    return path == PATH_ADAPTIVE || (path == PATH_IDLE && adaptive_is_on());
 }
 
 static NEVER_INLINE void end_timed_hook(struct thread *thread, uint64_t state)
@@ -148,13 +161,20 @@ static NEVER_INLINE void enter_fast(uintptr_t function, uintptr_t call_site, uin
 {
     uint64_t path = hook_path(thread, state);
     struct origin origin = {sp, {call_site}, pc};
-    enum verdict verdict = verdict_in(path, function, pc);
-    bool done = verdict == VERDICT_RECORD
-                    ? enter_function(thread, path, function, origin, SEARCH_ALL_SLOTS)
-                    : verdict == VERDICT_SKIP;
-    if (done && path == PATH_FOLLOWED) {
-        tell_opened(thread, state);
-        return;
+    enum verdict verdict = is_adaptive(path) ? adaptive_entry_verdict(function, origin)
+                           : path_records(path) || path == PATH_IDLE ? VERDICT_RECORD
+                                                                     : VERDICT_ASK;
+    bool done = verdict != VERDICT_ASK;
+    if (verdict == VERDICT_COUNT && path != PATH_IDLE) {
+        done = counts_add_fast(thread, function);
+    } else if (verdict == VERDICT_RECORD) {
+        done = enter_function(thread, path, function, origin, SEARCH_ALL_SLOTS);
+        if (done && path == PATH_ADAPTIVE)
+            thread->track->top->entry_ticks = 0;
+        if (done && (path == PATH_ADAPTIVE || path == PATH_FOLLOWED) && call_followers[0]) {
+            tell_opened(thread, state);
+            return;
+        }
     }
     hook_end(thread, state);
     if (!done)
@@ -166,13 +186,16 @@ static NEVER_INLINE void exit_fast(uintptr_t function, uintptr_t call_site, uint
 {
     uint64_t path = hook_path(thread, state);
     struct frame *top = thread->track->top;
-    enum verdict verdict = verdict_in(path, function, adaptive_exit_site(function, call_site, pc));
-    bool done = verdict == VERDICT_SKIP;
+    enum verdict verdict = is_adaptive(path)   ? adaptive_exit_verdict(function, call_site, pc)
+                           : path == PATH_IDLE ? VERDICT_RECORD
+                                               : VERDICT_ASK;
+    bool done = verdict == VERDICT_SKIP || verdict == VERDICT_COUNT;
     if (verdict == VERDICT_RECORD && path == PATH_IDLE) {
         done = idle_exit(thread->track, function);
-    } else if (verdict == VERDICT_RECORD && path == PATH_ADAPTIVE && top->key == function) {
-        done = !adaptive_is_due(top->node) && record_exit(thread, path, top);
-        top->node->window_ticks += done ? thread->track->tree->last_ticks - top->start : 0;
+    } else if (verdict == VERDICT_RECORD && top->key == function && !call_followers[0]) {
+        done = record_exit(thread, path, top);
+        if (done)
+            budget_charge(thread, top, 0);
     }
     hook_end(thread, state);
     if (!done)

@@ -135,12 +135,20 @@ static void copy_tree(struct image image, const struct live_tree *tree)
     }
 }
 
+static void note_taken_calls(struct image image, struct live_tree *tree)
+{
+    for (struct live_node *node = tree->root; fits(image, node); node = LOAD(node->next))
+        if (node->flags & LIVE_NODE_COUNTED)
+            node->calls_taken = ((struct live_node *)in_image(image, node))->calls + 1;
+}
+
 /* Whoever comes first copies. The other waits, for at most the time of one copy. */
 static void copy_once(struct live_tree *tree, uint64_t resets)
 {
     uint64_t state = LOAD(tree->handover);
     if (state < resets * 2 && SWAP_IF(tree->handover, state, resets * 2)) {
         copy_tree(taken, tree);
+        note_taken_calls(taken, tree);
         PUBLISH(tree->handover, resets * 2 + 1);
     }
     for (int naps = 0; LOAD(tree->handover) == resets * 2 && naps < 100000; naps++)

@@ -77,7 +77,7 @@ static void measure_thread(struct diff *diff, const struct placed_thread *from,
             rows[r]->calls[from->side] += (double)node->calls;
             rows[r]->hooks_ns[from->side] += (double)node->overhead_ns;
             rows[r]->present[from->side] = true;
-            rows[r]->flags |= (uint8_t)node->flags;
+            rows[r]->flags |= (uint8_t)(r == 0 ? node->flags : flags_of_all_paths(node->flags));
         }
     }
 }
@@ -213,7 +213,11 @@ bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct err
     if (!share_a_function(diff))
         return fail(error, "can't compare %s with %s: they have no function in common",
                     diff->inputs[BEFORE], diff->inputs[AFTER]);
-    if (diff_totals_are_bounds(diff))
+    if (diff_totals_are_bounds(diff) && !marks_of_calls(flags_of_all_paths(diff->whole.flags)))
+        *ARRAY_ADD(diff->notes) = copy_text(
+            "Each function's own calls are exact. Adaptive mode did not count them all by path, so "
+            "totals with callees are lower bounds, and fail nothing.");
+    else if (diff_totals_are_bounds(diff))
         *ARRAY_ADD(diff->notes) = copy_text(
             "Adaptive mode stopped counting some functions. Their calls and all totals are lower "
             "bounds, and fail nothing: record with --mode count to compare them.");

@@ -2,10 +2,14 @@
 #include "report/output/export/json.h"
 
 #include "base/text.h"
+#include "report/model/combine.h"
 #include "report/model/endings.h"
+#include "report/model/functions.h"
 #include "report/model/locks.h"
 #include "report/output/export/content.h"
 #include "report/output/export/words.h"
+
+#include <stdlib.h>
 
 struct writer {
     struct json json;
@@ -13,6 +17,8 @@ struct writer {
     const struct process *process;
     const struct thread *thread;
     bool has_times;
+    uint32_t *by_name; /* From symbols_by_name. */
+    uint32_t *places;  /* For each symbol: its place in a list of functions, plus one, or 0. */
 };
 
 static void write_text(struct writer *writer, const char *key, text_id text)
@@ -248,6 +254,39 @@ static void write_run_details(struct writer *writer, const struct process *proce
     json_unsigned_if(json, "hook_outside_ps", has_hook_cost, process->hook_outside_ps);
 }
 
+/* Each instrumented function's calls on all paths and threads, in order of first appearance. */
+static void write_functions(struct writer *writer, const struct process *process)
+{
+    ARRAY(struct function) functions = {0};
+    ARRAY_EACH(thread, process->threads) {
+        ARRAY_EACH(node, thread->nodes) {
+            uint32_t symbol = writer->by_name[node->symbol];
+            if (writer->profile->symbols.items[node->symbol].kind != SYMBOL_FUNCTION)
+                continue;
+            if (!writer->places[symbol]) {
+                ARRAY_ADD(functions)->symbol = symbol;
+                writer->places[symbol] = functions.count;
+            }
+            function_add_calls(&functions.items[writer->places[symbol] - 1], node);
+        }
+    }
+    struct json *json = &writer->json;
+    json_open_array(json, "functions");
+    ARRAY_EACH(function, functions) {
+        const struct symbol *symbol = &writer->profile->symbols.items[function->symbol];
+        writer->places[function->symbol] = 0;
+        json_break_line(json);
+        json_open_object(json, NULL);
+        json_string(json, "name", profile_text(writer->profile, symbol->name));
+        write_base_name(writer, "file", symbol->file);
+        json_unsigned(json, "calls", function->calls);
+        json_bool(json, "calls_exact", !marks_of_calls(function->flags));
+        json_close_object(json);
+    }
+    json_close_array(json);
+    free(functions.items);
+}
+
 static void write_process(struct writer *writer, const struct process *process)
 {
     struct json *json = &writer->json;
@@ -268,6 +307,7 @@ static void write_process(struct writer *writer, const struct process *process)
     json_unsigned_if(json, "exit_status", has_code && !is_signal, (uint64_t)process->end_code);
     json_unsigned_if(json, "signal", has_code && is_signal, (uint64_t)process->end_code);
     write_run_details(writer, process);
+    write_functions(writer, process);
     json_open_array(json, "threads");
     ARRAY_EACH(thread, process->threads)
         write_thread(writer, thread);
@@ -277,7 +317,10 @@ static void write_process(struct writer *writer, const struct process *process)
 
 void export_json(FILE *out, const struct export_request *request)
 {
-    struct writer writer = {.json.out = out, .profile = request->profile};
+    struct writer writer = {.json.out = out,
+                            .profile = request->profile,
+                            .by_name = symbols_by_name(request->profile),
+                            .places = allocate(request->profile->symbols.count, sizeof(uint32_t))};
     json_open_object(&writer.json, NULL);
     json_string(&writer.json, "format", "treeprof");
     json_unsigned(&writer.json, "version", 1);
@@ -287,4 +330,6 @@ void export_json(FILE *out, const struct export_request *request)
     json_close_array(&writer.json);
     json_close_object(&writer.json);
     put(out, "\n");
+    free(writer.by_name);
+    free(writer.places);
 }

@@ -129,7 +129,9 @@ static void print_totals(const struct view *view)
     }
     if (view->has_calls) {
         fprintf(out, "%s%s call%s", lead,
-                figure_marked(marks_of_calls(view->whole_flags), figure_count(whole->calls)).text,
+                figure_marked(marks_of_calls(flags_of_all_paths(view->whole_flags)),
+                              figure_count(whole->calls))
+                    .text,
                 plural(whole->calls));
         lead = ", ";
     }

@@ -21,7 +21,7 @@ struct figure figure_self(struct view *view, uint64_t value, uint32_t flags)
 
 struct figure figure_calls(struct view *view, uint64_t calls, uint32_t flags)
 {
-    if (!calls && (!view->has_calls || (flags & (NODE_ESTIMATED | NODE_CALLS_INEXACT))))
+    if (!calls && (!view->has_calls || (flags & (NODE_ESTIMATED | NODE_CALLS_SHORT))))
         return (struct figure){""}; /* Known from samples alone: nobody counted. */
     return view_marked(view, marks_of_calls(flags), figure_count(calls));
 }
@@ -135,7 +135,7 @@ static void add_per_call(struct table *table, const struct row *row)
     const struct node *own = row->own.thread ? node_at(row->own) : NULL;
     bool has_ended = own && own->min_ns != NO_TIME;
     /* There is no average if the total counts recursion once, as in a list, or lacks calls. */
-    uint32_t unfit = NODE_CALLS_INEXACT | NODE_LOWER_BOUND | NODE_FOLDED;
+    uint32_t unfit = NODE_CALLS_SHORT | NODE_LOWER_BOUND | NODE_FOLDED;
     bool has_mean = has_ended && own->timed_calls && !row->is_list && !(own->flags & unfit) &&
                     own->untimed_wall_ns <= row->wall_ns;
     add_figure(table, "shortest", NEED_ALWAYS, time_or_blank(has_ended ? own->min_ns : NO_TIME));

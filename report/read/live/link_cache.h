@@ -8,8 +8,7 @@
 #define KNOWN_TEXT UINT64_MAX
 #define KNOWN_MODULE (UINT64_MAX - 1)
 #define KNOWN_SITE (UINT64_MAX - 2)
-#define KNOWN_RETIRED (UINT64_MAX - 3)      /* Here `link` is a symbol. */
-#define KNOWN_UNDERCOUNTED (UINT64_MAX - 5) /* The same. */
+#define KNOWN_UNDERCOUNTED (UINT64_MAX - 3) /* Here `link` is a symbol. */
 #define KNOWN_LOCK_NAME (UINT64_MAX - 4)    /* Here it is a lock's address and kind. */
 #define KNOWN_WAKER (UINT64_MAX - 6)
 

@@ -8,6 +8,7 @@ report_sources += files(
   'process.c',
   'read.c',
   'records.c',
+  'retired.c',
   'samples.c',
   'samples_blocked.c',
   'samples_frames.c',

@@ -7,6 +7,7 @@
 #include "report/read/live/frozen.h"
 #include "report/read/live/link_cache.h"
 #include "report/read/live/process.h"
+#include "report/read/live/retired.h"
 #include "report/read/live/undercounted.h"
 
 #include <stdlib.h>
@@ -112,17 +113,6 @@ static void read_threads(struct reading *reading, const struct ending *ending)
     free(links.items);
 }
 
-/* Even with no sample, its time is an estimate: the hooks timed only its first calls. */
-static void mark_retired(struct reading *reading)
-{
-    uint64_t ignored;
-    ARRAY_EACH(thread, reading->process->threads)
-        ARRAY_EACH(node, thread->nodes)
-            if (reading->live.mode == MODE_ADAPTIVE &&
-                link_cache_get(reading, node->symbol, KNOWN_RETIRED, &ignored))
-                node->flags |= NODE_CALLS_INEXACT | NODE_ESTIMATED;
-}
-
 static void tidy_threads(struct reading *reading)
 {
     struct process *process = reading->process;
@@ -165,8 +155,9 @@ static void read_process(struct reading *reading, const struct file_header *head
         frozen_make(reading);
     struct ending ending = ending_find(reading);
     describe_process(reading, header);
+    retired_gather(reading);
     read_threads(reading, &ending);
-    mark_retired(reading);
+    retired_finish(reading);
     samples_finish_process(reading);
     undercounted_mark(reading);
     locks_finish_process(reading);

@@ -13,8 +13,10 @@ struct placed_node {
     uint64_t inner_ns; /* Of an untimed entry: the time of the timed calls inside it. */
     uint32_t node;     /* NO_NODE for the root. */
     uint32_t charged;  /* Takes its self time: for an untimed span, an ancestor. */
+    uint32_t caller;   /* As `node`, but never one that only samples show. */
     uint32_t untimed;  /* The nearest untimed entry around it, as an index of these, plus one. */
     uint8_t kind;      /* enum live_node_kind */
+    bool is_any_caller;
 };
 
 struct read_module {
@@ -50,6 +52,7 @@ struct reading {
     ARRAY(struct known) known; /* Texts, modules and symbols. */
     struct index known_index;
     ARRAY(struct read_module) modules;
+    struct retired *retired; /* NULL outside adaptive mode. */
 
     /* Of the tree that is being read. */
     struct live_tree tree;
@@ -98,12 +101,12 @@ uint32_t reading_marker(struct reading *reading, enum live_marker marker);
 /* NULL if the tree has no such node. */
 const struct placed_node *reading_placed(const struct reading *reading, uint64_t node_link);
 
-/*
- * Places a LIVE_NODE_SAMPLED node, with its figures, and returns the model's node for its children.
- * `parent` is NO_NODE at the root. The figures are already zero if the tree was reset.
- */
-uint32_t samples_place(struct reading *reading, const struct placed_node *parent,
-                       const struct live_node *node);
+/* Places a LIVE_NODE_SAMPLED node, with its figures, which are zero if the tree was reset. */
+void samples_place(struct reading *reading, const struct placed_node *parent,
+                   const struct live_node *node, struct placed_node *placed);
+/* The model's node for the children of a LIVE_NODE_CALL_SITE node. */
+uint32_t samples_place_call_site(struct reading *reading, uint32_t parent,
+                                 const struct live_node *node);
 /* After all nodes of a tree, before totals are summed and empty nodes removed. */
 void samples_finish_tree(struct reading *reading);
 /* The kind, name and address of the lock that an amount is about. */

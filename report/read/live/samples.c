@@ -34,15 +34,18 @@ static uint64_t at_most(uint64_t value, uint64_t limit)
     return value < limit ? value : limit;
 }
 
-uint32_t samples_place(struct reading *reading, const struct placed_node *parent,
-                       const struct live_node *node)
+void samples_place(struct reading *reading, const struct placed_node *parent,
+                   const struct live_node *node, struct placed_node *placed)
 {
     struct sampled_frame frame = {node->module, live_key_address(node->key), node->tag,
                                   parent->kind != LIVE_NODE_SAMPLED};
-    struct sample_site site = {.measured = parent->charged, .samples = node->samples};
+    struct sample_site site = {
+        .caller = parent->caller, .measured = parent->charged, .samples = node->samples};
     samples_place_frame(reading, parent->node, &frame, &site);
+    placed->node = site.node;
+    placed->caller = site.caller;
     if (!site.samples && !node->self_ticks)
-        return site.node;
+        return;
     if (reading->process->sample != SAMPLE_ALLOC) {
         site.wall_ns = reading_ns(reading, node->self_ticks);
         site.wait_ns = at_most(reading_ns(reading, node->wait_ticks), site.wall_ns);
@@ -52,7 +55,6 @@ uint32_t samples_place(struct reading *reading, const struct placed_node *parent
         reading_add_metric(reading, site.node, METRIC_ALLOC_BYTES, node->alloc_bytes);
     }
     *ARRAY_ADD(samples_of(reading)->sites) = site;
-    return site.node;
 }
 
 static int compare_numbers(uint32_t a, uint32_t b)
@@ -121,8 +123,6 @@ void samples_finish_process(struct reading *reading)
     free_samples(reading);
     if (reading->failed || !reading->process)
         return;
-    if (reading->process->mode == MODE_ADAPTIVE)
-        samples_adopt_retired(reading->profile, reading->process);
     if (reading->process->sample == SAMPLE_ALLOC) {
         process_add_metric(reading->profile, reading->process,
                            metric_table[METRIC_ALLOC_COUNT].name);

@@ -7,6 +7,7 @@
 /* The samples at one instruction on one path. */
 struct sample_site {
     uint32_t node;
+    uint32_t caller;   /* As in struct placed_node. */
     uint32_t measured; /* The instrumented node whose self time they fell into, or NO_NODE. */
     text_id file;
     uint32_t line;
@@ -31,8 +32,6 @@ struct samples *samples_of(struct reading *reading);
 /* Makes nodes for the frame's function and those inlined there. Sets the site's node and line. */
 void samples_place_frame(struct reading *reading, uint32_t parent,
                          const struct sampled_frame *frame, struct sample_site *site);
-/* Turns sampled nodes of retired functions into nodes of those functions. */
-void samples_adopt_retired(struct profile *profile, struct process *process);
 
 /* Adds the sites at which the tree's thread was seen blocked. */
 void samples_read_blocked(struct reading *reading);

@@ -1,22 +1,14 @@
 /* Which nodes a sampled instruction stands for, in a tree that also has instrumented functions. */
 #include "report/read/live/samples.h"
 
+#include "report/read/live/retired.h"
+
 #include <stdlib.h>
 
 enum {
     INLINE_DEPTH_LIMIT = 128,
     ANCESTORS_TRIED = 16
 };
-
-/* A function's inlined copies, and its PLT stub in another module, have its name and place. */
-static bool same_function(const struct symbol *a, const struct symbol *b)
-{
-    if (a->name != b->name)
-        return false;
-    if (a->file != NO_TEXT && b->file != NO_TEXT)
-        return a->file == b->file && a->line == b->line;
-    return a->module != b->module || !a->address || !b->address || a->address == b->address;
-}
 
 static const struct symbol *symbol_of(const struct reading *reading, uint32_t node)
 {
@@ -33,7 +25,7 @@ static bool is_wanted_function(const void *context, uint32_t node)
 {
     const struct function_search *search = context;
     return search->reading->thread->nodes.items[node].parent == search->parent &&
-           same_function(symbol_of(search->reading, node), search->wanted);
+           symbols_are_one_function(symbol_of(search->reading, node), search->wanted);
 }
 
 /*
@@ -87,7 +79,7 @@ static size_t count_up_to(const struct reading *reading, const struct inline_cha
 {
     for (size_t count = chain->count; count > 0; count--) {
         const struct symbol *link = &reading->profile->symbols.items[chain->symbols[count - 1]];
-        if (known->kind == SYMBOL_FUNCTION && same_function(link, known))
+        if (known->kind == SYMBOL_FUNCTION && symbols_are_one_function(link, known))
             return count;
         if (known->kind == SYMBOL_SPAN && link->file != NO_TEXT && link->line <= known->line &&
             known->line <= chain->places[count - 1].at_line &&
@@ -98,21 +90,28 @@ static size_t count_up_to(const struct reading *reading, const struct inline_cha
     return 0;
 }
 
-/* How many of the outermost frame's functions are in the tree already, as `node` or above it. */
+/*
+ * How many of the outermost frame's functions are in the tree already, as `*around` or above it.
+ * If the instruction lies outside the function of `*around`, that moves up to the one it lies in.
+ */
 static size_t count_in_tree(const struct reading *reading, const struct inline_chain *chain,
-                            uint32_t node)
+                            uint32_t *around)
 {
+    uint32_t node = *around;
     if (node == NO_NODE || symbol_of(reading, node)->kind == SYMBOL_MARKER)
         return 0;
-    bool is_function = symbol_of(reading, node)->kind == SYMBOL_FUNCTION;
+    bool is_function = true; /* So far. A span keeps the time that was measured in it. */
     for (int tried = 0; node != NO_NODE && tried < ANCESTORS_TRIED; tried++) {
         size_t count = count_up_to(reading, chain, symbol_of(reading, node));
+        is_function &= symbol_of(reading, node)->kind == SYMBOL_FUNCTION;
+        if (count && is_function && reading->retired)
+            *around = node;
         if (count)
             return count;
         node = reading->thread->nodes.items[node].parent;
     }
     /* Without names, it is still the frame that the function's hook was called from. */
-    return is_function && !chain->places[0].name;
+    return symbol_of(reading, *around)->kind == SYMBOL_FUNCTION && !chain->places[0].name;
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -128,6 +127,14 @@ static bool is_profilers_own(const struct source_place *place)
             (!place->file || strcmp(basename(place->file), "treeprof.h") == 0));
 }
 
+/* gcc may split a function, inline its first part, and call the rest. */
+static bool is_part_of(const struct reading *reading, const struct hooked_function *function,
+                       uint32_t caller)
+{
+    return function->flags & NODE_CALLS_INEXACT && caller != NO_NODE &&
+           reading->thread->nodes.items[caller].symbol == function->symbol;
+}
+
 void samples_place_frame(struct reading *reading, uint32_t parent,
                          const struct sampled_frame *frame, struct sample_site *site)
 {
@@ -141,88 +148,50 @@ void samples_place_frame(struct reading *reading, uint32_t parent,
             chain.count = i;
     if (!chain.count)
         return;
-    size_t first = frame->is_outermost ? count_in_tree(reading, &chain, parent) : 0;
-    for (size_t i = first; i < chain.count; i++)
-        site->node = child_for(reading, site->node, chain.symbols[i]);
+    size_t first = frame->is_outermost ? count_in_tree(reading, &chain, &site->node) : 0;
+    site->caller = frame->is_outermost ? site->node : site->caller;
+    for (size_t i = first; i < chain.count; i++) {
+        /* A function with hooks goes where they would have put it: below the nearest other one. */
+        const struct hooked_function *hooked =
+            retired_find_hooked(reading, chain.symbols[i], i > 0);
+        if (hooked && (i > 0 || !is_part_of(reading, hooked, site->caller)))
+            site->caller =
+                thread_child(reading->thread, site->caller, hooked->symbol, (struct datum){0});
+        site->node = hooked ? site->caller : child_for(reading, site->node, chain.symbols[i]);
+    }
     site->file = profile_intern(reading->profile, chain.places[chain.count - 1].at_file);
     site->line = chain.places[chain.count - 1].at_line;
 }
 
-struct retired_search {
-    const struct profile *profile;
-    const struct symbol *wanted;
-};
-
-static bool is_wanted_symbol(const void *context, uint32_t symbol)
+/* How many of the chain's functions lie around the one whose entry hook is called there. */
+static size_t count_to_callee(struct reading *reading, const struct inline_chain *chain,
+                              const struct live_node *call_site)
 {
-    const struct retired_search *search = context;
-    return same_function(&search->profile->symbols.items[symbol], search->wanted);
+    struct live_node callee = {.key = live_key_address(call_site->tag),
+                               .module = call_site->module};
+    uint32_t symbol = reading_node_symbol(reading, &callee);
+    size_t count = count_up_to(reading, chain, &reading->profile->symbols.items[symbol]);
+    return count ? count - 1 : chain->count;
 }
 
-static uint32_t find_retired(const struct index *retired, const struct profile *profile,
-                             uint32_t symbol)
+uint32_t samples_place_call_site(struct reading *reading, uint32_t parent,
+                                 const struct live_node *node)
 {
-    struct retired_search search = {profile, &profile->symbols.items[symbol]};
-    return index_find(retired, hash_mix(0, search.wanted->name), is_wanted_symbol, &search);
-}
-
-static struct index index_retired(const struct profile *profile, struct process *process)
-{
-    struct index retired = {0};
-    ARRAY_EACH(thread, process->threads) {
-        ARRAY_EACH(node, thread->nodes) {
-            const struct symbol *symbol = &profile->symbols.items[node->symbol];
-            if (symbol->kind == SYMBOL_FUNCTION && node->flags & NODE_CALLS_INEXACT &&
-                find_retired(&retired, profile, node->symbol) == INDEX_NONE)
-                index_add(&retired, hash_mix(0, symbol->name), node->symbol);
-        }
+    struct sampled_frame frame = {node->module, live_key_address(node->key), 0,
+                                  live_key_tag_type(node->key) == LIVE_CALL_IN_PARENT};
+    struct inline_chain chain;
+    read_chain(reading, &frame, &chain);
+    if (!chain.places[chain.count - 1].at_file) /* No debug data tells what is inlined there. */
+        return thread_child(reading->thread, parent, reading_marker(reading, LIVE_MARKER_RETIRED),
+                            (struct datum){0});
+    uint32_t around = parent;
+    size_t first = frame.is_outermost ? count_in_tree(reading, &chain, &around) : 0;
+    size_t end = node->tag ? count_to_callee(reading, &chain, node) : chain.count;
+    for (size_t i = first; i < end; i++) {
+        const struct hooked_function *hooked =
+            retired_find_hooked(reading, chain.symbols[i], i > 0);
+        if (hooked && hooked->is_retired && (i > 0 || !is_part_of(reading, hooked, parent)))
+            parent = thread_child(reading->thread, parent, hooked->symbol, (struct datum){0});
     }
-    return retired;
-}
-
-struct sibling_search {
-    const struct node *nodes;
-    uint32_t parent, symbol;
-};
-
-static bool is_wanted_sibling(const void *context, uint32_t item)
-{
-    const struct sibling_search *search = context;
-    return search->nodes[item].parent == search->parent &&
-           search->nodes[item].symbol == search->symbol;
-}
-
-static void adopt_in_thread(const struct profile *profile, const struct index *retired,
-                            struct thread *thread)
-{
-    struct node *nodes = thread->nodes.items;
-    struct index taken = {0};
-    for (uint32_t i = 0; i < thread->nodes.count; i++)
-        if (nodes[i].flags & NODE_CALLS_INEXACT)
-            index_add(&taken, hash_mix(nodes[i].parent, nodes[i].symbol), i);
-    for (uint32_t i = 0; i < thread->nodes.count; i++) {
-        if (profile->symbols.items[nodes[i].symbol].kind != SYMBOL_SAMPLED)
-            continue;
-        struct sibling_search search = {nodes, nodes[i].parent,
-                                        find_retired(retired, profile, nodes[i].symbol)};
-        uint64_t hash = hash_mix(search.parent, search.symbol);
-        if (search.symbol == INDEX_NONE ||
-            index_find(&taken, hash, is_wanted_sibling, &search) != INDEX_NONE)
-            continue;
-        nodes[i].symbol = search.symbol;
-        nodes[i].flags |= NODE_CALLS_INEXACT;
-        index_add(&taken, hash, i);
-    }
-    index_free(&taken);
-}
-
-/* A function that was retired before this path first called it has no node of its own here. */
-void samples_adopt_retired(struct profile *profile, struct process *process)
-{
-    struct index retired = index_retired(profile, process);
-    if (retired.count) {
-        ARRAY_EACH(thread, process->threads)
-            adopt_in_thread(profile, &retired, thread);
-    }
-    index_free(&retired);
+    return parent;
 }

@@ -20,6 +20,8 @@ static uint64_t take_share(struct pool *pool, uint64_t samples)
 
 static void mark_estimated(struct thread *thread, const struct sample_site *site)
 {
+    thread->nodes.items[site->measured].flags |= NODE_ESTIMATED;
+    thread->nodes.items[site->node].flags |= NODE_ESTIMATED;
     for (uint32_t node = site->node; node != NO_NODE && node >= site->measured;
          node = thread->nodes.items[node].parent)
         thread->nodes.items[node].flags |= NODE_ESTIMATED;

@@ -117,6 +117,8 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
             symbol.line = site.line;
         }
         symbol.name = symbol.name ? symbol.name : profile_intern(reading->profile, "");
+        if (site.flags & LIVE_SITE_RETIRED)
+            symbol = (struct symbol){.name = symbol.name, .kind = SYMBOL_MARKER};
         packed = (uint64_t)profile_intern_symbol(reading->profile, &symbol) << 1 |
                  !!(site.flags & TREEPROF_SITE_FUNCTION);
         known_add(reading, site_link, KNOWN_SITE, packed);
@@ -127,7 +129,8 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
 
 uint32_t reading_marker(struct reading *reading, enum live_marker marker)
 {
-    static const char *const names[] = {"[top level]", "[deeper]", "[overflow]", "[truncated]"};
+    static const char *const names[] = {"[top level]", "[deeper]",  "[overflow]",
+                                        "[truncated]", "[retired]", "[any caller]"};
     const char *name = (size_t)marker < COUNT_OF(names) ? names[marker] : "[unknown]";
     struct symbol symbol = {.name = profile_intern(reading->profile, name), .kind = SYMBOL_MARKER};
     return profile_intern_symbol(reading->profile, &symbol);

@@ -156,12 +156,7 @@ static uint32_t place(struct reading *reading, const struct placed_node *parent,
     enum live_node_kind kind = live_key_kind(live->key);
     if (kind == LIVE_NODE_SPAN || kind == LIVE_NODE_UNTIMED)
         return place_span(reading, parent, live, tag);
-    uint32_t symbol = reading_node_symbol(reading, live);
-    uint64_t ignored;
-    if (live->flags & LIVE_NODE_RETIRED &&
-        !link_cache_get(reading, symbol, KNOWN_RETIRED, &ignored))
-        known_add(reading, symbol, KNOWN_RETIRED, 0);
-    return thread_child(reading->thread, parent->node, symbol, tag);
+    return thread_child(reading->thread, parent->node, reading_node_symbol(reading, live), tag);
 }
 
 static uint64_t picoseconds_to_ns(uint64_t calls, uint64_t each_ps)
@@ -190,7 +185,8 @@ static void add_times(struct reading *reading, const struct placed_node *placed,
 static void add_calls(struct reading *reading, const struct placed_node *parent,
                       const struct placed_node *placed, const struct live_node *live)
 {
-    bool timed = hooks_timed(reading) && placed->kind != LIVE_NODE_UNTIMED;
+    bool timed =
+        hooks_timed(reading) && placed->kind != LIVE_NODE_UNTIMED && !parent->is_any_caller;
     bool ended = timed && live->min_ticks <= live->max_ticks;
     struct node figures = {.calls = live->calls,
                            .timed_calls = timed ? live->calls : 0,
@@ -220,11 +216,19 @@ static struct placed_node place_child(struct reading *reading, const struct plac
     if (parent->kind == LIVE_NODE_UNTIMED)
         placed.untimed = (uint32_t)(parent - reading->placed.items) + 1;
     if (placed.kind == LIVE_NODE_SAMPLED) {
-        placed.node = samples_place(reading, parent, live);
+        samples_place(reading, parent, live, &placed);
         placed.charged = parent->charged;
         return placed;
     }
-    placed.node = place(reading, parent, live);
+    if (placed.kind == LIVE_NODE_CALL_SITE) {
+        placed.node = placed.caller = samples_place_call_site(reading, parent->node, live);
+        placed.charged = placed.node == parent->node ? parent->charged : placed.node;
+        placed.kind = placed.node == parent->node ? parent->kind : LIVE_NODE_FUNCTION;
+        add_times(reading, &placed, live);
+        return placed;
+    }
+    placed.node = placed.caller = place(reading, parent, live);
+    placed.is_any_caller = live->key == live_key(LIVE_NODE_MARKER, LIVE_MARKER_ANY_CALLER, 0);
     undercounted_note(reading, live->key, node_at(reading, placed.node)->symbol);
     bool truncated = live->key == live_key(LIVE_NODE_MARKER, LIVE_MARKER_TRUNCATED, 0) &&
                      parent->charged != NO_NODE;
@@ -272,7 +276,8 @@ static bool read_node(struct reading *reading, uint64_t link, struct live_node *
         live->self_ticks += remainder->ticks;
         live->wait_ticks += remainder->wait_ticks;
     }
-    struct placed_node placed = {.node = NO_NODE, .charged = NO_NODE, .kind = LIVE_NODE_MARKER};
+    struct placed_node placed = {
+        .node = NO_NODE, .caller = NO_NODE, .charged = NO_NODE, .kind = LIVE_NODE_MARKER};
     if (reading->placed.count) {
         const struct placed_node *parent = reading_placed(reading, live->parent);
         if (!parent || reading_placed(reading, link))

@@ -3,99 +3,26 @@
 #include <errno.h>
 
 #if defined(__x86_64__)
+#include "shim/core/adaptive/stub.h"
 #include "shim/core/compiler_hooks.h"
-#include "shim/os/extent.h"
 #include "shim/os/text.h"
 
-#include <fcntl.h>
-
 enum {
-    CALL = 0xe8,
-    JUMP = 0xe9,
     SHORT_JUMP = 0xeb,
-    INDIRECT = 0xff, /* Then one of the next two. */
-    CALL_VIA_RIP = 0x15,
-    JUMP_VIA_RIP = 0x25,
     /* Of the calls' lengths, and they change only the flags, which no call preserves. */
     TEST_IMMEDIATE = 0xa9,
     TEST_MEMORY = 0x85,
     RETURN = 0xc3,
 
-    LONGEST_INSTRUCTION = 15,
     ARGUMENT_REACH = 24, /* How far before its call an argument is loaded. */
     EPILOGUE_REACH = 96,
     NEARBY = 16384,
     PAGE = MIN_PAGE_SIZE,
 };
 
-/* A copy of some code. All memory is read through the descriptor, so a wrong guess can't fault. */
-struct code {
-    int memory;
-    uintptr_t start, end;
-    uint8_t *bytes;
-    size_t size;
-};
-
-static bool peek(const struct code *code, uintptr_t address, void *into, size_t size)
-{
-    return SYS(SYS_pread64, code->memory, into, size, address) == (long)size;
-}
-
 static long poke(const struct code *code, uintptr_t address, uint8_t byte)
 {
-    long result = SYS(SYS_pwrite64, code->memory, &byte, 1, address);
-    return result < 0 ? result : 0;
-}
-
-/* The descriptor is never kept: through an inherited one, a child would change its parent. */
-static long code_open(struct code *code, struct extent extent)
-{
-    *code = (struct code){system_open("/proc/thread-self/mem", O_RDWR, 0), extent.start, extent.end,
-                          NULL, extent.end - extent.start + LONGEST_INSTRUCTION};
-    if (code->memory < 0)
-        return code->memory == -EMFILE ? 0 : code->memory;
-    code->bytes = system_map(code->size);
-    return code->bytes && peek(code, code->start, code->bytes, code->end - code->start);
-}
-
-static void code_close(struct code *code)
-{
-    if (code->bytes)
-        system_unmap(code->bytes, code->size);
-    if (code->memory >= 0)
-        SYS(SYS_close, code->memory);
-}
-
-static const uint8_t *bytes_at(const struct code *code, uintptr_t address)
-{
-    return code->bytes + (address - code->start);
-}
-
-/* Where an instruction of this length, which ends in a displacement, points. */
-static uintptr_t target_of(const uint8_t *bytes, uintptr_t address, size_t length)
-{
-    int32_t displacement;
-    __builtin_memcpy(&displacement, bytes + length - sizeof displacement, sizeof displacement);
-    return address + length + displacement;
-}
-
-static uintptr_t word_at(const struct code *code, uintptr_t address)
-{
-    uintptr_t word = 0;
-    peek(code, address, &word, sizeof word);
-    return word;
-}
-
-/* Where a PLT entry of ld, lld or mold keeps its target. 0 for other code. */
-static uintptr_t plt_slot(const struct code *code, uintptr_t address)
-{
-    uint8_t entry[24] = {0};
-    SYS(SYS_pread64, code->memory, entry, sizeof entry, address);
-    size_t at = memcmp(entry, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
-    at += entry[at] == 0x41 && entry[at + 1] == 0xbb ? 6 : 0;      /* mov $n, %r11d */
-    at += entry[at] == 0xf2;                                       /* bnd */
-    bool jumps = entry[at] == INDIRECT && entry[at + 1] == JUMP_VIA_RIP;
-    return jumps ? target_of(entry + at, address + at, 6) : 0;
+    return code_write(code, address, &byte, 1);
 }
 
 /* The hook itself, or a PLT entry that is bound to it. */
@@ -103,49 +30,50 @@ static bool leads_to(const struct code *code, uintptr_t target, uintptr_t hook)
 {
     if (target == hook)
         return true;
-    uintptr_t slot = plt_slot(code, target);
-    return slot && word_at(code, slot) == hook;
+    uintptr_t slot = code_plt_slot(code, target);
+    return slot && code_word(code, slot) == hook;
 }
 
 /* The length of the call or jump to the hook that starts here, or 0. */
 static size_t transfer_length(const struct code *code, uintptr_t address, uintptr_t hook,
                               bool is_jump)
 {
-    const uint8_t *bytes = bytes_at(code, address);
-    uintptr_t target = target_of(bytes, address, 5);
-    if (bytes[0] == (is_jump ? JUMP : CALL))
+    const uint8_t *bytes = code_at(code, address);
+    uintptr_t target = code_target(bytes, address, 5);
+    if (bytes[0] == (is_jump ? OPCODE_JUMP : OPCODE_CALL))
         return leads_to(code, target, hook) ? 5 : 0;
-    bool indirect = bytes[0] == INDIRECT && bytes[1] == (is_jump ? JUMP_VIA_RIP : CALL_VIA_RIP);
-    return indirect && word_at(code, target_of(bytes, address, 6)) == hook ? 6 : 0;
+    bool indirect =
+        bytes[0] == OPCODE_INDIRECT && bytes[1] == (is_jump ? JUMP_VIA_RIP : CALL_VIA_RIP);
+    return indirect && code_word(code, code_target(bytes, address, 6)) == hook ? 6 : 0;
 }
 
 /* The length of an instruction here that loads an address as the first argument, or 0. */
 static size_t argument_load(const struct code *code, uintptr_t address, uintptr_t *value)
 {
-    const uint8_t *bytes = bytes_at(code, address);
+    const uint8_t *bytes = code_at(code, address);
     if (bytes[0] == 0x48 && (bytes[1] == 0x8d || bytes[1] == 0x8b) && bytes[2] == 0x3d) {
-        *value = target_of(bytes, address, 7); /* lea or mov n(%rip), %rdi */
+        *value = code_target(bytes, address, 7); /* lea or mov n(%rip), %rdi */
         return 7;
     }
-    *value = target_of(bytes, 0, 5) - 5; /* mov $n, %edi */
+    *value = code_target(bytes, 0, 5) - 5; /* mov $n, %edi */
     return bytes[0] == 0xbf ? 5 : 0;
 }
 
 static uintptr_t loaded_value(const struct code *code, uintptr_t address, uintptr_t value)
 {
-    return bytes_at(code, address)[1] == 0x8b && bytes_at(code, address)[0] == 0x48
-               ? word_at(code, value)
+    return code_at(code, address)[1] == 0x8b && code_at(code, address)[0] == 0x48
+               ? code_word(code, value)
                : value;
 }
 
 static uintptr_t jump_target(const struct code *code, uintptr_t address)
 {
-    const uint8_t *bytes = bytes_at(code, address);
+    const uint8_t *bytes = code_at(code, address);
     if (bytes[0] == SHORT_JUMP || (bytes[0] & 0xf0) == 0x70)
         return address + 2 + (int8_t)bytes[1];
     if (bytes[0] == 0x0f && (bytes[1] & 0xf0) == 0x80)
-        return target_of(bytes, address, 6);
-    return bytes[0] == JUMP ? target_of(bytes, address, 5) : 0;
+        return code_target(bytes, address, 6);
+    return bytes[0] == OPCODE_JUMP ? code_target(bytes, address, 5) : 0;
 }
 
 /* The last load of an address as the first argument within `reach` of a call or jump, or 0. */
@@ -206,7 +134,7 @@ static size_t epilogue_length(const uint8_t *bytes)
 static bool is_epilogue(const struct code *code, uintptr_t at, uintptr_t jump)
 {
     for (size_t length = 1; length && at < jump; at += length)
-        length = epilogue_length(bytes_at(code, at));
+        length = epilogue_length(code_at(code, at));
     return at == jump;
 }
 
@@ -225,9 +153,9 @@ static bool is_kept_in(const struct code *code, int number, uintptr_t function)
     const uint8_t lea[] = {0x48 | (number & 8) >> 1, 0x8d, (number & 7) << 3 | 5};
     bool found = false;
     for (uintptr_t at = code->start; at + 7 <= code->end; at++) {
-        if (memcmp(bytes_at(code, at), lea, sizeof lea) != 0)
+        if (memcmp(code_at(code, at), lea, sizeof lea) != 0)
             continue;
-        uintptr_t value = target_of(bytes_at(code, at), at, 7);
+        uintptr_t value = code_target(code_at(code, at), at, 7);
         if (value != function && function_extent(value).start)
             return false;
         found |= value == function;
@@ -243,14 +171,15 @@ static bool is_given(const struct code *code, uintptr_t jump, uintptr_t function
         return value == function;
     /* Only in a short clone: a longer one may reload the register from its stack. */
     for (uintptr_t at = code->start; jump - code->start <= EPILOGUE_REACH && at + 3 <= jump; at++) {
-        int source = argument_source(bytes_at(code, at));
+        int source = argument_source(code_at(code, at));
         if (source >= 0 && is_epilogue(code, at + 3, jump))
             return is_kept_in(code, source, function);
     }
     return false;
 }
 
-long patch_exit_jumps(uintptr_t function, uintptr_t inside)
+/* Turns the jumps to the exit hook, in the code around `inside`, into returns. */
+static long patch_exit_jumps(uintptr_t function, uintptr_t inside)
 {
     struct extent extent = function_extent(inside);
     struct code code;
@@ -258,7 +187,7 @@ long patch_exit_jumps(uintptr_t function, uintptr_t inside)
         return 0;
     long result = code_open(&code, extent);
     /* The function's address may start the PLT, whose jump to the hook serves every function. */
-    if (result > 0 && plt_slot(&code, extent.start))
+    if (result > 0 && code_plt_slot(&code, extent.start))
         result = 0;
     for (uintptr_t at = code.start; result > 0 && at + 5 <= code.end; at++) {
         if (!transfer_length(&code, at, (uintptr_t)__cyg_profile_func_exit, true))
@@ -287,33 +216,52 @@ static struct extent around(uintptr_t site)
     return (struct extent){start, end};
 }
 
-long patch_call(uintptr_t function, uintptr_t site, bool is_exit)
+static long redirect(const struct code *code, uintptr_t call, size_t length)
 {
+    uintptr_t site = call + length;
+    uintptr_t stub = stub_for(code, code_target(code_at(code, call), call, length), length == 6);
+    intptr_t displacement = (intptr_t)(stub - site);
+    if (!stub || displacement != (int32_t)displacement)
+        return 0;
+    return poke(code, site - 1, (uint8_t)(displacement >> STUB_STEP_BITS));
+}
+
+static struct extent to_search(uintptr_t function, uintptr_t site, enum patch_kind kind)
+{
+    /* The stub tells functions apart, so a shared call does no harm. */
+    if (kind == PATCH_COUNT_ENTRY)
+        return (struct extent){site - 6, site};
+    struct extent own = function_extent(site - 1);
+    return kind == PATCH_REMOVE_OWN_EXIT && own.start == function ? own : around(site);
+}
+
+long patch_site(uintptr_t function, uintptr_t site, enum patch_kind kind)
+{
+    if (site == function)
+        return patch_exit_jumps(function, function);
+    bool is_exit = kind >= PATCH_REMOVE_EXIT;
     uintptr_t hook = (uintptr_t)(is_exit ? __cyg_profile_func_exit : __cyg_profile_func_enter);
     struct code code;
-    long result = code_open(&code, around(site));
+    long result = code_open(&code, to_search(function, site, kind));
     for (size_t length = 5; length <= 6 && result > 0 && site - length >= code.start; length++) {
         uintptr_t call = site - length;
-        if (transfer_length(&code, call, hook, false) == length &&
-            !is_shared(&code, call, function))
+        if (transfer_length(&code, call, hook, false) != length)
+            continue;
+        if (kind == PATCH_COUNT_ENTRY)
+            result = redirect(&code, call, length);
+        else if (!is_shared(&code, call, function))
             result = poke(&code, call, length == 5 ? TEST_IMMEDIATE : TEST_MEMORY);
     }
     code_close(&code);
     /* A clone's jumps are not found from the function's address, but its entry hook comes early. */
-    bool may_be_clone =
-        !is_exit && result == 0 && site - function_extent(site).start < EPILOGUE_REACH * 2;
+    bool may_be_clone = kind == PATCH_REMOVE_ENTRY && result == 0 &&
+                        site - function_extent(site).start < EPILOGUE_REACH * 2;
     return may_be_clone ? patch_exit_jumps(function, site) : result;
 }
 #else
-long patch_call(uintptr_t function, uintptr_t site, bool is_exit)
+long patch_site(uintptr_t function, uintptr_t site, enum patch_kind kind)
 {
-    (void)is_exit;
-    return patch_exit_jumps(function, site);
-}
-
-long patch_exit_jumps(uintptr_t function, uintptr_t inside)
-{
-    (void)function, (void)inside;
+    (void)function, (void)site, (void)kind;
     return -ENOTSUP;
 }
 #endif

@@ -52,11 +52,4 @@ static inline uint64_t *table_place(struct table *table, uintptr_t address)
     }
 }
 
-static inline void table_clear_range(struct table *table, uintptr_t start, uintptr_t end)
-{
-    for (struct table_slot *slot = table->slots; slot < table->slots + TABLE_SLOTS; slot++)
-        if (LOAD(slot->address) - start < end - start)
-            PUBLISH(slot->value, 0);
-}
-
 #endif

@@ -9,6 +9,7 @@ struct peeker {
     uintptr_t page;
     /* A buffer of MIN_PAGE_SIZE to read another thread's memory, which may be unmapped any time. */
     unsigned char *copy;
+    uintptr_t safe_from, safe_size; /* A range that is known to be readable. */
 };
 
 bool peek(struct peeker *peeker, uintptr_t address, void *bytes, size_t size);

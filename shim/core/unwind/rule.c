@@ -1,5 +1,6 @@
 #include "shim/core/unwind/rule.h"
 
+#include "shim/core/adaptive/stub.h"
 #include "shim/core/modules.h"
 #include "shim/core/unwind/unwinder.h"
 #include "shim/file/intern.h"
@@ -69,18 +70,23 @@ static enum code_owner owner_of(const struct live_module *module)
     return OWNER_PROGRAM;
 }
 
+/* For x86-64 code that has just been called. */
+static void describe_frameless(struct rule *rule)
+{
+    rule->kind = RULE_CALL;
+    rule->caller[REGISTER_PC] = (struct term){.base = REGISTER_SP, .loaded = true};
+    rule->caller[REGISTER_SP] = (struct term){.base = REGISTER_SP, .offset = sizeof(uintptr_t)};
+    rule->caller[REGISTER_FP] = (struct term){.base = REGISTER_FP};
+    rule->caller[REGISTER_OTHER] = (struct term){.base = REGISTER_OTHER};
+}
+
 /* Some linkers write no unwind data for PLT stubs. One is `jmp *slot(%rip)`, and has no frame. */
 static void recognise_stub(uintptr_t pc, struct peeker *peeker, struct rule *rule)
 {
 #if defined(__x86_64__)
     unsigned char code[2];
-    if (pc % 8 || !peek(peeker, pc, code, sizeof code) || code[0] != 0xff || code[1] != 0x25)
-        return;
-    rule->kind = RULE_CALL;
-    rule->caller[REGISTER_PC] = (struct term){.base = REGISTER_SP, .loaded = true};
-    rule->caller[REGISTER_SP] = (struct term){.base = REGISTER_SP, .offset = sizeof pc};
-    rule->caller[REGISTER_FP] = (struct term){.base = REGISTER_FP};
-    rule->caller[REGISTER_OTHER] = (struct term){.base = REGISTER_OTHER};
+    if (pc % 8 == 0 && peek(peeker, pc, code, sizeof code) && code[0] == 0xff && code[1] == 0x25)
+        describe_frameless(rule);
 #else
     (void)pc, (void)peeker, (void)rule;
 #endif
@@ -97,6 +103,10 @@ struct rule rule_at(uintptr_t pc, struct peeker *peeker)
 
     rule = (struct rule){.module = module_of(pc)};
     rule.owner = owner_of(rule.module);
+    if (!rule.module && stub_holds(pc)) {
+        rule.owner = OWNER_PROFILER;
+        describe_frameless(&rule);
+    }
     if (!rule.module)
         return rule;
     unwinder_describe(pc, peeker, &rule);
@@ -108,8 +118,8 @@ struct rule rule_at(uintptr_t pc, struct peeker *peeker)
 }
 
 /* 0 if it is unknown. */
-static uintptr_t evaluate(struct term term, const struct registers *registers, uintptr_t caller_sp,
-                          struct peeker *peeker)
+ALWAYS_INLINE uintptr_t evaluate(struct term term, const struct registers *registers,
+                                 uintptr_t caller_sp, struct peeker *peeker)
 {
     uintptr_t base = term.base < REGISTER_COUNT    ? registers->value[term.base]
                      : term.base == BASE_CALLER_SP ? caller_sp
@@ -117,6 +127,8 @@ static uintptr_t evaluate(struct term term, const struct registers *registers, u
     if (!base)
         return 0;
     uintptr_t value = base + (uintptr_t)(intptr_t)term.offset;
+    if (term.loaded && value - peeker->safe_from < peeker->safe_size)
+        return *(const uintptr_t *)value;
     return !term.loaded || peek(peeker, value, &value, sizeof value) ? value : 0;
 }
 
@@ -128,6 +140,7 @@ bool rule_apply(const struct rule *rule, struct registers *registers, struct pee
     if (!sp || (rule->kind == RULE_CALL && sp < registers->value[REGISTER_SP]))
         return false;
     struct registers caller;
+#pragma GCC unroll 4
     for (int name = 0; name < REGISTER_COUNT; name++)
         caller.value[name] =
             name == REGISTER_SP ? sp : evaluate(rule->caller[name], registers, sp, peeker);

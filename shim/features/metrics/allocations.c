@@ -1,5 +1,6 @@
 /* `alloc`: where libtreeprof-alloc.so reports to. */
 #include "internal/allocations.h"
+#include "shim/core/adaptive/callers.h"
 #include "shim/core/feature.h"
 #include "shim/features/heap/byte_sampler.h"
 #include "shim/features/heap/heap.h"
@@ -52,7 +53,7 @@ static void record_block(struct thread *thread, struct block block, uintptr_t ca
 {
     bool tracks = metrics_recorded & WITH_HEAP;
     struct live_node *node = tracks ? sampling_node_here(thread) : NULL;
-    node = node ? node : thread->track->tree->current;
+    node = node ? node : callers_current(thread);
     struct weight weight = block_weight(&block);
     metric_add(thread, node, METRIC_ALLOC_COUNT, weight.count);
     metric_add(thread, node, METRIC_ALLOC_BYTES, weight.bytes);

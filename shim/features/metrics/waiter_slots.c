@@ -1,6 +1,7 @@
 #include "shim/features/metrics/waiter_slots.h"
 
 #include "format/control.h"
+#include "shim/core/adaptive/callers.h"
 #include "shim/core/thread.h"
 #include "shim/file/arena.h"
 #include "shim/file/state.h"
@@ -142,7 +143,10 @@ struct holder_wait treeprof_private_wake(const void *lock, enum wake how)
     const struct thread *thread = thread_current();
     struct waker waker = {.ticks = clock_ticks()};
     if (thread && thread->generation == process_generation && process_has_profile()) {
-        waker.node = thread->track->tree->current;
+        struct thread *entered = adaptive_has_retired() ? thread_enter(CALLER_SP()) : NULL;
+        waker.node = entered ? callers_current(entered) : thread->track->tree->current;
+        if (entered)
+            thread_leave(entered);
         waker.tid = thread->tid;
     }
     return waiter_slots_wake(lock, how, waker);

@@ -1,4 +1,5 @@
 /* `locks`: where libtreeprof-locks.so reports to. */
+#include "shim/core/adaptive/callers.h"
 #include "shim/core/modules.h"
 #include "shim/core/timing.h"
 #include "shim/features/metrics/metrics.h"
@@ -81,7 +82,7 @@ static void release(struct thread_metrics *metrics)
 static struct live_node *node_here(struct thread *thread)
 {
     struct live_node *sampled = sampling_node_here(thread);
-    return sampled ? sampled : thread->track->tree->current;
+    return sampled ? sampled : callers_current(thread);
 }
 
 static void add_holder_wait(struct thread *thread, struct live_node *node, enum lock_type type,
@@ -121,6 +122,8 @@ static void call_began(struct thread *thread, struct wrapped_call *call, uintptr
     wait->node = node;
     if (!node)
         return;
+    if (adaptive_has_retired()) /* The node may be a retired function's, which has no frame. */
+        thread->track->tree->current = node;
     if (!thread->stopped && is_first_wait(thread, wait->lock))
         lock_add(thread, node, wait->type, wait->lock, LOCK_FIRST_USE, 1);
     /* The profile may end first: in a deadlock, or with workers idle at exit. */
@@ -176,6 +179,7 @@ static void end(struct thread *thread, struct wait *wait, enum wait_result resul
             add_to_timeline(thread, wait, waker);
     }
     waits_abandon(wait);
+    frames_publish_current(thread->track);
 }
 
 static void call_ended(struct thread *thread, struct wrapped_call *call, struct live_node *leaf,

@@ -1,5 +1,6 @@
 /* Records the calls that the libraries of shim/preload/ intercept: see internal/wrapped_call.h. */
 #include "format/control.h"
+#include "shim/core/adaptive/callers.h"
 #include "shim/core/record.h"
 #include "shim/core/repair.h"
 #include "shim/core/spans.h"
@@ -46,8 +47,8 @@ static bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_
     repair_before_span(thread, identity.key, origin);
     origin.sp = thread->track->top->sp;
     struct live_node *sampled = thread->track->suppressed ? NULL : sampling_node_here(thread);
-    struct frame *frame =
-        frames_open_below(thread, sampled ? sampled : thread->track->top->node, identity, origin);
+    struct frame *frame = frames_open_below(
+        thread, sampled ? sampled : callers_node_from(thread, origin.pc), identity, origin);
     if (!frame)
         return false;
     call->span_id = frame->span_id;
@@ -83,7 +84,7 @@ static NEVER_INLINE bool begin_slow(struct wrapped_call *call, uintptr_t sp)
 /* Under --sample, a leaf's parent must be found by unwinding. */
 ALWAYS_INLINE bool is_fast(uint64_t path)
 {
-    return path == PATH_EXACT || path == PATH_ADAPTIVE ||
+    return path == PATH_EXACT || (path == PATH_ADAPTIVE && !call_followers[0]) ||
            (path == PATH_COUNT && settings.options.sample == SAMPLE_NONE);
 }
 
@@ -99,6 +100,7 @@ bool treeprof_private_call_begin(struct wrapped_call *call)
     struct frame *frame = track->top + 1;
     bool done =
         is_fast(path) && thread->metrics && frame[-1].sp &&
+        (path != PATH_ADAPTIVE || callers_are_known(call->caller)) &&
         record_enter(thread, path, leaf_identity(call),
                      (struct origin){frame[-1].sp, {CALLER_SP()}, call->caller}, SEARCH_ALL_SLOTS);
     if (likely(done)) {

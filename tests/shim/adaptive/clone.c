@@ -16,7 +16,7 @@ int main(int argc, char **argv)
     /* The program headers are in the file's first page. */
     const unsigned char *code = (unsigned char *)(getauxval(AT_PHDR) & ~4095UL) + number(argv[1]);
     memcpy(before, code, (size_t)number(argv[2]));
-    for (int i = 0; i < 100000; i++)
+    for (int i = 0; i < 400000; i++)
         tiny(1);
     for (long i = 0; i < number(argv[2]); i++)
         if (before[i] != code[i])

@@ -1,4 +1,4 @@
-/* Tells whether a hot function's code was changed, and whether a forked child's retirement was. */
+/* Prints how many bytes of a hot function change, and of one that is hot in a forked child. */
 #include "testing.h"
 
 #include <string.h>
@@ -13,13 +13,16 @@ static UNTRACED int changes(void (*function)(void), int in_child)
     unsigned char before[48];
     memcpy(before, (const void *)function, sizeof before);
     if (!in_child || fork() == 0) {
-        for (int i = 0; i < 100000; i++)
+        for (int i = 0; i < 400000; i++)
             function();
         if (in_child)
             _exit(0);
     }
     wait(NULL);
-    return memcmp(before, (const void *)function, sizeof before) != 0;
+    int changed = 0;
+    for (size_t i = 0; i < sizeof before; i++)
+        changed += before[i] != ((const unsigned char *)function)[i];
+    return changed;
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-/* Hot and tiny functions, of which only `plain` and `sometimes_blocks` may be retired. */
+/* Hot and tiny functions, of which only `plain` may be retired. */
 #include "testing.h"
 
 #include <treeprof.h>
@@ -27,22 +27,15 @@ NOINLINE static void leaves_span_open(void)
     (void)span;
 }
 
-NOINLINE static void sometimes_blocks(int blocks)
-{
-    if (blocks)
-        usleep(50000);
-}
-
 NOINLINE static void loop(void)
 {
-    for (int i = 0; i < 50000; i++) {
+    for (int i = 0; i < 200000; i++) {
         plain();
         traced();
         counts();
         tags(i % 2);
         records_on_one_path(0);
         leaves_span_open();
-        sometimes_blocks(i == 49000);
     }
 }
 

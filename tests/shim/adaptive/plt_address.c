@@ -9,7 +9,7 @@ int main(void)
 {
     void (*volatile hot)(void) = f6;
     leaf();
-    for (int i = 0; i < 5000; i++)
+    for (int i = 0; i < 400000; i++)
         hot();
     leaf();
     leaf();

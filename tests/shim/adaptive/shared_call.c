@@ -33,7 +33,7 @@ int main(int argc, char **argv)
     (void)argv;
     if (argc > 1)
         late();
-    for (int i = 0; i < 100000; i++)
+    for (int i = 0; i < 400000; i++)
         hot();
     for (int i = 0; i < 7; i++)
         late();

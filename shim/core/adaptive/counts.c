@@ -1,0 +1,46 @@
+#include "shim/core/adaptive/counts.h"
+
+#include "shim/core/adaptive/adaptive.h"
+#include "shim/core/modules.h"
+
+static struct counter *first_counter(struct thread *thread)
+{
+    return (struct counter *)((char *)thread + COUNTERS_OFFSET);
+}
+
+struct live_node *counts_node(struct thread *thread, uintptr_t function)
+{
+    struct track *own = &thread->own;
+    if (own->modules_seen != modules_version())
+        tree_forget_unloaded(own);
+    uint64_t marker = live_key(LIVE_NODE_MARKER, LIVE_MARKER_ANY_CALLER, 0);
+    return tree_callee(own, tree_callee(own, own->tree->root, untagged(marker)),
+                       untagged(function));
+}
+
+void counts_add(struct thread *thread, uintptr_t function)
+{
+    if (counts_add_fast(thread, function))
+        return;
+    struct live_node *node = counts_node(thread, function);
+    adaptive_flag_node(node, function_state(function));
+    node->calls++;
+    struct counter *counter = counts_find(thread, function);
+    if (counter + 1 == first_counter(thread) + COUNTERS_SIZE / sizeof *counter)
+        return;
+    thread->counted_in = thread->own.tree;
+    thread->counted_modules = thread->own.modules_seen;
+    counter->calls = &node->calls;
+    PUBLISH(counter->function, function);
+}
+
+void counts_catch_up(struct thread *thread)
+{
+    if (!thread->counted_in ||
+        (thread->counted_in == thread->own.tree && thread->counted_modules == modules_version()))
+        return;
+    thread->counted_in = NULL;
+    for (size_t i = 0; i < COUNTERS_SIZE / sizeof(struct counter); i++)
+        if (first_counter(thread)[i].function) /* A write would give each page memory. */
+            first_counter(thread)[i].function = 0;
+}

@@ -1,5 +1,4 @@
-/* The functions that `treeprof suggest` names. report/analysis/suggest/gcc_name.h gives the form.
- */
+/* Leaves out what `treeprof suggest` names, in the form of report/analysis/suggest/gcc_name.h. */
 #include "plugin/lean.h"
 
 namespace treeprof {

@@ -83,8 +83,7 @@ static char *demangle_within_limits(demangler *run, const char *name, int option
     return succeeded && output.length > 0 ? copy_text(output.text) : NULL;
 }
 
-/* libiberty takes up to 64 bytes of stack for each pair of a template (I) and a reference (R, O).
- */
+/* libiberty takes up to 64 bytes of stack per pair of a template (I) and a reference (R, O). */
 static bool fits_on_stack(const char *name)
 {
     size_t templates = 0;
@@ -149,8 +148,7 @@ char *demangle_symbol(const char *symbol)
     return text ? text : stem;
 }
 
-/* The variant is the one digit after a C or D that can change without changing the demangled name.
- */
+/* The variant is the one digit after a C or D on which the demangled name does not depend. */
 static bool is_variant_digit(const char *name, size_t position)
 {
     char *changed = copy_text(name);

@@ -12,8 +12,7 @@ char *demangle(const char *name);
 /* The same without a version or a compiler's suffix, and never NULL. */
 char *demangle_symbol(const char *symbol);
 
-/* The index of the digit in C1, D2 and so on: a constructor's or destructor's variant. 0 if none.
- */
+/* The index of a constructor's or destructor's variant, the digit in C1 or D2. 0 if none. */
 size_t structor_variant_position(const char *name);
 
 #endif

@@ -9,12 +9,12 @@
 #include "symbolizer/symbolizer.h"
 
 /* A function that has been described, under the address of its symbol or its DIE in memory. */
-struct known_place {
+struct cached_place {
     const void *key;
     struct source_place place;
 };
 
-struct known_source {
+struct cached_source {
     const char *given, *whole;
 };
 
@@ -31,9 +31,9 @@ struct symbol_module {
     struct debug_info *debug_info;
 
     struct source_paths paths;
-    ARRAY(struct known_place) places;
+    ARRAY(struct cached_place) places;
     struct index place_index;
-    ARRAY(struct known_source) sources;
+    ARRAY(struct cached_source) sources;
 };
 
 struct symbol_module *module_open(const struct module_identity *identity);

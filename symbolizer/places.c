@@ -32,7 +32,7 @@ static struct source_place cache_put(struct symbol_module *module, const void *k
                                      struct source_place place)
 {
     index_add(&module->place_index, hash_mix(0, (uintptr_t)key), module->places.count);
-    *ARRAY_ADD(module->places) = (struct known_place){key, place};
+    *ARRAY_ADD(module->places) = (struct cached_place){key, place};
     return place;
 }
 

@@ -46,11 +46,11 @@ static const char *find_source(struct symbol_module *module, const char *given)
 
 const char *symbol_module_source(struct symbol_module *module, const char *given)
 {
-    ARRAY_EACH(known, module->sources)
-        if (strcmp(known->given, given) == 0)
-            return known->whole;
+    ARRAY_EACH(cached, module->sources)
+        if (strcmp(cached->given, given) == 0)
+            return cached->whole;
     const char *whole = find_source(module, given);
     *ARRAY_ADD(module->sources) =
-        (struct known_source){string_list_add(&module->texts, copy_text(given)), whole};
+        (struct cached_source){string_list_add(&module->texts, copy_text(given)), whole};
     return whole;
 }

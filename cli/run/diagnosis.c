@@ -115,9 +115,9 @@ bool run_warn_after(const run_entries *entries, const struct options *options, b
         if (!matters || warnings == MAX_WARNINGS)
             continue;
         char *key = format_text("%c%s", entry->kind, entry->text);
-        uint32_t known = seen.texts.count;
+        uint32_t count_before = seen.texts.count;
         const char *reason =
-            profile_intern(&seen, key) > known ? later_obstacle(entry, options, all) : NULL;
+            profile_intern(&seen, key) > count_before ? later_obstacle(entry, options, all) : NULL;
         free(key);
         if (reason)
             cli_note("%s %s", entry->text, reason);

@@ -17,7 +17,7 @@ struct collection {
     run_files files;
     struct profile profile;
     struct symbolizer *symbolizer;
-    bool has_explained; /* It has said why a profile is missing. */
+    bool has_explained; /* The reason for a missing profile has been printed. */
     bool was_reset;     /* A process recorded nothing after a reset or take. */
 };
 

@@ -29,7 +29,7 @@ static void choose_number(char *text, bool is_one)
 }
 
 /* Takes over `text`. */
-static char *blame_lack_of_space(char *text)
+static char *cite_lack_of_space(char *text)
 {
     char *option = strstr(text, "(--max-memory)");
     option = option ? option : strstr(text, "(--max-events)");
@@ -47,7 +47,7 @@ char *dropped_describe(const char *key, uint64_t count, bool could_not_grow)
         if (strcmp(rows[i].key, key) == 0) {
             char *text = format_text("%s %s", figure_count(count).text, rows[i].words);
             choose_number(text, count == 1);
-            return could_not_grow ? blame_lack_of_space(text) : text;
+            return could_not_grow ? cite_lack_of_space(text) : text;
         }
     }
     return format_text("%s %s", figure_count(count).text, key);

@@ -11,7 +11,7 @@ const char *dropped_key(unsigned kind);
 
 /*
  * Such as "2 samples were missed", for the caller to free. An unknown key stands for itself.
- * With `could_not_grow`, as in struct process, it doesn't blame an option's limit.
+ * With `could_not_grow`, as in struct process, it doesn't give an option's limit as the cause.
  */
 char *dropped_describe(const char *key, uint64_t count, bool could_not_grow);
 

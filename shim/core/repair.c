@@ -20,9 +20,9 @@ static const struct frame *function_at_or_below(struct track *track, const struc
 {
     const struct frame *frame = start;
     while (frame > track->frames && !frame_is_function(frame)) {
-        bool known = frame == track->frames + track->shortcut.span &&
-                     frame->span_id == track->shortcut.span_id;
-        frame = known ? track->frames + track->shortcut.function : frame - 1;
+        bool is_cached = frame == track->frames + track->shortcut.span &&
+                         frame->span_id == track->shortcut.span_id;
+        frame = is_cached ? track->frames + track->shortcut.function : frame - 1;
     }
     /* Cached a little below the top, as the topmost spans are the first to end. */
     if (start - frame > SHORT_RUN_OF_SPANS) {

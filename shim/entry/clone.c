@@ -16,7 +16,7 @@ struct start {
     int flags;
 };
 
-struct request {
+struct clone_request {
     struct start start;
     char *stack;
     void *parent_tid, *storage, *child_tid;
@@ -66,7 +66,7 @@ static int run_in_shared_memory(void *context)
     return status;
 }
 
-static int pass_on(const struct request *request, int (*function)(void *), void *stack,
+static int pass_on(const struct clone_request *request, int (*function)(void *), void *stack,
                    void *argument)
 {
     return ((__typeof__(&clone))NEXT(clone))(function, stack, request->start.flags, argument,
@@ -74,19 +74,19 @@ static int pass_on(const struct request *request, int (*function)(void *), void 
                                              request->child_tid);
 }
 
-static int clone_unchanged(const struct request *request)
+static int clone_unchanged(const struct clone_request *request)
 {
     return pass_on(request, request->start.function, request->stack, request->start.argument);
 }
 
-static int clone_through(const struct request *request, int (*first)(void *))
+static int clone_through(const struct clone_request *request, int (*first)(void *))
 {
     struct start *start = (struct start *)((uintptr_t)request->stack & -_Alignof(struct start)) - 1;
     *start = request->start;
     return pass_on(request, first, start, start);
 }
 
-static int clone_sharing_thread(struct request *request)
+static int clone_sharing_thread(struct clone_request *request)
 {
     /* The profile must be the parent's, and the child must not be the one to create it. */
     struct thread *thread = thread_enter(CALLER_SP());
@@ -104,7 +104,7 @@ static int clone_sharing_thread(struct request *request)
     return child;
 }
 
-static int clone_own_memory(const struct request *request)
+static int clone_own_memory(const struct clone_request *request)
 {
     clones_before_fork();
     return clone_through(request, run_in_own_memory);
@@ -112,7 +112,7 @@ static int clone_own_memory(const struct request *request)
 
 EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
 {
-    struct request request = {.start = {function, argument, NULL, flags}, .stack = stack};
+    struct clone_request request = {.start = {function, argument, NULL, flags}, .stack = stack};
     va_list rest;
     va_start(rest, argument);
     request.parent_tid = va_arg(rest, void *);

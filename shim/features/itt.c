@@ -88,9 +88,9 @@ static void *handle_of(const struct live_node *node)
     if (live_key_kind(node->key) == LIVE_NODE_SPAN && node->site)
         owner = node->site->name;
     struct task_name **bucket = &task_names[address / 16 % TASK_BUCKETS];
-    for (const struct task_name *known = LOAD(*bucket); known; known = known->next)
-        if (known->address == address && known->owner == owner)
-            return known->handle;
+    for (const struct task_name *each = LOAD(*bucket); each; each = each->next)
+        if (each->address == address && each->owner == owner)
+            return each->handle;
     void *handle = create_handle(node);
     struct task_name *entry = private_allocate(sizeof *entry);
     if (entry) {

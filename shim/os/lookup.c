@@ -18,15 +18,15 @@ void *lookup_next(void **cache, const char *name)
     return function;
 }
 
-struct symbol_table {
+struct dynamic_symbols {
     const ElfW(Sym) * symbols;
     const char *names;
     const uint32_t *gnu_hash, *hash;
 };
 
-static struct symbol_table read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
+static struct dynamic_symbols read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
 {
-    struct symbol_table table = {0};
+    struct dynamic_symbols table = {0};
     for (; entry && entry->d_tag != DT_NULL; entry++) {
         /*
          * The loader relocates these in place, unless the section is read-only, as the vDSO's is.
@@ -47,7 +47,7 @@ static struct symbol_table read_dynamic(uintptr_t bias, const ElfW(Dyn) * entry)
 }
 
 static const ElfW(Sym) *
-    if_defines(const struct symbol_table *table, uint32_t index, const char *name)
+    if_defines(const struct dynamic_symbols *table, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = &table->symbols[index];
     bool defines =
@@ -55,7 +55,7 @@ static const ElfW(Sym) *
     return defines ? symbol : NULL;
 }
 
-static const ElfW(Sym) * search_gnu_hash(const struct symbol_table *table, const char *name)
+static const ElfW(Sym) * search_gnu_hash(const struct dynamic_symbols *table, const char *name)
 {
     uint32_t hash = 5381;
     for (const char *letter = name; *letter; letter++)
@@ -73,7 +73,7 @@ static const ElfW(Sym) * search_gnu_hash(const struct symbol_table *table, const
 
 static const ElfW(Sym) * search_dynamic(uintptr_t bias, const ElfW(Dyn) * dynamic, const char *name)
 {
-    struct symbol_table table = read_dynamic(bias, dynamic);
+    struct dynamic_symbols table = read_dynamic(bias, dynamic);
     if (!table.symbols || !table.names)
         return NULL;
     if (table.gnu_hash)
@@ -142,7 +142,7 @@ void *lookup_in_later_modules(const char *name)
 bool lookup_program_imports(const char *name)
 {
     const struct link_map *program = _r_debug.r_map;
-    struct symbol_table table = read_dynamic(program->l_addr, program->l_ld);
+    struct dynamic_symbols table = read_dynamic(program->l_addr, program->l_ld);
     /* With a GNU hash table, the undefined symbols come before all those that it lists. */
     uint32_t count = table.gnu_hash ? table.gnu_hash[1] : table.hash ? table.hash[1] : 0;
     for (uint32_t index = 1; index < count; index++)

@@ -25,5 +25,5 @@ def rows() -> Iterator[Row]:
     for form, measure, most in TARGETS:
         yield Row(measure, costs[form] / call, at_most=most)
     absent = _least_costs([execute(program) for _ in range(3)])
-    yield Row("The dearest form without the shim",
+    yield Row("The most expensive form without the shim",
               max(absent[form] for form, _, _ in TARGETS) / call, at_most=0.1)

@@ -1,5 +1,6 @@
 /*
- * Streams JSON and places the commas; the JSON libraries build the whole tree in memory first.
+ * Streams JSON and places the commas. Unlike the JSON libraries that stream, it also repairs
+ * UTF-8, and its output is safe inside <script>.
  * `key` names a member of an object, and is NULL in an array or at the top.
  */
 #ifndef REPORT_OUTPUT_EXPORT_JSON_WRITER_H

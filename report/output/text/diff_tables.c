@@ -9,7 +9,7 @@ enum {
     MOST_PATH_NAMES = 12
 };
 
-struct builder {
+struct table_builder {
     const struct diff *diff;
     const struct diff_style *style;
     struct diff_tables result;
@@ -75,7 +75,7 @@ static const struct change *unsure(const struct diff *diff, const struct diff_ro
     return with_verdict(row, VERDICT_UNSURE);
 }
 
-static char *label_of(const struct builder *builder, const struct node *node)
+static char *label_of(const struct table_builder *builder, const struct node *node)
 {
     const struct profile *names = &builder->diff->names;
     char *label =
@@ -89,7 +89,7 @@ static char *label_of(const struct builder *builder, const struct node *node)
     return both;
 }
 
-static char *path_label(const struct builder *builder, uint32_t path)
+static char *path_label(const struct table_builder *builder, uint32_t path)
 {
     const struct node *nodes = builder->diff->tree.nodes.items;
     char *text = label_of(builder, &nodes[path]);
@@ -122,7 +122,7 @@ static int by_weight(const void *left, const void *right)
 }
 
 /* Returns the label of its first line, or NULL if there is nothing to show. */
-static const char *add_table(struct builder *builder, const char *title, bool of_paths,
+static const char *add_table(struct table_builder *builder, const char *title, bool of_paths,
                              chooser *choose)
 {
     const struct diff *diff = builder->diff;
@@ -153,7 +153,7 @@ static const char *add_table(struct builder *builder, const char *title, bool of
     return table.lines.items ? table.lines.items[0].label : NULL;
 }
 
-static void add_whole(struct builder *builder)
+static void add_whole(struct table_builder *builder)
 {
     const struct diff *diff = builder->diff;
     struct diff_table table = {.title = "Whole run", .subject = ""};
@@ -163,7 +163,7 @@ static void add_whole(struct builder *builder)
     *ARRAY_ADD(builder->result.tables) = table;
 }
 
-static char *add_gate(struct builder *builder)
+static char *add_gate(struct table_builder *builder)
 {
     const struct diff *diff = builder->diff;
     const char *any_unsure =
@@ -200,7 +200,7 @@ static char *heading(const struct diff *diff)
 
 struct diff_tables diff_tables_build(const struct diff *diff, const struct diff_style *style)
 {
-    struct builder builder = {diff, style, {.heading = heading(diff)}};
+    struct table_builder builder = {diff, style, {.heading = heading(diff)}};
     add_whole(&builder);
     add_table(&builder, "Functions, self", false, changed_self);
     add_table(&builder, "Functions, total with callees", false, changed_total);
@@ -231,7 +231,7 @@ void diff_tables_free(struct diff_tables *tables)
 
 char *diff_verdict(const struct diff *diff, const struct diff_style *style)
 {
-    struct builder builder = {.diff = diff, .style = style};
+    struct table_builder builder = {.diff = diff, .style = style};
     char *verdict = add_gate(&builder);
     diff_tables_free(&builder.result);
     return verdict;

@@ -13,8 +13,7 @@ static bool read_site(struct reading *reading, const struct live_node *node, str
            reading_record(reading, LIVE_SITES, node->site, site, sizeof *site);
 }
 
-/* The innermost of the lines that are inlined there; or the function, or an offset in the module.
- */
+/* The innermost line that is inlined there; or the function, or an offset in the module. */
 static char *describe_caller(struct reading *reading, uint64_t module_link, uint64_t return_address)
 {
     enum {

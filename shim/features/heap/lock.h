@@ -8,8 +8,7 @@
 #include <stdbool.h>
 
 void heap_lock_start(void);
-/* False in a signal handler whose thread holds it, or once its holder has been given up for lost.
- */
+/* False in a signal handler whose thread holds it, or once its holder is taken to be gone. */
 bool heap_lock(void);
 void heap_unlock(void);
 

@@ -1,5 +1,4 @@
-/* What each descriptor stands for. A name is looked up at first use, and kept until it is closed.
- */
+/* Each descriptor's file name, looked up at first use and kept until the descriptor is closed. */
 #ifndef SHIM_FEATURES_METRICS_FILE_NAMES_H
 #define SHIM_FEATURES_METRICS_FILE_NAMES_H
 

@@ -108,10 +108,10 @@ static uint64_t sched_gap(struct thread *thread, struct live_node *node, uint64_
         return 0;
     struct usage *usage = &metrics_of(thread)->usage;
     uint64_t fresh = recorded_part(thread, new_queue_ns(thread, usage));
-    uint64_t known = fresh + usage->early_queue_ns;
-    uint64_t charged = known < wait_ns ? known : wait_ns;
+    uint64_t queued = fresh + usage->early_queue_ns;
+    uint64_t charged = queued < wait_ns ? queued : wait_ns;
     /* A thread that is preempted while it takes these readings sees that wait in its next gap. */
-    uint64_t left = known - charged;
+    uint64_t left = queued - charged;
     usage->early_queue_ns = !node ? 0 : left < fresh ? left : fresh;
     metric_add(thread, node, METRIC_QUEUE_NS, charged);
     return charged;

@@ -25,10 +25,10 @@ static struct live_blocked *find_frame(struct live_tree *tree, struct live_node 
 {
     struct live_blocked **bucket =
         &buckets[tree_hash(below, frame->key, (uintptr_t)caller) % BUCKET_COUNT];
-    for (struct live_blocked *known = *bucket; known; known = known->same_bucket)
-        if (known->key == frame->key && known->caller == caller && known->below == below &&
-            known->module == frame->module)
-            return known;
+    for (struct live_blocked *each = *bucket; each; each = each->same_bucket)
+        if (each->key == frame->key && each->caller == caller && each->below == below &&
+            each->module == frame->module)
+            return each;
     struct live_blocked *added = slab_allocate(&slab, sizeof *added, ARENA_NORMAL);
     if (!added)
         return NULL;

@@ -15,8 +15,7 @@ struct perf_clock {
     uint64_t renewal_cpu_ns; /* It stops soon after the thread's CPU clock reaches this. */
 };
 
-/* For the calling thread, whose CPU clock reads `cpu_ns`. Replaces an open one. False if refused.
- */
+/* `cpu_ns` is the calling thread's CPU time. Replaces an open clock. False if refused. */
 bool perf_clock_open(struct perf_clock *clock, uint64_t period_ns, uint64_t cpu_ns);
 void perf_clock_close(struct perf_clock *clock);
 

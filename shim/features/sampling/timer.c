@@ -114,8 +114,7 @@ static struct sample_weight take_weight(struct sampler *sampler, uint64_t cpu_ns
     return (struct sample_weight){1, ns_to_ticks(cpu_ns) + wait, wait};
 }
 
-/* For a sample inside a hook, when no node may be added. It changes only fields that hooks don't.
- */
+/* For a sample inside a hook, when no node may be added. Changes only fields that hooks don't. */
 static void record_overhead(struct thread *thread, struct sample_weight weight)
 {
     struct live_tree *tree = thread->track->tree;

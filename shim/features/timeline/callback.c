@@ -62,12 +62,12 @@ static struct listener *listener_for(const char *name, treeprof_trace_callback *
                                      void *context)
 {
     struct trace_names *names = NULL;
-    for (struct listener *known = LOAD(listeners); known; known = known->next) {
-        if (!text_equal(known->names->text, name))
+    for (struct listener *each = LOAD(listeners); each; each = each->next) {
+        if (!text_equal(each->names->text, name))
             continue;
-        if (known->callback == callback && known->context == context)
-            return known;
-        names = known->names;
+        if (each->callback == callback && each->context == context)
+            return each;
+        names = each->names;
     }
     names = names ? names : trace_names_from_name(name);
     struct listener *listener = names ? private_allocate(sizeof *listener) : NULL;
@@ -88,7 +88,7 @@ static int start_listening(const char *name, treeprof_trace_callback *callback, 
         return ENOMEM;
     if (!trace_names_search_loaded(listener->names))
         return ELIBACC;
-    if (!callback) /* The program has just said where its log is. */
+    if (!callback) /* Traces then go to whatever stderr is now. */
         say_remember_stderr();
     if (!callback_pool.share)
         callback_process_started();

@@ -110,7 +110,7 @@ static NEVER_INLINE void close_slow(struct thread *thread, const struct frame *f
     struct recorder *recorder = recorder_of(thread);
     if (!recorder || !call_is_stacked(recorder->shared, frame))
         return;
-    struct store_writer *store = &((struct writer *)thread->timeline)->store;
+    struct store_writer *store = &((struct item_writer *)thread->timeline)->store;
     if (recorder->fast_room &&
         (!store->unsorted || store->unsorted->count == TIMELINE_CHUNK_ITEMS)) {
         store_renew_unsorted(store);

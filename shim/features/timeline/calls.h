@@ -49,7 +49,7 @@ ALWAYS_INLINE bool calls_open_fast(struct thread *thread, struct frame *frame, u
 ALWAYS_INLINE bool calls_close_fast(struct thread *thread, const struct frame *frame, uint64_t now)
 {
     struct recorder *recorder = thread->track->timeline;
-    const struct writer *writer = thread->timeline;
+    const struct item_writer *writer = thread->timeline;
     uint64_t slot = frame->feature_words[WORD_SLOT];
     if (unlikely(!recorder || !writer || slot >= recorder->fast_room || frame->key & FRAME_SPECIAL))
         return false;

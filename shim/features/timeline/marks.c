@@ -113,7 +113,7 @@ void timeline_flow(uint64_t id)
     thread_leave(thread);
 }
 
-static struct mark_clock *clock_of(struct writer *writer, const char *name)
+static struct mark_clock *clock_of(struct item_writer *writer, const char *name)
 {
     uint64_t first = (uintptr_t)name * 0x9e3779b97f4a7c15 >> 40;
     struct mark_clock *clock = NULL;
@@ -132,7 +132,7 @@ static struct mark_clock *clock_of(struct writer *writer, const char *name)
  * since the last mark of that name. At the cap, a frequent name then thins out evenly over the run,
  * and a rare one stays.
  */
-static unsigned priority_by_rarity(struct writer *writer, const char *name, uint64_t now)
+static unsigned priority_by_rarity(struct item_writer *writer, const char *name, uint64_t now)
 {
     struct mark_clock *clock = clock_of(writer, name);
     uint64_t changed_bits = (now ^ clock->ticks) & TIMELINE_PAYLOAD;
@@ -223,7 +223,7 @@ void marks_name_track(struct thread *thread, struct recorder *recorder, struct c
         .value = {(uintptr_t)shared->name, TREEPROF_TYPE_STRING, (uint32_t)strlen(shared->name)},
         .start = clock_ticks(),
         .priority = priority};
-    struct writer *writer = thread->timeline;
+    struct item_writer *writer = thread->timeline;
     for (uint32_t i = 0; i < item_count(&mark); i++) {
         if (capture)
             capture_add(capture, priority, mark_item(recorder, &mark, i));

@@ -152,7 +152,7 @@ void recorder_route(struct recorder *recorder)
 void recorder_keep(struct thread *thread, struct recorder *recorder, unsigned priority,
                    struct timeline_item item)
 {
-    struct writer *writer = thread->timeline;
+    struct item_writer *writer = thread->timeline;
     if (recorder->stores)
         store_add(&writer->store, priority, item);
     if (recorder->slowest.pool)
@@ -214,7 +214,7 @@ static struct recorder *renew_recorder(struct recorder *recorder)
 
 static void attach_writer(struct thread *thread)
 {
-    struct writer *writer = thread->timeline;
+    struct item_writer *writer = thread->timeline;
     if (writer && writer->generation != process_generation)
         memset(writer, 0, sizeof *writer);
     if (!writer && !(writer = thread->timeline = private_allocate(sizeof *writer)))
@@ -284,7 +284,7 @@ bool recorder_attach(struct thread *thread)
     attach_writer(thread);
     if (!thread->track->timeline)
         tree_started(thread->track);
-    struct writer *writer = thread->timeline;
+    struct item_writer *writer = thread->timeline;
     if (writer)
         writer->running = thread->track->timeline;
     return writer && writer->running;
@@ -328,7 +328,7 @@ static void add_time_away(struct thread *thread, struct recorder *recorder, uint
 
 static void resumed(struct thread *thread)
 {
-    struct writer *writer = thread->timeline;
+    struct item_writer *writer = thread->timeline;
     struct recorder *before = writer ? writer->running : NULL;
     if (!recorder_attach(thread))
         return;

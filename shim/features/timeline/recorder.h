@@ -41,7 +41,7 @@ enum {
 };
 
 /* One for each thread. */
-struct writer {
+struct item_writer {
     struct store_writer store;
     struct recorder *running;
     uint32_t generation;

@@ -1,5 +1,4 @@
-/* Threads that wait in short steps until they are killed. The middle one first makes a large tree.
- */
+/* Threads that wait in short steps until killed. The middle one first makes a large tree. */
 #include "testing.h"
 
 enum {

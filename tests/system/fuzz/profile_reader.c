@@ -12,7 +12,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Otherwise nearly every input would stop at the checksum. */
-static void mend_header(uint8_t *bytes, size_t size)
+static void fix_header(uint8_t *bytes, size_t size)
 {
     struct file_header header;
     if (size < sizeof header)
@@ -78,7 +78,7 @@ static void print_one_view(struct profile *profile, uint32_t choice)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     uint8_t *bytes = memcpy(allocate(size, 1), data, size);
-    mend_header(bytes, size);
+    fix_header(bytes, size);
     struct profile profile = {0};
     struct error error;
     if (store_read_bytes(&profile, bytes, size, NULL, &error)) {

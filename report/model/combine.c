@@ -143,27 +143,16 @@ void tree_add_thread(struct thread *tree, const struct thread *from, const uint3
     free(own);
 }
 
-static struct thread tree_of_processes(const struct profile *profile, const struct process *first,
-                                       uint32_t count)
+struct thread tree_of_profile(const struct profile *profile)
 {
     struct thread tree = {0};
     uint32_t *symbols = symbols_by_name(profile);
-    for (uint32_t i = 0; i < count; i++)
-        ARRAY_EACH(thread, first[i].threads)
+    ARRAY_EACH(process, profile->processes)
+        ARRAY_EACH(thread, process->threads)
             tree_add_thread(&tree, thread, symbols, NULL);
     free(symbols);
     thread_sum_totals(&tree);
     return tree;
-}
-
-struct thread tree_of_process(const struct profile *profile, const struct process *process)
-{
-    return tree_of_processes(profile, process, 1);
-}
-
-struct thread tree_of_profile(const struct profile *profile)
-{
-    return tree_of_processes(profile, profile->processes.items, profile->processes.count);
 }
 
 static bool keeps_symbols(const struct thread *thread, const uint32_t *symbols)

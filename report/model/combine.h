@@ -20,7 +20,6 @@ uint32_t *symbols_by_name(const struct profile *profile);
 void tree_add_thread(struct thread *tree, const struct thread *from, const uint32_t *symbols,
                      uint32_t *placed);
 
-struct thread tree_of_process(const struct profile *profile, const struct process *process);
 struct thread tree_of_profile(const struct profile *profile);
 /* The same with half the memory: it leaves the profile's threads without nodes. */
 struct thread tree_take_profile(struct profile *profile);

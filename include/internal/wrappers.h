@@ -46,6 +46,9 @@ SHARED struct holder_wait treeprof_private_wake(const void *lock, enum wake how)
 SHARED void treeprof_private_record_holder_wait(enum lock_type type, const void *lock,
                                                 struct holder_wait caused);
 
+/* Around a library's own use of libc, so that what dlsym allocates is not the program's. */
+SHARED void treeprof_private_mute(bool muted);
+
 /* For libtreeprof-sample.so: on a new thread, before the program's code runs there. */
 SHARED void treeprof_private_sample_thread(void);
 /* After pthread_cancel, whose first call takes over the sampling signal. */

@@ -4,16 +4,23 @@
 #include <errno.h>
 #include <unwind.h>
 
-/* The linker's bounds of the section that NEXT_FOUND_BY fills. */
-extern HIDDEN struct next_function first_next[] __asm__("__start_next_functions");
-extern HIDDEN struct next_function end_of_next[] __asm__("__stop_next_functions");
+/* The linker's bounds of the section that NEXT_FOUND_BY fills, if the library uses that. */
+extern HIDDEN
+    __attribute__((weak)) struct next_function first_next[] __asm__("__start_next_functions");
+extern HIDDEN
+    __attribute__((weak)) struct next_function end_of_next[] __asm__("__stop_next_functions");
 
 void *next_find(struct next_function *next)
 {
     int saved_errno = errno;
+    if (treeprof_private_mute)
+        treeprof_private_mute(true);
     void *address = next->find ? next->find(next->name) : dlsym(RTLD_NEXT, next->name);
-    if (!address)
+    /* The first call fetches the error, and the second frees its text. */
+    if (!address && dlerror())
         dlerror();
+    if (treeprof_private_mute)
+        treeprof_private_mute(false);
     PUBLISH(next->address, address);
     errno = saved_errno;
     return address;

@@ -81,17 +81,22 @@ static void write_string(struct writer *writer, uint32_t field, const char *text
 /* pprof's own options, such as -inuse_space, choose a metric by these names. */
 static void add_usual_heap_names(metric_list *metrics)
 {
-    static const char *const names[METRIC_IDS] = {[METRIC_ALLOC_COUNT] = "alloc_objects",
-                                                  [METRIC_ALLOC_BYTES] = "alloc_space",
-                                                  [METRIC_LIVE_COUNT] = "inuse_objects",
-                                                  [METRIC_LIVE_BYTES] = "inuse_space"};
+    static const struct {
+        enum metric_id id;
+        const char *name;
+    } aliases[] = {{METRIC_ALLOC_COUNT, "alloc_objects"},
+                   {METRIC_ALLOC_BYTES, "alloc_space"},
+                   {METRIC_LIVE_COUNT, "inuse_objects"},
+                   {METRIC_LIVE_BYTES, "inuse_space"}};
     for (uint32_t i = 0, count = metrics->count; i < count; i++) {
-        struct metric metric = metrics->items[i];
-        if (metric.kind != METRIC_RECORDED || !metric_info(metric.name)->of_heap)
-            continue;
-        metric.name = names[metric_info(metric.name) - metric_table];
-        if (metric.name)
+        for (size_t row = 0; row < COUNT_OF(aliases); row++) {
+            struct metric metric = metrics->items[i];
+            if (metric.kind != METRIC_RECORDED ||
+                strcmp(metric.name, metric_table[aliases[row].id].name) != 0)
+                continue;
+            metric.name = aliases[row].name;
             *ARRAY_ADD(*metrics) = metric;
+        }
     }
 }
 

@@ -249,8 +249,12 @@ static void merge_holder(struct live_holder *into, struct live_amount *from)
 static void node_merged(struct track *track, struct live_node *into, struct live_node *from)
 {
     struct live_amount *amount = heap_amount(from);
-    if (!amount || !amount->holder || !lock_if_tracking())
+    if (!amount || !amount->holder)
         return;
+    if (!heap_lock()) { /* Also once the heap is closed: the last threads are merged after that. */
+        drop_block();
+        return;
+    }
     if (amount->holder->resets == heap.resets) {
         struct live_holder *sum = holder_for(track, into);
         if (sum) {
@@ -297,6 +301,7 @@ static bool declare(void)
                     NULL);
         interval = 0;
     }
+    runtimes_find(); /* An early allocation may have started the profile before the constructor. */
     heap_lock_start();
     blocks_clear(false);
     byte_sampler_start(interval);

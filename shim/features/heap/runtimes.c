@@ -56,7 +56,8 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *unused)
 
 void runtimes_find(void)
 {
-    dl_iterate_phdr(add_module, NULL);
+    if (!LOAD(code.count))
+        dl_iterate_phdr(add_module, NULL);
 }
 
 enum block_origin runtimes_origin(uintptr_t caller)

@@ -4,7 +4,8 @@
 
 #include "shim/features/heap/blocks.h"
 
-/* Finds the runtimes among the loaded modules. Uses libc, so it is for the constructor. */
+/* Finds the runtimes among the loaded modules. Only the first call does anything, or takes a lock.
+ */
 void runtimes_find(void);
 enum block_origin runtimes_origin(uintptr_t caller);
 

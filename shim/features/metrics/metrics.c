@@ -52,6 +52,14 @@ void metric_warn(const char *first, const char *second, const char *third)
     note_add(LIVE_NOTE_WARNING, text, NULL);
 }
 
+void treeprof_private_mute(bool muted)
+{
+    if (muted)
+        thread_mute();
+    else
+        thread_unmute();
+}
+
 struct live_amount *amount_find(struct thread *thread, struct live_node *node,
                                 const struct live_amount *like, struct cached_amount *cached)
 {

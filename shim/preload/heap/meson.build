@@ -1,4 +1,4 @@
-part_sources = files('operators.c')
+part_sources = files('operators.c', '../wrap.c')
 part_settings = {
   'include_directories': includes,
   'gnu_symbol_visibility': 'hidden',

@@ -3,7 +3,7 @@
  * they are seen. Those of jemalloc and tcmalloc do not, so they are reported here.
  */
 #include "internal/allocations.h"
-#include "shim/os/system.h"
+#include "shim/preload/wrap.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -41,21 +41,18 @@
 typedef void delete_function(void *memory, size_t second, size_t third);
 
 struct form {
-    void *next;
+    struct next_function next;
     bool is_found, is_allocators;
 };
 
-#define DECLARE_FORM(symbol, aligned) static struct form form##symbol;
+#define DECLARE_FORM(symbol, aligned) static struct form form##symbol = {.next.name = #symbol};
 ALL_FORMS(DECLARE_FORM)
 
-static const struct form *found(struct form *form, const char *symbol)
+static const struct form *found(struct form *form)
 {
     if (unlikely(!LOAD(form->is_found))) {
-        form->next = dlsym(RTLD_NEXT, symbol);
-        if (!form->next)
-            dlerror(); /* The program must not find our error. */
-        form->is_allocators = form->next && treeprof_private_is_allocators &&
-                              treeprof_private_is_allocators(form->next);
+        form->is_allocators = next_find(&form->next) && treeprof_private_is_allocators &&
+                              treeprof_private_is_allocators(form->next.address);
         PUBLISH(form->is_found, true);
     }
     return form;
@@ -73,37 +70,38 @@ static void *new_by_malloc(size_t size, size_t alignment)
 ALWAYS_INLINE void *call_new(const struct form *form, bool aligned, size_t size, size_t second,
                              size_t third, const void *caller)
 {
-    if (unlikely(!form->next))
+    if (unlikely(!form->next.address))
         return new_by_malloc(size, aligned ? second : 0);
     if (form->is_allocators)
-        return treeprof_private_new(size, second, third, (new_function *)form->next, caller);
-    return ((new_function *)form->next)(size, second, third);
+        return treeprof_private_new(size, second, third, (new_function *)form->next.address,
+                                    caller);
+    return ((new_function *)form->next.address)(size, second, third);
 }
 
 ALWAYS_INLINE void call_delete(const struct form *form, void *memory, size_t second, size_t third)
 {
     if (form->is_allocators)
         treeprof_private_deleting(memory);
-    if (likely(form->next))
-        ((delete_function *)form->next)(memory, second, third);
+    if (likely(form->next.address))
+        ((delete_function *)form->next.address)(memory, second, third);
     else
         free(memory);
 }
 
-#define DEFINE_NEW(symbol, aligned)                                                  \
-    static void *wrap##symbol(size_t size, size_t second, size_t third)              \
-    {                                                                                \
-        return call_new(found(&form##symbol, #symbol), aligned, size, second, third, \
-                        __builtin_return_address(0));                                \
-    }                                                                                \
+#define DEFINE_NEW(symbol, aligned)                                         \
+    static void *wrap##symbol(size_t size, size_t second, size_t third)     \
+    {                                                                       \
+        return call_new(found(&form##symbol), aligned, size, second, third, \
+                        __builtin_return_address(0));                       \
+    }                                                                       \
     EXPORT new_function symbol __attribute__((alias("wrap" #symbol)));
 NEW_FORMS(DEFINE_NEW)
 
-#define DEFINE_DELETE(symbol, aligned)                                     \
-    static void wrap##symbol(void *memory, size_t second, size_t third)    \
-    {                                                                      \
-        call_delete(found(&form##symbol, #symbol), memory, second, third); \
-    }                                                                      \
+#define DEFINE_DELETE(symbol, aligned)                                  \
+    static void wrap##symbol(void *memory, size_t second, size_t third) \
+    {                                                                   \
+        call_delete(found(&form##symbol), memory, second, third);       \
+    }                                                                   \
     EXPORT delete_function symbol __attribute__((alias("wrap" #symbol)));
 DELETE_FORMS(DEFINE_DELETE)
 
@@ -130,8 +128,8 @@ static void hide(void *wrapper)
 /* Later, dlsym would clear an error that the program has yet to fetch with dlerror. */
 __attribute__((constructor)) static void find_at_start(void)
 {
-#define FIND_OR_HIDE(symbol, aligned)         \
-    if (!found(&form##symbol, #symbol)->next) \
+#define FIND_OR_HIDE(symbol, aligned)        \
+    if (!found(&form##symbol)->next.address) \
         hide((void *)wrap##symbol);
     ALL_FORMS(FIND_OR_HIDE)
 }

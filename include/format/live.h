@@ -312,7 +312,8 @@ struct live_process {
     /* Bits for functions and span sites that had a call which no node counts. Never cleared. */
     uint64_t undercounted[LIVE_UNDERCOUNTED_WORDS];
     uint64_t heap_peak;
-    uint64_t heap_interval; /* Bytes between samples, or 0 if every block is tracked. */
+    uint64_t heap_interval;    /* Bytes between samples, or 0 if every block is tracked. */
+    uint64_t coarse_cpu_clock; /* It moves in steps of up to 10 ms. */
 };
 
 _Static_assert(sizeof(struct live_node) == 128, "a node fills two cache lines");

@@ -188,6 +188,7 @@ void clock_calibrate(struct live_process *process)
         while (latest.monotonic_ns - first.monotonic_ns < FIRST_CALIBRATION_NS);
     }
     process->clock = tick_clock.kind;
+    process->coarse_cpu_clock = tick_clock.cpu_is_coarse;
     process->first = first;
     use_point(process, latest);
     next_refinement = 0;

@@ -113,6 +113,23 @@ static void read_threads(struct reading *reading, const struct ending *ending)
     free(links.items);
 }
 
+/* The system with such a clock is gVisor, which also counts all of this file as resident. */
+static void mark_coarse_cpu_clock(struct reading *reading)
+{
+    struct process *process = reading->process;
+    if (!reading->live.coarse_cpu_clock)
+        return;
+    process->peak_rss_bytes = 0;
+    if (!process_has_times(process))
+        return;
+    process_add_warning(reading->profile, process,
+                        "this system's CPU clock moves in steps of 10 ms, so cpu and wait are "
+                        "estimates, and a shorter wait counts as cpu");
+    ARRAY_EACH(thread, process->threads)
+        ARRAY_EACH(node, thread->nodes)
+            node->flags |= NODE_ESTIMATED;
+}
+
 static void tidy_threads(struct reading *reading)
 {
     struct process *process = reading->process;
@@ -164,6 +181,7 @@ static void read_process(struct reading *reading, const struct file_header *head
     timeline_finish_process(reading);
     heap_finish_process(reading);
     if (!reading->failed) {
+        mark_coarse_cpu_clock(reading);
         tidy_threads(reading);
         add_module_warnings(reading);
     }

@@ -60,6 +60,22 @@ void treeprof_private_mute(bool muted)
         thread_unmute();
 }
 
+/* The latency histograms of a large tree need far more room than other metrics do. */
+static bool grow_amount_cache(struct thread_metrics *metrics, uint32_t bits)
+{
+    struct cached_amount *old = metrics->amounts, *larger = private_allocate(sizeof *old << bits);
+    metrics->amount_cache_misses = 0;
+    if (!larger)
+        return false;
+    size_t old_size = sizeof *old << metrics->amount_cache_bits;
+    metrics->amounts = larger;
+    IN_ORDER();
+    metrics->amount_cache_bits = bits;
+    if (old)
+        private_retire(old, old_size);
+    return true;
+}
+
 struct live_amount *amount_find(struct thread *thread, struct live_node *node,
                                 const struct live_amount *like, struct cached_amount *cached)
 {
@@ -73,6 +89,10 @@ struct live_amount *amount_find(struct thread *thread, struct live_node *node,
     cached->amount = amount;
     IN_ORDER();
     cached->node = node;
+    struct thread_metrics *metrics = thread->metrics;
+    uint32_t bits = metrics->amount_cache_bits;
+    if (bits < MOST_AMOUNT_CACHE_BITS && ++metrics->amount_cache_misses >> bits > 1)
+        grow_amount_cache(metrics, bits + 2);
     return amount;
 }
 
@@ -187,7 +207,7 @@ static void thread_started(struct thread *thread)
     struct thread_metrics *metrics = thread->metrics;
     if (!metrics) {
         metrics = private_allocate(sizeof *metrics);
-        if (!metrics) {
+        if (!metrics || !grow_amount_cache(metrics, FIRST_AMOUNT_CACHE_BITS)) {
             tree_drop(thread->track->tree, LIVE_DROPPED_METRICS, 1);
             return;
         }
@@ -196,7 +216,7 @@ static void thread_started(struct thread *thread)
     }
     release(metrics);
     metrics->off_cpu_at = 0;
-    for (size_t i = 0; i < sizeof metrics->amounts / sizeof *metrics->amounts; i++)
+    for (size_t i = 0; i < 1U << metrics->amount_cache_bits; i++)
         metrics->amounts[i].node = NULL;
     EACH_SOURCE_WITH(thread_started)
         (*source)->thread_started(thread);

@@ -51,7 +51,8 @@ struct wait {
 };
 
 enum {
-    AMOUNT_CACHE_BITS = 9,
+    FIRST_AMOUNT_CACHE_BITS = 9,
+    MOST_AMOUNT_CACHE_BITS = 19,
     SHARE_BITS = 32
 };
 
@@ -74,7 +75,8 @@ struct thread_metrics {
     struct cached_amount {
         const struct live_node *node;
         struct live_amount *amount;
-    } amounts[1 << AMOUNT_CACHE_BITS];
+    } * amounts;
+    uint32_t amount_cache_bits, amount_cache_misses;
 };
 
 /* Any function but `declare` may be NULL. None is called unless the source is recorded. */
@@ -159,7 +161,7 @@ ALWAYS_INLINE void amount_add(struct thread *thread, struct live_node *node,
 {
     struct thread_metrics *metrics = thread->metrics;
     uint64_t hash = (((uintptr_t)node << 9) + (uintptr_t)name + detail) * 0x9e3779b97f4a7c15;
-    struct cached_amount *cached = &metrics->amounts[hash >> (64 - AMOUNT_CACHE_BITS)];
+    struct cached_amount *cached = &metrics->amounts[hash >> (64 - metrics->amount_cache_bits)];
     struct live_amount *amount = cached->amount;
     if (unlikely(cached->node != node || amount->name != name || amount->detail != detail)) {
         struct live_amount like = {.kind = kind, .name = name, .detail = detail};

@@ -17,27 +17,21 @@
 
 /* One row of a table of wrappers. */
 struct wrapped_function {
-    /* From LEAF or LEAF_BY_CALLER. With no name, the call gets no node of its own. */
+    /* From LEAF. With no name, the call gets no node of its own. */
     struct treeprof_site site;
     uint32_t with_row; /* WITH_ROW_*: the source that must be on, and that is told of the call. */
     uint32_t kind;     /* For that source to tell its functions apart. */
-    /* Each of these may be METRIC_NONE, and needs a leaf otherwise. */
+    /* Either may be METRIC_NONE, and needs a leaf otherwise. */
     enum metric_id wait_metric;   /* A part of wait. Gets the call's time off the CPU. */
-    enum metric_id time_metric;   /* Gets the call's whole length. */
     enum metric_id amount_metric; /* Gets wrapped_call.amount. */
     bool starts_no_profile;       /* For what a forked child does on its way to exec. */
 };
 
-#define LEAF_SITE(name, library, flags) \
-    .site = {name, library, 0, TREEPROF_SITE_SCOPED | LIVE_SITE_WRAPPED | (flags)}
-#define LEAF(name, library) LEAF_SITE(name, library, 0)
-/* One leaf for each calling line. */
-#define LEAF_BY_CALLER(name, library) LEAF_SITE(name, library, LIVE_SITE_BY_CALLER)
+#define LEAF(name, library) .site = {name, library, 0, TREEPROF_SITE_SCOPED | LIVE_SITE_WRAPPED}
 
 /* On the wrapper's stack. */
 struct wrapped_call {
     const struct wrapped_function *function;
-    uintptr_t caller; /* The return address. */
     /* These three mean what the source says. The last two may be set once the call has returned. */
     union {
         const void *object;

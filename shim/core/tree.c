@@ -185,17 +185,15 @@ static const struct treeprof_site *readable_site(const struct treeprof_site *sit
 
 /* Copies what the site says: its module may be unloaded before the profile is read. */
 static struct live_site *record_site(struct track *track, const struct treeprof_site *site,
-                                     uint64_t tag, enum arena_use use)
+                                     enum arena_use use)
 {
     /* Tags make many nodes of one site in a row. */
     if (track->newest && has_site(track->newest->key) && !modules_version() &&
-        live_key_address(track->newest->key) == (uintptr_t)site &&
-        !(site->flags & LIVE_SITE_BY_CALLER))
+        live_key_address(track->newest->key) == (uintptr_t)site)
         return track->newest->site;
     site = readable_site(site);
     struct slab *slab = use == ARENA_RESERVE ? NULL : &track->slab;
-    uintptr_t place = site->flags & LIVE_SITE_BY_CALLER ? tag : (uintptr_t)site;
-    struct live_site record = {module_of(place),
+    struct live_site record = {module_of((uintptr_t)site),
                                intern_text(slab, site->name),
                                intern_text(slab, site->file),
                                site->line,
@@ -215,7 +213,7 @@ static bool find_place(struct track *track, struct live_node *model, enum arena_
 {
     uintptr_t address = live_key_address(model->key);
     if (has_site(model->key)) {
-        model->site = record_site(track, (const struct treeprof_site *)address, model->tag, use);
+        model->site = record_site(track, (const struct treeprof_site *)address, use);
         return model->site;
     }
     if (live_key_kind(model->key) != LIVE_NODE_MARKER)

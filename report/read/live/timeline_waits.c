@@ -123,7 +123,8 @@ static insertion_list list_insertions(struct reading *reading,
         *ARRAY_ADD(list) = waiting;
     }
     index_free(&by_tid);
-    qsort(list.items, list.count, sizeof *list.items, by_thread_and_time);
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, by_thread_and_time);
     return list;
 }
 
@@ -211,8 +212,6 @@ static void merge_into(struct reading *reading, struct thread *thread, const str
 
 void timeline_add_waits(struct reading *reading, const struct timeline_reading *timeline)
 {
-    if (!timeline->waits.count)
-        return;
     insertion_list list = list_insertions(reading, timeline);
     for (uint32_t first = 0, end; first < list.count; first = end) {
         uint32_t thread = list.items[first].thread;

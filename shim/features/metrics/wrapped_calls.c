@@ -24,26 +24,21 @@ ALWAYS_INLINE uint64_t uncharged_wait_ns(struct thread_metrics *metrics, uint64_
 
 ALWAYS_INLINE struct identity leaf_identity(const struct wrapped_call *call)
 {
-    const struct treeprof_site *site = &call->function->site;
-    if (site->flags & LIVE_SITE_BY_CALLER)
-        return (struct identity){
-            .key = live_key(LIVE_NODE_SPAN, (uintptr_t)site, TREEPROF_TYPE_UNSIGNED),
-            .tag = call->caller};
-    return untagged(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0));
+    return untagged(live_key(LIVE_NODE_SPAN, (uintptr_t)&call->function->site, 0));
 }
 
 ALWAYS_INLINE void start_untimed(struct thread *thread, struct wrapped_call *call)
 {
     uint64_t now = clock_ticks();
     call->since = thread->track->tree->call_since = control_recording_time(&thread->control, now);
-    if (call->function->wait_metric)
-        call->off_cpu_ns = uncharged_wait_ns(thread->metrics, now);
+    call->off_cpu_ns = uncharged_wait_ns(thread->metrics, now);
 }
 
 static bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_t sp)
 {
     struct identity identity = leaf_identity(call);
-    struct origin origin = {.span_sp = sp, .pc = call->caller};
+    /* Each wrapper has its own row, which so stands in for its place in the code. */
+    struct origin origin = {.span_sp = sp, .pc = (uintptr_t)call->function};
     repair_before_span(thread, identity.key, origin);
     origin.sp = thread->track->top->sp;
     struct live_node *sampled = thread->track->suppressed ? NULL : sampling_node_here(thread);
@@ -100,11 +95,12 @@ bool treeprof_private_call_begin(struct wrapped_call *call)
     struct frame *frame = track->top + 1;
     bool done =
         is_fast(path) && thread->metrics && frame[-1].sp &&
-        (path != PATH_ADAPTIVE || callers_are_known(call->caller)) &&
+        (path != PATH_ADAPTIVE || callers_are_known((uintptr_t)call->function)) &&
         record_enter(thread, path, leaf_identity(call),
-                     (struct origin){frame[-1].sp, {CALLER_SP()}, call->caller}, SEARCH_ALL_SLOTS);
+                     (struct origin){frame[-1].sp, {CALLER_SP()}, (uintptr_t)call->function},
+                     SEARCH_ALL_SLOTS);
     if (likely(done)) {
-        frame->tag = frame->node->tag;
+        frame->tag = 0;
         frame->span_id = call->span_id = ++track->last_span_id;
         if (path == PATH_COUNT)
             start_untimed(thread, call);
@@ -121,9 +117,7 @@ ALWAYS_INLINE uint64_t end_untimed(struct thread *thread, const struct wrapped_c
 {
     uint64_t now = clock_ticks(), ticks = recorded_ticks_since(thread, call->since, now);
     struct thread_metrics *metrics = thread->metrics;
-    int64_t waited = call->function->wait_metric
-                         ? (int64_t)(uncharged_wait_ns(metrics, now) - call->off_cpu_ns)
-                         : 0;
+    int64_t waited = (int64_t)(uncharged_wait_ns(metrics, now) - call->off_cpu_ns);
     if (waited > 0) {
         uint64_t ns = (uint64_t)waited < ticks_to_ns(ticks) ? (uint64_t)waited : ticks_to_ns(ticks);
         metrics->charged_wait_ns += ns;
@@ -137,8 +131,6 @@ ALWAYS_INLINE void add_figures(struct thread *thread, struct wrapped_call *call,
                                struct live_node *leaf, uint64_t ticks)
 {
     const struct wrapped_function *function = call->function;
-    if (unlikely(function->time_metric))
-        metric_add(thread, leaf, function->time_metric, ticks_to_ns(ticks));
     metric_add(thread, leaf, function->amount_metric, call->amount);
     const struct metric_source *source = metric_sources[function->with_row];
     if (source->call_ended)
@@ -156,12 +148,9 @@ static void close_leaf(struct thread *thread, struct wrapped_call *call)
 {
     struct live_node *leaf = thread->track->suppressed ? NULL : thread->track->top->node;
     frames_close_above(thread, thread->track->top - 1);
-    /* After a stop, any later time gives the same length. */
-    uint64_t now = thread->stopped ? UINT64_MAX : thread->track->tree->last_ticks;
+    uint64_t now = thread->track->tree->last_ticks;
     uint64_t ticks = thread->timed ? recorded_ticks_since(thread, call->since, now)
                                    : end_untimed(thread, call, leaf);
-    if (thread->stopped) /* Its time up to the stop counts, but not what it returns. */
-        metric_add(thread, leaf, call->function->time_metric, ticks_to_ns(ticks));
     add_figures(thread, call, thread->stopped ? NULL : leaf, ticks);
 }
 

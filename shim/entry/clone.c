@@ -1,6 +1,7 @@
 #include "shim/entry/clone.h"
 
 #include "shim/core/clones.h"
+#include "shim/file/notes.h"
 #include "shim/file/state.h"
 #include "shim/os/lookup.h"
 #include "shim/process/fork.h"
@@ -90,6 +91,11 @@ static int clone_sharing_thread(struct clone_request *request)
 {
     /* The profile must be the parent's, and the child must not be the one to create it. */
     struct thread *thread = thread_enter(CALLER_SP());
+    if (thread && thread->timed)
+        note_add(LIVE_NOTE_WARNING,
+                 "While a child of clone shared a thread's memory, each hook there made a system "
+                 "call. That inflates small functions, and is not in the hooks' stated cost.",
+                 NULL);
     if (thread)
         thread_leave(thread);
     bool suspends = request->start.flags & CLONE_VFORK;

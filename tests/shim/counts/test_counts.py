@@ -12,7 +12,7 @@ from functools import cache
 
 import pytest
 
-from support import BUILDS, TREEPROF, compile_program, load, record_with_run, treeprof
+from support import BUILDS, LEAN, TREEPROF, compile_program, load, record_with_run, treeprof
 
 SEEDS = range(int(os.environ.get("COUNT_SEEDS", 40)))
 WAYS = ["threads", "signals", "clones", "coroutines", "jumps", "spans", "hot", "forks", "commands",
@@ -97,7 +97,7 @@ def check_counts(own, processes):
     for path, calls in own.items():
         true[path[-1]] += calls
     adaptive = processes[0].mode == "adaptive"
-    dropped = 0
+    totals, always_exact, dropped = Counter(), set(true), 0
     for process in processes:
         lost = sum(process.dropped.get(key, 0) for key in UNCOUNTED_CALLS)
         nodes = list(counted_nodes(process))
@@ -105,6 +105,10 @@ def check_counts(own, processes):
             shown[node.name] += node.calls
             by_path[path] += node.calls
         marked = {node.name for node, _ in nodes if not node.calls_exact}
+        for function in process.functions:
+            totals[function["name"]] += function["calls"]
+        exact = {function["name"] for function in process.functions if function["calls_exact"]}
+        always_exact &= exact
         assert lost or adaptive or not marked, "counts are marked, and nothing says why"
         in_doubt |= marked
         if lost or adaptive:  # A function that has no row has no count to mark.
@@ -113,9 +117,11 @@ def check_counts(own, processes):
 
     for name in true | shown:
         assert shown[name] <= true[name] if name in in_doubt else shown[name] == true[name], name
+    for name in true:
+        assert totals[name] == true[name] if name in always_exact else totals[name] <= true[name]
     if not adaptive:
         assert true.total() - shown.total() <= dropped, "more calls are missing than were dropped"
-        assert not {path: calls for path, calls in by_path.items() if path and calls > own[path]}
+    assert not {path: calls for path, calls in by_path.items() if path and calls > own[path]}
 
 
 def test_every_option_of_run_is_drawn():
@@ -128,7 +134,7 @@ def test_every_option_of_run_is_drawn():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_counts_are_exact_or_marked(seed):
     chance = random.Random(seed)
-    program = compile_program("shim/counts/counted.c", build=chance.choice(BUILDS))
+    program = compile_program("shim/counts/counted.c", build=chance.choice([*BUILDS, LEAN]))
     ways = [way for way in WAYS if chance.random() < 0.4]
     ways += [limit for limit in LIMITS if chance.random() < 0.1]
     while True:

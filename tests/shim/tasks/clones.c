@@ -5,7 +5,7 @@
 #include <signal.h>
 
 enum {
-    CALLS = 200000,
+    CALLS = 50000,
     STACK_SIZE = 256 * 1024
 };
 

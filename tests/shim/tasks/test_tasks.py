@@ -7,7 +7,7 @@ from support.sampling import MS, sample
 from support.shim import assert_no_repairs
 from support.statistical import expect_between, statistical
 
-CALLS = 200000
+CALLS = 50000
 each_setting = pytest.mark.parametrize("options", [
     "", "--mode count", "--with latency,sched,faults,locks,alloc --timeline", "--sample wall"])
 
@@ -54,7 +54,10 @@ def assert_only_the_parent_is_recorded(profile):
 
 @each_setting
 def test_a_clone_that_runs_in_its_parents_memory_is_counted_as_dropped(options):
-    assert_only_the_parent_is_recorded(clone("vm", options=options).profile)
+    profile = clone("vm", options=options).profile
+    assert_only_the_parent_is_recorded(profile)
+    is_timed = "count" not in options and "sample" not in options
+    assert ("each hook there made a system call" in " ".join(profile.process.warnings)) == is_timed
 
 
 @statistical

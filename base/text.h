@@ -21,6 +21,9 @@ size_t text_width(const char *printable);
 /* Cuts a printable text in place to at most `width` columns, ending in "..." if it was longer. */
 void text_fit(char *printable, size_t width);
 
+/* `void a::b<int>::c(int) const` gives `a::b<>::c`. Other names stay as they are. */
+char *name_shorten(const char *name);
+
 const char *path_base(const char *path); /* What follows the last slash; not a copy. */
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/analysis/suggest/suggest.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/compiler.h"
 #include "cli/inputs.h"
@@ -9,7 +10,6 @@
 #include "cli/options.h"
 #include "report/analysis/suggest/flags.h"
 #include "report/model/names.h"
-#include "report/model/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "report/model/dropped.h"
 
 #include "base/memory.h"
-#include "report/model/units.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 #include "report/model/filter.h"
 
+#include "base/text.h"
 #include "report/model/combine.h"
 #include "report/model/names.h"
 

@@ -13,8 +13,6 @@ report_sources += files(
   'namesakes.c',
   'profile.c',
   'ranks.c',
-  'shorten.c',
   'thread.c',
   'trace_names.c',
-  'units.c',
 )

@@ -3,8 +3,8 @@
 #define REPORT_MODEL_METRIC_H
 
 #include "base/error.h"
+#include "base/units.h"
 #include "report/model/model.h"
-#include "report/model/units.h"
 
 enum metric_kind {
     METRIC_WALL,

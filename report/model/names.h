@@ -27,7 +27,4 @@ char *process_label(const struct profile *profile, const struct process *process
 bool is_deleting_destructor(const char *name, const char *mangled);
 /* `solver::step` for `__solver_MOD_step`, and `Box::~Box() [deleting]`. NULL for other names. */
 char *name_to_show(const char *name, const char *mangled);
-/* `void a::b<int>::c(int) const` gives `a::b<>::c`. Other names stay as they are. */
-char *name_shorten(const char *name);
-
 #endif

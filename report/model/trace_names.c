@@ -1,5 +1,6 @@
 #include "report/model/trace_names.h"
 
+#include "base/text.h"
 #include "report/model/names.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "base/text.h"
+#include "base/units.h"
 #include "report/model/names.h"
-#include "report/model/units.h"
 #include "tests/unit/suite.h"
 
 #include <stdlib.h>

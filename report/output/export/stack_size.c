@@ -1,6 +1,6 @@
 #include "report/output/export/stack_size.h"
 
-#include "report/model/units.h"
+#include "base/units.h"
 #include "report/output/export/content.h"
 #include "report/output/export/labels.h"
 

@@ -1,7 +1,7 @@
 #include "report/output/export/words.h"
 
+#include "base/units.h"
 #include "report/model/model.h"
-#include "report/model/units.h"
 
 #define WORD(words, number) ((number) < COUNT_OF(words) ? (words)[number] : "unknown")
 

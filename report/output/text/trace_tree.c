@@ -1,9 +1,9 @@
 #include "report/output/text/trace_tree.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "report/model/children.h"
 #include "report/model/names.h"
-#include "report/model/units.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "report/output/text/traces.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "report/model/names.h"
-#include "report/model/units.h"
 #include "report/output/text/trace_tree.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What each path holds of the heap, from the live file into the model. */
 #include "format/heap.h"
 #include "base/string_list.h"
-#include "report/model/units.h"
+#include "base/units.h"
 #include "report/read/live/reading.h"
 
 #include <stdlib.h>

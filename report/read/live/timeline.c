@@ -1,10 +1,10 @@
 /* A live file's timeline: gives each track to its thread, and says what was left out. */
 #include "report/read/live/timeline.h"
 
+#include "base/units.h"
 #include "format/control.h"
 #include "report/model/dropped.h"
 #include "report/model/trace_names.h"
-#include "report/model/units.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,9 @@
 /* Short forms of demangled C++ names. */
-#include "report/model/names.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #define ANONYMOUS "(anonymous namespace)"

@@ -1,6 +1,6 @@
 /* Figures for people: scaled, with three significant digits. */
-#ifndef REPORT_MODEL_UNITS_H
-#define REPORT_MODEL_UNITS_H
+#ifndef BASE_UNITS_H
+#define BASE_UNITS_H
 
 #include "format/metrics.h"
 

@@ -1,4 +1,4 @@
-#include "report/model/units.h"
+#include "base/units.h"
 
 #include "base/memory.h"
 

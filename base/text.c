@@ -4,6 +4,7 @@
 
 #include <locale.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
 
@@ -74,13 +75,6 @@ char *text_repair(const char *bytes, size_t length)
 char *text_printable(const char *bytes, size_t length)
 {
     return rewrite(bytes, length, true);
-}
-
-void text_print(FILE *out, const char *text)
-{
-    char *printable = text_printable(text, strlen(text));
-    fputs(printable, out);
-    free(printable);
 }
 
 /* Output is UTF-8 whatever the user's locale, so widths must not depend on that. */

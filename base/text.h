@@ -4,7 +4,6 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 
 /* The length of the valid UTF-8 sequence at `bytes` and its code point; 0 if there is none. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
@@ -14,7 +13,6 @@ char *text_repair(const char *bytes, size_t length);
 
 /* The same, with control and direction characters spelled out, as \n, \x1b or \u202e. */
 char *text_printable(const char *bytes, size_t length);
-void text_print(FILE *out, const char *text); /* Writes text_printable of it. */
 
 /* The terminal columns that a printable text takes. */
 size_t text_width(const char *printable);

@@ -240,8 +240,6 @@ uint64_t thread_amount(const struct thread *thread, uint32_t node, enum amount_k
 void thread_add_record(struct thread *thread, uint32_t node, text_id key, struct datum value);
 /* Sets every node's totals from the self times, and frees what thread_child needed. */
 void thread_sum_totals(struct thread *thread);
-/* The flags that every total takes on, since a retired function may have run on any path. */
-uint32_t thread_flags_of_totals(const struct thread *thread);
 
 /* Adds the counts, self times, extremes and flags of `from`; not its lists or totals. */
 void node_add_figures(struct node *into, const struct node *from);

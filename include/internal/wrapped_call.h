@@ -32,6 +32,7 @@ struct wrapped_function {
 /* On the wrapper's stack. */
 struct wrapped_call {
     const struct wrapped_function *function;
+    uintptr_t caller; /* The return address, by which adaptive mode finds the calling function. */
     /* These three mean what the source says. The last two may be set once the call has returned. */
     union {
         const void *object;

@@ -54,13 +54,13 @@ void *next_find(struct next_function *next);
  * One row of a table: a whole wrapper. `before` and `outcome` are expressions that fill in `call`.
  * The rest are members of struct wrapped_function.
  */
-#define WRAPPER(type, name, parameters, arguments, before, outcome, ...)        \
-    DEFINE_WRAPPER(type, name, parameters)                                      \
-    {                                                                           \
-        static const struct wrapped_function function_ = {__VA_ARGS__};         \
-        struct wrapped_call call = {.function = &function_};                    \
-        before;                                                                 \
-        return WRAPPED_CALL(call, NEXT_AFTER_WRAPPER(name) arguments, outcome); \
+#define WRAPPER(type, name, parameters, arguments, before, outcome, ...)            \
+    DEFINE_WRAPPER(type, name, parameters)                                          \
+    {                                                                               \
+        static const struct wrapped_function function_ = {__VA_ARGS__};             \
+        struct wrapped_call call = {.function = &function_, .caller = CALLER_PC()}; \
+        before;                                                                     \
+        return WRAPPED_CALL(call, NEXT_AFTER_WRAPPER(name) arguments, outcome);     \
     }
 
 #endif

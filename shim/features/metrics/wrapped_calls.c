@@ -37,8 +37,7 @@ ALWAYS_INLINE void start_untimed(struct thread *thread, struct wrapped_call *cal
 static bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_t sp)
 {
     struct identity identity = leaf_identity(call);
-    /* Each wrapper has its own row, which so stands in for its place in the code. */
-    struct origin origin = {.span_sp = sp, .pc = (uintptr_t)call->function};
+    struct origin origin = {.span_sp = sp, .pc = call->caller};
     repair_before_span(thread, identity.key, origin);
     origin.sp = thread->track->top->sp;
     struct live_node *sampled = thread->track->suppressed ? NULL : sampling_node_here(thread);
@@ -95,10 +94,9 @@ bool treeprof_private_call_begin(struct wrapped_call *call)
     struct frame *frame = track->top + 1;
     bool done =
         is_fast(path) && thread->metrics && frame[-1].sp &&
-        (path != PATH_ADAPTIVE || callers_are_known((uintptr_t)call->function)) &&
+        (path != PATH_ADAPTIVE || callers_are_known(call->caller)) &&
         record_enter(thread, path, leaf_identity(call),
-                     (struct origin){frame[-1].sp, {CALLER_SP()}, (uintptr_t)call->function},
-                     SEARCH_ALL_SLOTS);
+                     (struct origin){frame[-1].sp, {CALLER_SP()}, call->caller}, SEARCH_ALL_SLOTS);
     if (likely(done)) {
         frame->tag = 0;
         frame->span_id = call->span_id = ++track->last_span_id;

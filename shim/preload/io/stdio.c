@@ -20,21 +20,23 @@ static int (*next_close)(FILE *stream);
 static ssize_t stream_read(FILE *stream, void *bytes, ssize_t size)
 {
     static const struct wrapped_function function = {READ_LEAF(read)};
-    struct wrapped_call call = {.function = &function, .fd = stream->_fileno};
+    struct wrapped_call call = {
+        .function = &function, .caller = CALLER_PC(), .fd = stream->_fileno};
     return WRAPPED_CALL(call, next_read(stream, bytes, size), call.amount = bytes_moved(result));
 }
 
 static ssize_t stream_write(FILE *stream, void *bytes, ssize_t size)
 {
     static const struct wrapped_function function = {WRITE_LEAF(write)};
-    struct wrapped_call call = {.function = &function, .fd = stream->_fileno};
+    struct wrapped_call call = {
+        .function = &function, .caller = CALLER_PC(), .fd = stream->_fileno};
     return WRAPPED_CALL(call, next_write(stream, bytes, size), call.amount = bytes_moved(result));
 }
 
 static int stream_close(FILE *stream)
 {
     static const struct wrapped_function function = {CLOSE_LEAF};
-    struct wrapped_call call = {.function = &function};
+    struct wrapped_call call = {.function = &function, .caller = CALLER_PC()};
     prepare_to_close(&call, stream->_fileno);
     return WRAPPED_CALL(call, next_close(stream), forget(call.fd));
 }

@@ -140,6 +140,23 @@ def test_the_flush_at_exit_counts_and_is_not_added(ending, output):
     assert (run.stdout, total(run.profile.nodes, "io_write_bytes")) == (output, len(output))
 
 
+def test_calls_of_retired_functions_stay_on_their_paths():
+    program = compile_text("""
+        #include "testing.h"
+        NOINLINE void direct(int now) { REQUIRE(!now || write(1, "x", 1) == 1); }
+        NOINLINE void buffered(int now) { REQUIRE(!now || (puts("y") >= 0 && !fflush(stdout))); }
+        int main(void) {
+            for (long i = 0; i < 5000000; i++) {
+                direct(i % 100000 == 0);
+                buffered(i % 100000 == 0);
+            }
+        }""")
+    profile = record_with_run(program, options=["--mode=adaptive", "--with=io"]).profile
+    assert not profile.find("main/direct").calls_exact
+    assert profile.find("main/direct/write").calls == 50
+    assert total(leaves_under(profile, "buffered"), "io_write_bytes") == 100
+
+
 def test_a_wrapped_call_can_be_traced():
     run = record_with_run("dd", "if=/dev/zero", "of=out", "count=3", "status=none",
                           options=["--with", "io", "--trace", "write"])

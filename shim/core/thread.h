@@ -63,7 +63,6 @@ struct thread {
     /* What its table of adaptive mode's counters was filled for. NULL if that is empty. */
     const struct live_tree *counted_in;
     uint64_t counted_modules;
-    struct slab counter_slab;
     struct track own;
 };
 

@@ -22,12 +22,7 @@ void counts_add(struct thread *thread, uintptr_t function)
 {
     if (counts_add_fast(thread, function))
         return;
-    /* From a slab of their own, the nodes share a few pages, which spares the TLB. */
-    struct slab usual = thread->own.slab;
-    thread->own.slab = thread->counted_in ? thread->counter_slab : (struct slab){0};
     struct live_node *node = counts_node(thread, function);
-    thread->counter_slab = thread->own.slab;
-    thread->own.slab = usual;
     adaptive_flag_node(node, function_state(function));
     node->calls++;
     struct counter *counter = counts_find(thread, function);

@@ -145,7 +145,7 @@ struct debug_unit *debug_info_unit_at(struct debug_info *info, uint32_t index)
 
 struct debug_unit *debug_info_unit(struct debug_info *info, uint64_t address)
 {
-    const struct extent *extent = info ? extents_find(&info->unit_extents, address) : NULL;
+    const struct indexed_extent *extent = info ? extents_find(&info->unit_extents, address) : NULL;
     return extent ? &info->units.items[extent->item] : NULL;
 }
 
@@ -232,7 +232,7 @@ struct debug_function *debug_unit_function(struct debug_unit *unit, uint64_t add
         return NULL;
     if (!unit->has_read_functions)
         read_functions(unit);
-    const struct extent *extent = extents_find(&unit->function_extents, address);
+    const struct indexed_extent *extent = extents_find(&unit->function_extents, address);
     return extent ? &unit->functions.items[extent->item] : NULL;
 }
 

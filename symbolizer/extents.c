@@ -7,14 +7,14 @@
 
 void extents_add(struct extents *extents, uint64_t start, uint64_t end, uint32_t item)
 {
-    *ARRAY_ADD(extents->all) = (struct extent){start, end, item};
+    *ARRAY_ADD(extents->all) = (struct indexed_extent){start, end, item};
 }
 
 /* Of equal starts the earliest item sorts last, where a search meets it first. */
 static int compare_extents(const void *left, const void *right)
 {
-    const struct extent *a = left;
-    const struct extent *b = right;
+    const struct indexed_extent *a = left;
+    const struct indexed_extent *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
     return (a->item < b->item) - (a->item > b->item);
@@ -23,10 +23,11 @@ static int compare_extents(const void *left, const void *right)
 void extents_sort(struct extents *extents)
 {
     if (extents->all.count > 1)
-        qsort(extents->all.items, extents->all.count, sizeof(struct extent), compare_extents);
+        qsort(extents->all.items, extents->all.count, sizeof(struct indexed_extent),
+              compare_extents);
 }
 
-const struct extent *extents_find(const struct extents *extents, uint64_t address)
+const struct indexed_extent *extents_find(const struct extents *extents, uint64_t address)
 {
     uint32_t low = 0;
     for (uint32_t high = extents->all.count; low < high;) {

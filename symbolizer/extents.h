@@ -6,23 +6,23 @@
 
 #include <stdbool.h>
 
-struct extent {
+struct indexed_extent {
     uint64_t start, end;
     uint32_t item;
 };
 
 /* All zeros is empty. */
 struct extents {
-    ARRAY(struct extent) all;
+    ARRAY(struct indexed_extent) all;
 };
 
 void extents_add(struct extents *extents, uint64_t start, uint64_t end, uint32_t item);
 void extents_sort(struct extents *extents);
 /* After sorting: the extent that holds the address and starts nearest to it, or NULL. */
-const struct extent *extents_find(const struct extents *extents, uint64_t address);
+const struct indexed_extent *extents_find(const struct extents *extents, uint64_t address);
 void extents_free(struct extents *extents);
 
-static inline bool extent_holds(const struct extent *extent, uint64_t address)
+static inline bool extent_holds(const struct indexed_extent *extent, uint64_t address)
 {
     return extent->start <= address && address < extent->end;
 }

@@ -114,7 +114,7 @@ static bool is_better_alias(const struct table_symbol *a, const struct table_sym
 
 static void merge_aliases(struct symbol_table *table)
 {
-    struct extent *last = NULL;
+    struct indexed_extent *last = NULL;
     uint32_t count = 0;
     ARRAY_EACH(extent, table->extents.all) {
         if (!last || last->start != extent->start) {
@@ -147,7 +147,7 @@ void symbol_table_free(struct symbol_table *table)
 
 const struct table_symbol *symbol_table_at(const struct symbol_table *table, uint64_t address)
 {
-    const struct extent *extent = extents_find(&table->extents, address);
+    const struct indexed_extent *extent = extents_find(&table->extents, address);
     return extent ? &table->symbols.items[extent->item] : NULL;
 }
 

@@ -166,8 +166,7 @@ void adaptive_retire(struct live_node *node)
     uint64_t state = place ? LOAD(*place) : FUNCTION_KEPT;
     if (state & (FUNCTION_KEPT | FUNCTION_RETIRED))
         return;
-    /* Where hooks are inlined, too many functions could not be counted to make it worth the cost.
-     */
+    /* Where hooks are inlined, too few functions could be counted to be worth the cost. */
     bool counts = !(state & FUNCTION_INLINED) && adaptive_module_build(node->module) == MODULE_LEAN;
     uint64_t retired = state | FUNCTION_RETIRED | (counts ? FUNCTION_COUNTED : 0);
     uint64_t mask = signals_block();
@@ -233,8 +232,8 @@ bool adaptive_forget_retired(struct track *track)
 /* Clears what is known of the module, or without one, of all code that is no longer loaded. */
 static void forget(const struct live_module *module)
 {
-    struct table *tables[] = {&adaptive->functions, &adaptive->sites, &adaptive->homes,
-                              &adaptive->scores, &adaptive->modules};
+    struct address_table *tables[] = {&adaptive->functions, &adaptive->sites, &adaptive->homes,
+                                      &adaptive->scores, &adaptive->modules};
     struct dl_find_object object;
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
         struct table_slot *slots = tables[i]->slots;

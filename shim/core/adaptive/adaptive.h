@@ -33,10 +33,10 @@ enum function_flag {
 struct adaptive {
     uint64_t retirements;
     uint64_t call_ticks; /* What the two hooks of a call cost on the fast path. */
-    struct table functions, sites;
-    struct table homes;   /* From a return address to the machine function that it lies in. */
-    struct table scores;  /* Of functions, for budget.c. */
-    struct table modules; /* By their start. */
+    struct address_table functions, sites;
+    struct address_table homes; /* From a return address to the machine function that it lies in. */
+    struct address_table scores;  /* Of functions, for budget.c. */
+    struct address_table modules; /* By their start. */
 };
 
 /* NULL in other modes. It outlives a fork, as the changed code does. */

@@ -9,7 +9,7 @@ enum {
     TABLE_SLOTS = 1 << TABLE_BITS
 };
 
-struct table {
+struct address_table {
     struct table_slot {
         uintptr_t address;
         uint64_t value;
@@ -23,7 +23,7 @@ ALWAYS_INLINE uintptr_t table_home(uintptr_t address)
     return (address >> 3) + (address >> 20) * 0x9e37;
 }
 
-ALWAYS_INLINE uint64_t table_get(const struct table *table, uintptr_t address)
+ALWAYS_INLINE uint64_t table_get(const struct address_table *table, uintptr_t address)
 {
     for (uintptr_t at = table_home(address);; at++) {
         const struct table_slot *slot = &table->slots[at % TABLE_SLOTS];
@@ -36,7 +36,7 @@ ALWAYS_INLINE uint64_t table_get(const struct table *table, uintptr_t address)
 }
 
 /* Where the address's value is kept. NULL if the table is full. */
-static inline uint64_t *table_place(struct table *table, uintptr_t address)
+static inline uint64_t *table_place(struct address_table *table, uintptr_t address)
 {
     for (uintptr_t at = table_home(address);; at++) {
         struct table_slot *slot = &table->slots[at % TABLE_SLOTS];

@@ -4,8 +4,7 @@
 
 #include "shim/features/heap/blocks.h"
 
-/* Finds the runtimes among the loaded modules. Only the first call does anything, or takes a lock.
- */
+/* Finds the runtimes among the loaded modules. Only the first call does work or takes a lock. */
 void runtimes_find(void);
 enum block_origin runtimes_origin(uintptr_t caller);
 

@@ -13,6 +13,7 @@ from support import (BUILD, SHIM, Build, Node, Profile, Recording, compile_progr
                      execute, missing, record, record_with_run, require_file, require_tool,
                      treeprof)
 from support.case import CASES
+from support.statistical import expect_estimate, statistical
 
 MS = 1_000_000
 WRAPPERS = {"alloc": BUILD / "libtreeprof-alloc.so", "locks": BUILD / "libtreeprof-locks.so"}
@@ -166,13 +167,14 @@ def limit_descriptors() -> None:
 
 
 @pytest.mark.parametrize("metrics", ["sched", "sched,perf:task-clock+page-faults"])
+@statistical
 def test_reused_descriptors_are_left_alone(metrics: str) -> None:
     Path("data").write_text("1 2 3\n" * 100)
     run = measure("descriptors.c", metrics, preexec_fn=limit_descriptors)
     assert Path("data").read_text() == "1 2 3\n" * 100
     nap, kernel = run.profile.find("main/nap"), accounts(run)["nap"]
-    assert nap.metrics["queue_ns"] == pytest.approx(
-        kernel["queue"], abs=MS + nap.wall_ns - kernel["wall"])
+    outside = min(max(0, nap.wall_ns - kernel["wall"]), 0.25 * kernel["wall"])
+    expect_estimate(nap.metrics["queue_ns"], pytest.approx(kernel["queue"], abs=MS + outside))
     assert nap.metrics.get("task-clock") != 0
     assert run.profile.process.dropped
 

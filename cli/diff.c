@@ -6,6 +6,7 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "report/analysis/diff/interval.h"
+#include "report/model/coverage.h"
 #include "report/output/diff_formats.h"
 #include "report/output/export/export.h"
 #include "report/output/text/report.h"
@@ -115,6 +116,10 @@ static bool load_and_match(struct diff_job *job, struct error *error)
     for (int side = 0; side < SIDES; side++)
         if (!cli_load_runs(&job->sides[side], &job->diff.inputs[side], 1, &job->filter, error))
             return false;
+    if (!coverage_align(&job->sides[BEFORE], &job->sides[AFTER]))
+        string_list_format(
+            &job->diff.notes,
+            "CPU time outside the tree is left out: some of these profiles do not know theirs.");
     return diff_build(&job->diff, job->sides, error);
 }
 

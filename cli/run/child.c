@@ -128,9 +128,7 @@ static struct run_outcome reap(pid_t child, const char *program)
 {
     struct run_outcome outcome = {.started = true, .ending = {.pid = (uint32_t)child}};
     outcome.ending.monotonic_ns = read_clock(CLOCK_MONOTONIC);
-    clockid_t cpu_clock;
-    if (clock_getcpuclockid(child, &cpu_clock) == 0)
-        outcome.ending.cpu_ns = read_clock(cpu_clock);
+    outcome.ending.cpu = cpu_time_read((uint32_t)child, read_clock);
     bool had_no_children = read_last_state(child, program, &outcome);
     int status = W_EXITCODE(STATUS_RUN_FAILED, 0);
     struct rusage usage = {0};

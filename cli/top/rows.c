@@ -88,6 +88,7 @@ static void push_children(struct tree_rows *tree, uint32_t parent, uint32_t dept
                                  .total = tree->totals[*child],
                                  .self = metric_self(&tree->top->metric, thread, *child),
                                  .calls = node->calls,
+                                 .self_cpu_ns = node->self_wall_ns - node->self_wait_ns,
                                  .hooks_ns = node->overhead_ns,
                                  .wall_ns = node->wall_ns,
                                  .wait_ns = node->wait_ns};
@@ -138,6 +139,7 @@ static struct top_row function_row(const struct function *function)
                             .total = function->total,
                             .self = function->self,
                             .calls = function->calls,
+                            .self_cpu_ns = function->self_wall_ns - function->self_wait_ns,
                             .hooks_ns = function->overhead_ns,
                             .wall_ns = function->wall_ns,
                             .wait_ns = function->wait_ns};

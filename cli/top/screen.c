@@ -104,7 +104,7 @@ static const char *caveat_of(const struct top *top)
     if (profile_has_caveats(profile, CAVEAT_PARTIAL | CAVEAT_WARNINGS | CAVEAT_DROPPED))
         return " | has warnings: see treeprof report";
     return profile_has_caveats(profile, CAVEAT_MOSTLY_HOOKS)
-               ? " | mostly hook cost: see treeprof report"
+               ? " | high hook cost: see treeprof report"
                : "";
 }
 
@@ -167,8 +167,8 @@ static struct cells cells_of(const struct top *top, const struct top_row *row)
     if (row->calls || kind != SYMBOL_SAMPLED)
         cells.calls = figure_marked_ascii(marks_of_calls(row->flags), figure_count(row->calls));
     if (row->role == ROLE_NODE || row->role == ROLE_FUNCTION) {
-        unsigned marks =
-            marks_of_self(metric, row->flags) | marks_of_hooks(metric, row->self, row->hooks_ns);
+        unsigned marks = marks_of_self(metric, row->flags) |
+                         marks_of_hooks(metric, row->self, row->self_cpu_ns, row->hooks_ns);
         cells.self = figure_marked_ascii(marks, figure_of(metric->unit, row->self));
         cells.cpu = total_cell(top, row, &cpu, row->wall_ns - row->wait_ns);
         if (profile_has_waits(&top->data.profile))

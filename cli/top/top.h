@@ -60,7 +60,7 @@ struct top_row {
     uint32_t flags;
     bool has_children;
     uint64_t total, calls;
-    uint64_t self, hooks_ns, wall_ns, wait_ns; /* Not for a caller or callee. */
+    uint64_t self, self_cpu_ns, hooks_ns, wall_ns, wait_ns; /* Not for a caller or callee. */
 };
 
 /* What the user looks at. It outlives the rows. */

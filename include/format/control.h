@@ -91,6 +91,19 @@ static inline void control_apply(struct live_control *control, enum control_orde
     control_unlock(control);
 }
 
+/* Needs the lock. Call it before the order is applied, with the process's CPU time. */
+static inline void control_account_cpu(struct live_process *process, enum control_order order,
+                                       struct cpu_time now)
+{
+    struct cpu_account *account = &process->cpu;
+    if (process->control.stopped)
+        cpu_account_skip(account, now);
+    account->latest = now;
+    if (order == CONTROL_RESET)
+        account->excluded = now;
+    account->is_known = now.total_ns && (account->is_known || order == CONTROL_RESET);
+}
+
 /* As control_apply. A reset also clears the counts that belong to no thread. */
 static inline void control_command(struct live_process *process, enum control_order order,
                                    uint64_t now)

@@ -3,6 +3,7 @@
 #define FORMAT_LIVE_H
 
 #include "format/clock.h"
+#include "format/cpu_time.h"
 #include "format/dropped.h"
 #include "format/file.h"
 
@@ -195,7 +196,12 @@ struct live_node {
         uint64_t wait_ticks;  /* The part of self_ticks off the CPU. */
         uint64_t alloc_count; /* Goes with alloc_bytes. */
     };
-    uint64_t slow_ticks; /* The part of self_ticks in the hooks' slow paths. */
+    union {
+        uint64_t
+            slow_ticks; /* The part of self_ticks that is the shim's, beyond plain timed calls. */
+        uint64_t
+            hook_samples; /* Of a sampled node in adaptive mode: those that fell into the shim. */
+    };
     uint64_t samples;
     union {                               /* The shim's own: readers ignore these. */
         uint64_t calls_taken;             /* If counted: what treeprof_take has copied, plus one. */
@@ -314,6 +320,8 @@ struct live_process {
     uint64_t heap_peak;
     uint64_t heap_interval;    /* Bytes between samples, or 0 if every block is tracked. */
     uint64_t coarse_cpu_clock; /* It moves in steps of up to 10 ms. */
+    struct cpu_account cpu;
+    uint64_t sampled_on_ticks; /* Some thread's CPU samples came only on scheduler ticks. */
 };
 
 _Static_assert(sizeof(struct live_node) == 128, "a node fills two cache lines");

@@ -34,7 +34,8 @@ enum sealed_process_flag {
     SEALED_COMPLETE = 1,
     SEALED_HAS_TIMELINE = 2,
     SEALED_LEAN = 4,
-    SEALED_COULD_NOT_GROW = 8
+    SEALED_COULD_NOT_GROW = 8,
+    SEALED_SAMPLED_ON_TICKS = 16
 };
 
 struct sealed_process {
@@ -47,6 +48,7 @@ struct sealed_process {
     uint64_t peak_rss_bytes, hook_inside_ps, hook_outside_ps;
     uint32_t ending; /* enum ending_kind */
     int32_t end_code;
+    uint64_t user_ns, system_ns, uncovered_ns;
 };
 
 enum sealed_attribute_kind {

@@ -1,8 +1,10 @@
 #include "report/model/caveats.h"
 
 #include "report/model/combine.h"
+#include "report/model/coverage.h"
 #include "report/model/dropped.h"
 #include "report/model/endings.h"
+#include "report/model/marks.h"
 #include "report/model/metric.h"
 
 /* A zero for each text. */
@@ -77,10 +79,107 @@ static void add_hooks(string_list *caveats, const struct profile *profile, int k
         string_list_format(caveats, "The hooks took about %s: %s of wall time, %s of CPU time.",
                            figure_time(hooks).text, figure_percent(hooks, wall).text,
                            figure_percent(hooks < cpu ? hooks : cpu, cpu).text);
-    /* Idle threads must not hide the cost, nor a program that only sleeps raise the alarm. */
-    if (kinds & CAVEAT_MOSTLY_HOOKS && hooks > cpu / 2 &&
-        hooks > wall / (threads ? threads : 1) / 4)
-        string_list_format(caveats, "This run was mostly hooks, which inflates small functions.");
+    if (kinds & CAVEAT_MOSTLY_HOOKS && hooks_are_heavy(hooks, cpu, wall))
+        string_list_format(caveats, "%s hooks, which inflates small functions.",
+                           hooks > cpu / 2 ? "This run was mostly" : "Much of this run was");
+}
+
+/* Adaptive mode has retired it, or its hooks take longer than it does. */
+static bool is_tiny(const struct process *process, const struct node *node)
+{
+    enum {
+        MANY_CALLS = 1000
+    };
+    return (process->mode == MODE_ADAPTIVE && node->flags & NODE_CALLS_INEXACT) ||
+           (node->calls >= MANY_CALLS &&
+            node->overhead_ns > (node->self_wall_ns - node->self_wait_ns) / 2);
+}
+
+/* Hooks in functions that would have been inlined slow the code around them, which no hook sees. */
+static void add_costly_build(string_list *caveats, const struct profile *profile)
+{
+    enum {
+        MANY_FUNCTIONS = 30
+    };
+    bool *seen = allocate(profile->symbols.count, sizeof *seen);
+    uint64_t functions = 0, tiny_ns = 0, all_ns = 0;
+    ARRAY_EACH(process, profile->processes) {
+        ARRAY_EACH(thread, process->threads) {
+            ARRAY_EACH(node, thread->nodes) {
+                uint64_t cpu_ns = node->self_wall_ns - node->self_wait_ns;
+                all_ns = add_saturating(all_ns, cpu_ns);
+                if (process->is_lean || !is_tiny(process, node) ||
+                    profile->symbols.items[node->symbol].kind != SYMBOL_FUNCTION)
+                    continue;
+                tiny_ns = add_saturating(tiny_ns, cpu_ns);
+                functions += !seen[node->symbol];
+                seen[node->symbol] = true;
+            }
+        }
+    }
+    free(seen);
+    if (functions >= MANY_FUNCTIONS && tiny_ns > all_ns / 4)
+        string_list_format(
+            caveats,
+            "The build itself is likely to be slow: hooks in %s tiny functions keep "
+            "the compiler from optimising them away. Rebuild with treeprof flags --lean.",
+            figure_count(functions).text);
+}
+
+static void add_coverage(string_list *caveats, const struct profile *profile)
+{
+    uint64_t user = 0, system = 0, uncovered = 0;
+    bool has_times = true, ended_unseen = false;
+    ARRAY_EACH(process, profile->processes) {
+        if (!process_kernel_cpu_ns(process))
+            continue;
+        user = add_saturating(user, process->user_ns);
+        system = add_saturating(system, process->system_ns);
+        uncovered = add_saturating(uncovered, process->uncovered_ns);
+        has_times &= process_has_times(process);
+        ended_unseen |= process->ending == ENDING_UNKNOWN;
+    }
+    uint64_t all = add_saturating(user, system);
+    if (!all)
+        return;
+    char *given = format_text("The kernel counted %s%s of CPU time (%s user, %s system)",
+                              ended_unseen ? "at least " : "", figure_time(all).text,
+                              figure_time(user).text, figure_time(system).text);
+    if (has_times)
+        string_list_format(caveats, "%s; the tree covers %s.", given,
+                           figure_percent(less_or_zero(all, uncovered), all).text);
+    else
+        string_list_format(caveats, "%s.", given);
+    free(given);
+}
+
+static void add_uncovered(string_list *caveats, const struct profile *profile)
+{
+    bool unhooked = false, unsampled = false;
+    ARRAY_EACH(process, profile->processes) {
+        unhooked |= process->sample == SAMPLE_NONE && coverage_has_marker(process);
+        unsampled |= process->sample != SAMPLE_NONE && coverage_has_marker(process);
+    }
+    if (unhooked)
+        string_list_format(
+            caveats, "Some CPU time was outside every hook and span, as in a thread that runs no "
+                     "recompiled code. treeprof run --sample cpu shows where.");
+    if (unsampled)
+        string_list_format(
+            caveats,
+            "Some CPU time got no samples, as in very short threads, or in those "
+            "that block every signal. Without treeprof run, also preload libtreeprof-sample.so.");
+}
+
+static void add_tick_samples(string_list *caveats, const struct profile *profile)
+{
+    bool any = false;
+    ARRAY_EACH(process, profile->processes)
+        any |= process->sampled_on_ticks;
+    if (any)
+        string_list_format(caveats,
+                           "Samples came only on scheduler ticks, as perf events were not allowed. "
+                           "They can miss code that runs in short turns on a busy core.");
 }
 
 string_list profile_caveats(const struct profile *profile, int kinds)
@@ -99,6 +198,14 @@ string_list profile_caveats(const struct profile *profile, int kinds)
                            "CPU samples see no wait: wall time here is only the CPU time.");
     if (kinds & CAVEAT_DROPPED)
         add_dropped(&caveats, profile);
+    if (kinds & CAVEAT_TICK_SAMPLES)
+        add_tick_samples(&caveats, profile);
+    if (kinds & CAVEAT_COVERAGE)
+        add_coverage(&caveats, profile);
+    if (kinds & CAVEAT_UNCOVERED)
+        add_uncovered(&caveats, profile);
+    if (kinds & CAVEAT_COSTLY_BUILD)
+        add_costly_build(&caveats, profile);
     if (kinds & (CAVEAT_HOOK_COST | CAVEAT_MOSTLY_HOOKS))
         add_hooks(&caveats, profile, kinds);
     return caveats;

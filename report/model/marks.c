@@ -56,9 +56,19 @@ unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t wh
            (lacks_callees ? MARK_AT_LEAST : 0);
 }
 
-unsigned marks_of_hooks(const struct metric *metric, uint64_t value, uint64_t hooks_ns)
+/* Idle threads must not hide the cost, nor a program that only sleeps raise the alarm. */
+bool hooks_are_heavy(uint64_t hooks_ns, uint64_t cpu_ns, uint64_t shown_ns)
 {
-    return metric->kind <= METRIC_CPU && hooks_ns > value / 2 ? MARK_HOOKS : 0;
+    enum {
+        NOTICEABLE_NS = 1000000
+    };
+    return hooks_ns > cpu_ns / 4 && (hooks_ns > shown_ns / 4 || hooks_ns >= NOTICEABLE_NS);
+}
+
+unsigned marks_of_hooks(const struct metric *metric, uint64_t value, uint64_t cpu_ns,
+                        uint64_t hooks_ns)
+{
+    return metric->kind <= METRIC_CPU && hooks_are_heavy(hooks_ns, cpu_ns, value) ? MARK_HOOKS : 0;
 }
 
 static struct figure with_signs(unsigned marks, const char *at_least, struct figure plain)

@@ -25,7 +25,10 @@ unsigned marks_of_self(const struct metric *metric, uint32_t flags);
 /* Of a figure that includes the callees'. `whole_flags` is from profile_flags. */
 unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t whole_flags);
 /* For a figure of which the hooks' cost is known, add this to either. */
-unsigned marks_of_hooks(const struct metric *metric, uint64_t value, uint64_t hooks_ns);
+unsigned marks_of_hooks(const struct metric *metric, uint64_t value, uint64_t cpu_ns,
+                        uint64_t hooks_ns);
+/* Whether they took over a quarter of the CPU time that lies behind a time that is shown. */
+bool hooks_are_heavy(uint64_t hooks_ns, uint64_t cpu_ns, uint64_t shown_ns);
 
 /* With the signs in front. The ASCII form has >= for ≥. */
 struct figure figure_marked(unsigned marks, struct figure plain);

@@ -2,6 +2,7 @@ report_sources += files(
   'caveats.c',
   'children.c',
   'combine.c',
+  'coverage.c',
   'dropped.c',
   'endings.c',
   'filter.c',

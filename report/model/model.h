@@ -19,7 +19,8 @@ typedef uint32_t text_id;
 /* The numbers of these enums are stored in files. */
 enum thread_kind {
     THREAD_KERNEL,
-    THREAD_FIBER
+    THREAD_FIBER,
+    THREAD_UNCOVERED /* Holds the CPU time that the others lack: see coverage.h. */
 };
 enum datum_type {
     DATUM_NONE,
@@ -181,17 +182,20 @@ struct process {
     int32_t rank; /* -1 for none. */
     text_id run, host;
     uint32_t mode, sample;
-    bool complete;       /* It reached exit. */
-    uint32_t ending;     /* enum ending_kind */
-    int32_t end_code;    /* Its exit status or signal, if it has one, or ENDING_NO_CODE. */
-    bool running;        /* It was alive when read. Not stored. */
-    bool has_timeline;   /* Recorded with --timeline or --trace, even if no event was kept. */
-    bool could_not_grow; /* Its file was held below --max-memory, as by a full disk. */
-    bool is_lean;        /* It has hooks from a build with `flags --lean`. */
-    uint64_t resets;     /* How often it had been reset: two snapshots subtract only if equal. */
+    bool complete;         /* It reached exit. */
+    uint32_t ending;       /* enum ending_kind */
+    int32_t end_code;      /* Its exit status or signal, if it has one, or ENDING_NO_CODE. */
+    bool running;          /* It was alive when read. Not stored. */
+    bool has_timeline;     /* Recorded with --timeline or --trace, even if no event was kept. */
+    bool could_not_grow;   /* Its file was held below --max-memory, as by a full disk. */
+    bool is_lean;          /* It has hooks from a build with `flags --lean`. */
+    bool sampled_on_ticks; /* Its CPU samples may keep step with the scheduler. */
+    uint64_t resets;       /* How often it had been reset: two snapshots subtract only if equal. */
     uint64_t started_unix_ns, started_monotonic_ns, duration_ns;
     uint64_t peak_rss_bytes;                  /* 0 if unknown. */
     uint64_t hook_inside_ps, hook_outside_ps; /* A call's cost to the callee and to the caller. */
+    uint64_t user_ns, system_ns; /* From the kernel, for the time recorded. Both 0 if unknown. */
+    uint64_t uncovered_ns;       /* The part of those that no hook or sample saw. */
     ARRAY(text_id) command;
     ARRAY(text_id) metrics;  /* Keys of the metrics recorded: on a node that lacks one, it is 0. */
     ARRAY(text_id) warnings; /* Whole sentences, such as why a module has no names. */

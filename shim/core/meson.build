@@ -2,6 +2,7 @@ shim_sources += files(
   'annotations.c',
   'cost.c',
   'clones.c',
+  'cpu_account.c',
   'deferred.c',
   'dropped.c',
   'feature.c',

@@ -1,6 +1,7 @@
 #include "shim/core/timing.h"
 
 #include "shim/core/adaptive/budget.h"
+#include "shim/core/cpu_account.h"
 #include "shim/core/feature.h"
 #include "shim/os/clock.h"
 
@@ -50,6 +51,7 @@ uint64_t timing_measure_wait(struct thread *thread, uint64_t *now)
 {
     struct live_tree *tree = thread->track->tree;
     clock_refine(&arena->process, *now);
+    cpu_account_refresh(*now);
     /* The kernel often preempts a thread inside this read, so the gap includes the read. */
     struct live_cpu_reading reading = {.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID)};
     uint64_t monotonic_ns = clock_ns(CLOCK_MONOTONIC);

@@ -2,6 +2,7 @@
 
 #include "format/control.h"
 #include "format/ending.h"
+#include "shim/core/cpu_account.h"
 #include "shim/core/feature.h"
 #include "shim/core/recycle.h"
 #include "shim/core/thread_registry.h"
@@ -118,9 +119,12 @@ void finish_profile(int status)
 /* Reads only clocks that the hooks read too: a sandbox may forbid everything else. */
 static void note_sudden_end(enum ending_kind kind, int status)
 {
-    if (arena->process.mode != MODE_COUNT)
+    if (arena->process.mode != MODE_COUNT) {
         for (struct live_tree *tree = arena_first(LIVE_TREES); tree; tree = tree->next)
             read_final_cpu(tree, tree);
+        if (!arena->process.control.stopped)
+            arena->process.cpu.latest = cpu_account_read();
+    }
     arena->process.ended_ticks = clock_ticks();
     set_ending(kind, status);
 }

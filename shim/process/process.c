@@ -2,6 +2,7 @@
 
 #include "format/control.h"
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/cpu_account.h"
 #include "shim/core/dropped.h"
 #include "shim/core/feature.h"
 #include "shim/core/fibers.h"
@@ -49,6 +50,7 @@ static bool load(void)
             SYS(SYS_madvise, page, settings.page_size, MADV_WIPEONFORK);
             output_remember_root();
             features_choose(&settings.options);
+            cpu_account_note_load();
             PUBLISH(wiped, page);
         }
         unlock(&load_lock);
@@ -117,6 +119,7 @@ static uint64_t feature_file_bytes(void)
 static bool create_profile(void)
 {
     bool stopped = arena ? fork_was_stopped() : settings.options.paused;
+    struct cpu_time cpu_before = cpu_account_read();
     arena_abandon();
     process_generation++;
     clock_choose();
@@ -142,6 +145,7 @@ static bool create_profile(void)
     fibers_start();
     adaptive_start();
     FEATURES(process_started);
+    cpu_account_start(cpu_before);
     return true;
 }
 
@@ -173,6 +177,7 @@ void process_command(int control_order)
     thread_flush_time();
     uint64_t mask = signals_block();
     control_lock(&arena->process.control, system_sleep);
+    control_account_cpu(&arena->process, (enum control_order)control_order, cpu_account_read());
     control_command(&arena->process, (enum control_order)control_order, clock_ticks());
     signals_restore(mask);
     if (control_order == CONTROL_START)

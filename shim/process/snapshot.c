@@ -2,6 +2,7 @@
 
 #include "format/control.h"
 #include "format/heap.h"
+#include "shim/core/cpu_account.h"
 #include "shim/core/recycle.h"
 #include "shim/core/thread_registry.h"
 #include "shim/core/timing.h"
@@ -226,11 +227,22 @@ static struct live_tree *first_tree_that_fits(struct image image)
     return tree;
 }
 
+/* Needs the lock. Returns the process's CPU time. */
+static struct cpu_time copy_control(struct image image)
+{
+    struct live_process *copied = &image.head->process;
+    struct cpu_time now = cpu_account_read();
+    copied->control = arena->process.control;
+    copied->cpu = arena->process.cpu;
+    control_account_cpu(copied, CONTROL_STOP, now);
+    return now;
+}
+
 static void fill(struct image image)
 {
     control_lock(&arena->process.control, system_sleep);
     uint64_t now = clock_ticks();
-    image.head->process.control = arena->process.control;
+    copy_control(image);
     control_unlock(&arena->process.control);
     for (struct live_tree *tree = first_tree_that_fits(image); tree; tree = tree->next)
         copy_tree(image, tree);
@@ -242,7 +254,7 @@ static void fill_and_reset(struct image image)
     struct live_control *control = &arena->process.control;
     control_lock(control, system_sleep);
     uint64_t now = clock_ticks(), resets = control->resets + 1;
-    image.head->process.control = *control;
+    control_account_cpu(&arena->process, CONTROL_RESET, copy_control(image));
     for (int what = 0; what < LIVE_DROPPED_ROOM; what++)
         image.head->process.dropped[what] =
             __atomic_exchange_n(&arena->process.dropped[what], 0, __ATOMIC_RELAXED);

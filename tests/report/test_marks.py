@@ -144,7 +144,7 @@ FLAWS = {
     "only 1 of 2 processes recorded queue_ns": ({"metrics": ["queue_ns"]}, "has warnings"),
     "libz.so has changed.": ({"warnings": ["libz.so has changed."]}, "has warnings"),
     "Dropped: 1,234 records were not kept": ({"dropped": {"records": 1234}}, "has warnings"),
-    "This run was mostly hooks": ({}, "mostly hook cost"),
+    "This run was mostly hooks": ({}, "high hook cost"),
 }
 
 

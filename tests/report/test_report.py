@@ -260,15 +260,24 @@ def test_dropped_counts_agree_in_number(count, words):
     assert words in report()
 
 
-@pytest.mark.parametrize("overhead, wait, advised", [(8, 0, True), (2, 0, False), (8, 990, False)])
+@pytest.mark.parametrize("overhead, wait, advised", [(8, 0, True), (2, 0, False), (3, 0, True),
+                                                     (8, 990, True)])
 def test_hook_cost(overhead, wait, advised):
     write(FILE, Node("main", (1 + wait) * MS, wait=wait * MS,
                      children=[Node("tiny", 9 * MS, overhead=overhead * MS)]))
     text = report("--hide-below", 0)
     assert f"hooks took about {overhead}.00 ms" in text
-    assert table(text=text)["  tiny"]["self"] == ("!9.00 ms" if overhead > 4 else "9.00 ms")
+    assert table(text=text)["  tiny"]["self"] == ("!9.00 ms" if overhead > 2 else "9.00 ms")
     ending = "".join(text.splitlines()[-2:])
     assert ("--mode adaptive" in ending and "treeprof suggest" in ending) == advised
+
+
+@pytest.mark.parametrize("functions, blamed", [(40, True), (4, False)])
+def test_a_build_with_many_tiny_functions_is_blamed(functions, blamed):
+    tiny = [Node(f"f{i}", MS, calls=5000, overhead=MS * 2 // 3) for i in range(functions)]
+    write(FILE, Node("main", MS, children=tiny))
+    assert ("The build itself" in report()) == blamed
+    assert "treeprof flags --lean" in report()
 
 
 def test_count_mode_shows_no_times():

@@ -107,7 +107,10 @@ class Thread(_Fields, _Forest):
 class Process(_Fields, _Forest):
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.threads = [Thread(thread, self.mode) for thread in data["threads"]]
+        threads = [Thread(thread, self.mode) for thread in data["threads"]]
+        self.threads = [thread for thread in threads if thread.kind != "uncovered"]
+        # The marker for CPU time outside the tree is kept apart: it comes and goes with the load.
+        self.uncovered = next((each.nodes[0] for each in threads if each.kind == "uncovered"), None)
         self.nodes = [node for thread in self.threads for node in thread.nodes]
 
     def thread(self, name: str) -> Thread:

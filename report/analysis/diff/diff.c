@@ -75,6 +75,7 @@ static void measure_thread(struct diff *diff, const struct placed_thread *from,
                                    &diff->whole};
         for (size_t r = 0; r < COUNT_OF(rows); r++) {
             rows[r]->calls[from->side] += (double)node->calls;
+            rows[r]->cpu_ns[from->side] += (double)(node->self_wall_ns - node->self_wait_ns);
             rows[r]->hooks_ns[from->side] += (double)node->overhead_ns;
             rows[r]->present[from->side] = true;
             rows[r]->flags |= (uint8_t)(r == 0 ? node->flags : flags_of_all_paths(node->flags));
@@ -149,6 +150,7 @@ static void summarize(struct noise_model *model, struct diff_row *rows, uint32_t
         rows[i].total = change_of(model, matrix_row(totals, i));
         for (int side = 0; side < SIDES; side++) {
             rows[i].calls[side] /= model->runs[side];
+            rows[i].cpu_ns[side] /= model->runs[side];
             rows[i].hooks_ns[side] /= model->runs[side];
         }
     }

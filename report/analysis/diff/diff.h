@@ -28,8 +28,8 @@ enum verdict {
 /* A path or a function. */
 struct diff_row {
     struct change self, total;
-    double calls[SIDES];    /* The mean over all runs. */
-    double hooks_ns[SIDES]; /* The same, of the hooks' part of its self time. */
+    double calls[SIDES];                   /* The mean over all runs. */
+    double cpu_ns[SIDES], hooks_ns[SIDES]; /* The same, of its self CPU time and the hooks' part. */
     bool present[SIDES];
     uint8_t flags;   /* enum node_flag, of either side. */
     uint8_t verdict; /* Of a function, after diff_judge. */

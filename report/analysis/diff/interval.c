@@ -2,6 +2,7 @@
 
 #include "report/analysis/diff/subtract.h"
 #include "report/model/combine.h"
+#include "report/model/coverage.h"
 
 #include <stdlib.h>
 
@@ -124,16 +125,28 @@ static void subtract_dropped(struct process *later, const struct process *earlie
     later->dropped.count = kept;
 }
 
+/* The division into user and system time is an estimate, so one part alone may have shrunk. */
+static void subtract_cpu(struct process *later, const struct process *earlier)
+{
+    uint64_t all = less_or_zero(process_kernel_cpu_ns(later), process_kernel_cpu_ns(earlier));
+    later->user_ns = less_or_zero(all, less_or_zero(later->system_ns, earlier->system_ns));
+    later->system_ns = all - later->user_ns;
+}
+
 bool profile_keep_interval(struct profile *profile, struct error *error)
 {
     struct process *earlier = &profile->processes.items[0], *later = earlier + 1;
     if (!check_snapshots(earlier, later, error))
         return false;
+    coverage_remove_marker(earlier);
+    coverage_remove_marker(later);
     bool all = !threads_remain(earlier, later);
     pool_threads(profile, earlier, all);
     pool_threads(profile, later, all);
     subtract_threads(profile, later, earlier);
     subtract_dropped(later, earlier);
+    subtract_cpu(later, earlier);
+    coverage_measure(profile, later);
     later->has_timeline = false;
     later->started_unix_ns += earlier->duration_ns;
     later->started_monotonic_ns += earlier->duration_ns;

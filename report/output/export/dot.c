@@ -74,7 +74,9 @@ static void write_function(const struct writer *writer, uint32_t index)
              marks_of_total(metric, function->flags, writer->whole_flags));
     put_cost(writer, "\\nself ", function->self,
              marks_of_self(metric, function->flags) |
-                 marks_of_hooks(metric, function->self, function->overhead_ns));
+                 marks_of_hooks(metric, function->self,
+                                function->self_wall_ns - function->self_wait_ns,
+                                function->overhead_ns));
     put_calls(writer->out, function->calls, function->flags);
     fprintf(writer->out, "\", fillcolor=\"0.05 %.3f 1\", total=%" PRIu64 ", self=%" PRIu64 "];\n",
             0.04 + 0.7 * sqrt(share_of(writer, function->self)), function->total, function->self);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "report/model/combine.h"
+#include "report/model/coverage.h"
 #include "report/model/endings.h"
 #include "report/model/functions.h"
 #include "report/model/locks.h"
@@ -249,6 +250,10 @@ static void write_run_details(struct writer *writer, const struct process *proce
     json_unsigned(json, "started_monotonic_ns", process->started_monotonic_ns);
     json_unsigned(json, "duration_ns", process->duration_ns);
     json_unsigned_if(json, "peak_rss_bytes", process->peak_rss_bytes != 0, process->peak_rss_bytes);
+    bool knows_cpu = process_kernel_cpu_ns(process) != 0;
+    json_unsigned_if(json, "user_ns", knows_cpu, process->user_ns);
+    json_unsigned_if(json, "system_ns", knows_cpu, process->system_ns);
+    json_unsigned_if(json, "uncovered_ns", process_has_coverage(process), process->uncovered_ns);
     bool has_hook_cost = process->hook_inside_ps || process->hook_outside_ps;
     json_unsigned_if(json, "hook_inside_ps", has_hook_cost, process->hook_inside_ps);
     json_unsigned_if(json, "hook_outside_ps", has_hook_cost, process->hook_outside_ps);

@@ -50,7 +50,8 @@ static struct flame_look look_of_node(const void *context, uint32_t frame)
     uint64_t total = graph->totals[frame - 1], self = metric_self(metric, &graph->tree, frame - 1);
     unsigned total_marks = marks_of_total(metric, node->flags, graph->whole_flags);
     unsigned self_marks =
-        marks_of_self(metric, node->flags) | marks_of_hooks(metric, self, node->overhead_ns);
+        marks_of_self(metric, node->flags) |
+        marks_of_hooks(metric, self, node->self_wall_ns - node->self_wait_ns, node->overhead_ns);
     char *name = node_label(graph->request->profile, node, NAME_PRINTABLE);
     char *location = symbol_location(graph->request->profile, node->symbol, NAME_PRINTABLE);
     bool is_counted =

@@ -24,7 +24,7 @@ const char *sample_word(uint32_t sample)
 
 const char *thread_kind_word(uint32_t kind)
 {
-    return kind == THREAD_FIBER ? "fiber" : "thread";
+    return kind == THREAD_UNCOVERED ? "uncovered" : kind == THREAD_FIBER ? "fiber" : "thread";
 }
 
 const char *datum_type_word(uint32_t type)

@@ -28,7 +28,8 @@ static struct figure side_figure(const struct diff *diff, const struct diff_row 
     unsigned marks = change == &row->total
                          ? diff_total_marks(diff, row)
                          : marks_of_self(metric, row->flags) |
-                               marks_of_hooks(metric, value, rounded(row->hooks_ns[side]));
+                               marks_of_hooks(metric, value, rounded(row->cpu_ns[side]),
+                                              rounded(row->hooks_ns[side]));
     return figure_marked_ascii(marks, figure_of(metric->unit, value));
 }
 

@@ -10,7 +10,7 @@ static void print_marks(const struct view *view)
     if (view->marks & MARK_ESTIMATE)
         view_print(view, "~ marks an estimate.");
     if (view->marks & MARK_HOOKS)
-        view_print(view, "! marks a time that is mostly the cost of the hooks.");
+        view_print(view, "! marks a time of which the hooks' cost is a large part.");
     if (view->is_narrow)
         view_print(view, "Some columns did not fit; treeprof report --width 0 shows all.");
 }
@@ -31,6 +31,14 @@ static bool is_adaptive(const struct profile *profile)
     return true;
 }
 
+static bool is_lean(const struct profile *profile)
+{
+    ARRAY_EACH(process, profile->processes)
+        if (!process->is_lean)
+            return false;
+    return true;
+}
+
 static void print_hooks(const struct view *view)
 {
     const string_list *caveats = &view->hook_caveats; /* Their cost, then "mostly hooks". */
@@ -39,6 +47,10 @@ static void print_hooks(const struct view *view)
     if (caveats->count < 2)
         return;
     view_print(view, "%s For truer times:", caveats->items[1]);
+    if (!is_lean(view->profile))
+        fputs(
+            "  treeprof flags --lean          gives compiler flags that add hooks after inlining\n",
+            view->out);
     if (!is_adaptive(view->profile))
         fputs("  treeprof run --mode adaptive   switches off hot, tiny functions as it runs\n",
               view->out);
@@ -58,6 +70,8 @@ void view_notes(struct view *view)
     print_caveats(&notes, "", CAVEAT_UNFINISHED | CAVEAT_ORDINARY_ENDING | CAVEAT_PARTIAL);
     print_caveats(&notes, "Warning: ", CAVEAT_WARNINGS);
     print_caveats(&notes, "", CAVEAT_DROPPED); /* The heading tells if wait is not sampled. */
+    print_caveats(&notes, "",
+                  CAVEAT_TICK_SAMPLES | CAVEAT_COVERAGE | CAVEAT_UNCOVERED | CAVEAT_COSTLY_BUILD);
     print_hooks(&notes);
     if (fclose(notes.out) != 0)
         memory_exhausted();

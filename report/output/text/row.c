@@ -36,7 +36,9 @@ static unsigned hook_mark(const struct view *view, struct place place)
     if (!place.thread)
         return 0;
     uint64_t time = metric_self(&view->metric, place.thread, place.node);
-    return marks_of_hooks(&view->metric, time, node_at(place)->overhead_ns);
+    const struct node *node = node_at(place);
+    return marks_of_hooks(&view->metric, time, node->self_wall_ns - node->self_wait_ns,
+                          node->overhead_ns);
 }
 
 static void add_figure(struct table *table, const char *title, enum column_need need,

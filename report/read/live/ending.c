@@ -31,7 +31,7 @@ static void share_out_cpu(struct reading *reading, struct ending *ending)
         ending->open_threads += tree.state == LIVE_TREE_ENDED && !tree.is_fiber && !tree.tid;
     }
     ending->knows_cpu = true;
-    ending->spare_cpu_ns = less_or_zero(reading->ending->cpu_ns, accounted_ns);
+    ending->spare_cpu_ns = less_or_zero(reading->ending->cpu.total_ns, accounted_ns);
 }
 
 struct ending ending_find(struct reading *reading)
@@ -83,6 +83,26 @@ void ending_describe(const struct reading *reading, struct process *process)
     } else {
         process->ending = reached_exit ? ENDING_EXIT : ENDING_UNKNOWN;
     }
+}
+
+void ending_describe_cpu(const struct reading *reading, struct process *process)
+{
+    const struct live_process *live = &reading->live;
+    struct cpu_time latest = live->cpu.latest;
+    if (live->state == LIVE_PROCESS_RUNNING && !live->control.stopped) {
+        struct cpu_time later = reading->writer.pid ? process_cpu_time(reading->writer.pid)
+                                : reading->ending   ? reading->ending->cpu
+                                                    : latest;
+        latest = later.total_ns ? later : latest;
+    }
+    struct cpu_time time = cpu_time_between(live->cpu.excluded, latest);
+    if (!live->cpu.is_known)
+        return;
+    uint64_t ticked_system_ns = less_or_zero(time.ticked_ns, time.ticked_user_ns);
+    if (ticked_system_ns)
+        process->system_ns =
+            (uint64_t)((__uint128_t)time.total_ns * ticked_system_ns / time.ticked_ns);
+    process->user_ns = time.total_ns - process->system_ns;
 }
 
 /* The share of the time since the last event that was on the CPU, from a later reading of its

@@ -15,6 +15,8 @@ struct ending {
 struct ending ending_find(struct reading *reading);
 /* Sets how the process ended. */
 void ending_describe(const struct reading *reading, struct process *process);
+/* Sets the kernel's figures. For a running process, call it right after the trees were copied. */
+void ending_describe_cpu(const struct reading *reading, struct process *process);
 struct remainder ending_remainder(struct reading *reading, const struct ending *ending);
 
 #endif

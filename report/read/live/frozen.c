@@ -159,6 +159,7 @@ void frozen_make(struct reading *reading)
             return;
         }
         reading->live.control = now.process.control;
+        reading->live.cpu = now.process.cpu;
         reading->live.moving_from = now.process.moving_from;
         reading->live.moving_to = now.process.moving_to;
         reading->live.moving_calls = now.process.moving_calls;

@@ -12,7 +12,7 @@ struct live_ending {
     uint32_t pid;          /* Applies only to this process's file. */
     int signal, status;    /* The status counts if the signal is 0. */
     uint64_t monotonic_ns; /* When it died. */
-    uint64_t cpu_ns;       /* Of all its threads, without its children's. */
+    struct cpu_time cpu;   /* Of all its threads, without its children's. */
     uint64_t peak_rss_bytes;
 };
 

@@ -101,11 +101,16 @@ uint64_t process_peak_rss(uint32_t pid)
     return kibibytes * 1024;
 }
 
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 struct live_clock_point process_clock_now(const struct live_process *process)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    uint64_t ns = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    uint64_t ns = read_clock(CLOCK_MONOTONIC);
     return (struct live_clock_point){process->clock == LIVE_CLOCK_COUNTER ? read_counter() : ns,
                                      ns};
 }
@@ -314,13 +319,21 @@ char *live_find(uint32_t pid, struct error *error)
     return path;
 }
 
-static void give_order(struct live_file *file, enum control_order order)
+struct cpu_time process_cpu_time(uint32_t pid)
+{
+    return pid ? cpu_time_read(pid, read_clock) : (struct cpu_time){0};
+}
+
+static void give_order(struct live_file *file, uint32_t pid, enum control_order order)
 {
     struct live_process *process = (struct live_process *)(file->bytes + file->process_offset);
     sigset_t all, old;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &old);
     control_lock(&process->control, live_sleep);
+    if (file->record_sizes[LIVE_PROCESS] >=
+        offsetof(struct live_process, cpu) + sizeof process->cpu)
+        control_account_cpu(process, order, process_cpu_time(pid));
     control_command(process, order, process_clock_now(process).ticks);
     sigprocmask(SIG_SETMASK, &old, NULL);
 }
@@ -332,11 +345,13 @@ bool live_command(const char *path, enum control_order order, struct error *erro
         return fail(error, "%s: %s", path, strerror(errno));
     struct live_file file;
     bool mapped = live_file_map(&file, fd, PROT_READ | PROT_WRITE, error);
-    bool running = mapped && file.process_offset % 8 == 0 &&
-                   file.record_sizes[LIVE_PROCESS] >= offsetof(struct live_process, boot_id) &&
-                   process_find_writer(&file.process, fd).is_on_this_host;
+    struct live_writer writer = {0};
+    if (mapped && file.process_offset % 8 == 0 &&
+        file.record_sizes[LIVE_PROCESS] >= offsetof(struct live_process, boot_id))
+        writer = process_find_writer(&file.process, fd);
+    bool running = writer.is_on_this_host;
     if (running)
-        give_order(&file, order);
+        give_order(&file, writer.pid, order);
     if (mapped)
         live_file_unmap(&file);
     close(fd);

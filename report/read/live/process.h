@@ -26,6 +26,7 @@ struct live_writer process_find_writer(const struct live_process *process, int f
 void process_list_threads(struct live_writer *writer);
 /* `tid` is the one in the file. */
 bool process_thread_cpu(const struct live_writer *writer, uint32_t tid, uint64_t *cpu_ns);
+struct cpu_time process_cpu_time(uint32_t pid); /* All zeros if it can't be read. */
 uint64_t process_peak_rss(uint32_t pid);
 struct live_clock_point process_clock_now(const struct live_process *process);
 

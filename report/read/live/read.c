@@ -1,6 +1,7 @@
 /* A live file, into a process of the model. */
 #include "report/read/live/live.h"
 
+#include "report/model/coverage.h"
 #include "report/model/dropped.h"
 #include "report/read/live/ending.h"
 #include "report/read/live/file.h"
@@ -64,6 +65,8 @@ static void describe_process(struct reading *reading, const struct file_header *
     process->complete = live->state == LIVE_PROCESS_EXITED;
     process->running = reading->writer.is_running;
     ending_describe(reading, process);
+    ending_describe_cpu(reading, process);
+    process->sampled_on_ticks = live->sampled_on_ticks;
     process->could_not_grow = live->could_not_grow;
     process->resets = live->control.resets;
     process->started_unix_ns = header->started_unix_ns;
@@ -183,6 +186,7 @@ static void read_process(struct reading *reading, const struct file_header *head
     if (!reading->failed) {
         mark_coarse_cpu_clock(reading);
         tidy_threads(reading);
+        coverage_measure(reading->profile, reading->process);
         add_module_warnings(reading);
     }
 }

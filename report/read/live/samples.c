@@ -46,7 +46,9 @@ void samples_place(struct reading *reading, const struct placed_node *parent,
     placed->caller = site.caller;
     if (!site.samples && !node->self_ticks)
         return;
-    if (reading->process->sample != SAMPLE_ALLOC) {
+    if (reading->process->sample == SAMPLE_NONE) {
+        site.hook_samples = at_most(node->hook_samples, site.samples);
+    } else if (reading->process->sample != SAMPLE_ALLOC) {
         site.wall_ns = reading_ns(reading, node->self_ticks);
         site.wait_ns = at_most(reading_ns(reading, node->wait_ticks), site.wall_ns);
         site.overhead_ns = at_most(reading_ns(reading, node->slow_ticks), site.wall_ns);

@@ -12,6 +12,7 @@ struct sample_site {
     text_id file;
     uint32_t line;
     uint64_t samples, wall_ns, wait_ns, overhead_ns;
+    uint64_t hook_samples; /* Adaptive mode: the part of `samples` that fell into the shim. */
 };
 
 /* Of the tree that is being read. */

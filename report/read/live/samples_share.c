@@ -46,8 +46,9 @@ void samples_share_measured_time(struct thread *thread, struct samples *samples)
         struct node *measured = &nodes[site->measured];
         site->wall_ns = take_share(&pools[site->measured], site->samples);
         measured->self_wall_ns -= site->wall_ns;
-        if (measured->overhead_ns > pools[site->measured].cpu_ns)
-            measured->overhead_ns = pools[site->measured].cpu_ns;
+        site->overhead_ns =
+            take_share(&(struct pool){site->samples, site->wall_ns}, site->hook_samples);
+        measured->overhead_ns = pools[site->measured].cpu_ns; /* In the end, the hooks' share. */
         if (site->node != site->measured)
             mark_estimated(thread, site);
     }

@@ -147,6 +147,10 @@ static void read_processes(struct reader *reader)
                              .started_unix_ns = record.started_unix_ns,
                              .started_monotonic_ns = record.started_monotonic_ns,
                              .duration_ns = record.duration_ns,
+                             .sampled_on_ticks = record.flags & SEALED_SAMPLED_ON_TICKS,
+                             .user_ns = record.user_ns,
+                             .system_ns = record.system_ns,
+                             .uncovered_ns = record.uncovered_ns,
                              .peak_rss_bytes = record.peak_rss_bytes,
                              .hook_inside_ps = record.hook_inside_ps,
                              .hook_outside_ps = record.hook_outside_ps};
@@ -330,7 +334,8 @@ static void read_threads(struct reader *reader)
 {
     for (struct sealed_thread record; NEXT(reader, SEALED_THREADS, record);) {
         struct process *process = process_of(reader, record.process);
-        if (!process || !check(reader, record.kind <= THREAD_FIBER, "a thread has an unknown kind"))
+        if (!process ||
+            !check(reader, record.kind <= THREAD_UNCOVERED, "a thread has an unknown kind"))
             return;
         struct thread *thread = ARRAY_ADD(process->threads);
         thread->kind = record.kind;

@@ -71,24 +71,28 @@ static void put(struct writer *writer, const void *bytes, size_t length)
 /* Texts are numbered in statements of their own, since initialisers run in no fixed order. */
 static void put_process(struct writer *writer, const struct process *process)
 {
-    struct sealed_process record = {.pid = process->pid,
-                                    .rank = process->rank,
-                                    .mode = process->mode,
-                                    .sample = process->sample,
-                                    .flags = (process->complete ? SEALED_COMPLETE : 0) |
-                                             (process->could_not_grow ? SEALED_COULD_NOT_GROW : 0) |
-                                             (process->has_timeline ? SEALED_HAS_TIMELINE : 0) |
-                                             (process->is_lean ? SEALED_LEAN : 0),
-                                    .ending = process->ending == ENDING_RUNNING ? ENDING_SNAPSHOT
-                                                                                : process->ending,
-                                    .end_code = process->end_code,
-                                    .resets = process->resets,
-                                    .started_unix_ns = process->started_unix_ns,
-                                    .started_monotonic_ns = process->started_monotonic_ns,
-                                    .duration_ns = process->duration_ns,
-                                    .peak_rss_bytes = process->peak_rss_bytes,
-                                    .hook_inside_ps = process->hook_inside_ps,
-                                    .hook_outside_ps = process->hook_outside_ps};
+    struct sealed_process record = {
+        .pid = process->pid,
+        .rank = process->rank,
+        .mode = process->mode,
+        .sample = process->sample,
+        .flags = (process->complete ? SEALED_COMPLETE : 0) |
+                 (process->could_not_grow ? SEALED_COULD_NOT_GROW : 0) |
+                 (process->has_timeline ? SEALED_HAS_TIMELINE : 0) |
+                 (process->is_lean ? SEALED_LEAN : 0) |
+                 (process->sampled_on_ticks ? SEALED_SAMPLED_ON_TICKS : 0),
+        .ending = process->ending == ENDING_RUNNING ? ENDING_SNAPSHOT : process->ending,
+        .end_code = process->end_code,
+        .resets = process->resets,
+        .started_unix_ns = process->started_unix_ns,
+        .started_monotonic_ns = process->started_monotonic_ns,
+        .duration_ns = process->duration_ns,
+        .user_ns = process->user_ns,
+        .system_ns = process->system_ns,
+        .uncovered_ns = process->uncovered_ns,
+        .peak_rss_bytes = process->peak_rss_bytes,
+        .hook_inside_ps = process->hook_inside_ps,
+        .hook_outside_ps = process->hook_outside_ps};
     record.run = text_number(writer, process->run);
     record.host = text_number(writer, process->host);
     put(writer, &record, sizeof record);

@@ -138,6 +138,8 @@ void node_add_samples(struct live_node *node, struct sample_weight weight, bool 
     node->wait_ticks += weight.wait_ticks;
     if (is_overhead && weight.ticks)
         node->slow_ticks += weight.ticks - weight.wait_ticks;
+    else if (is_overhead && live_key_kind(node->key) == LIVE_NODE_SAMPLED)
+        node->hook_samples += weight.samples;
     node->samples += weight.samples;
 }
 

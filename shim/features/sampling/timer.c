@@ -1,5 +1,6 @@
 #include "shim/features/sampling/timer.h"
 
+#include "shim/core/cpu_account.h"
 #include "shim/file/arena.h"
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
@@ -146,7 +147,10 @@ static void take_sample(struct sampler *sampler, const ucontext_t *context,
     struct thread *thread = thread_enter(origin.registers.value[REGISTER_SP]);
     if (!thread)
         return;
+    cpu_account_refresh(clock_ticks());
     if (wants_stack(thread)) {
+        if (sampler->perf_was_refused)
+            arena->process.sampled_on_ticks = true;
         stack_walk(&sampler->stack, thread->track, &origin);
         struct live_node *node = stack_record(&sampler->stack, thread->track, weight);
         sampler->last_sampled = thread->track == &thread->own ? node : NULL;

@@ -1,5 +1,6 @@
 #include "shim/features/sampling/watcher.h"
 
+#include "shim/core/cpu_account.h"
 #include "shim/features/sampling/blocked.h"
 #include "shim/file/arena.h"
 #include "shim/file/notes.h"
@@ -186,9 +187,12 @@ static void *watch_threads(void *unused)
     uint64_t ns = settings.options.interval;
     ns = ns < SHORTEST_INTERVAL_NS ? SHORTEST_INTERVAL_NS : ns;
     struct timespec interval = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-    while (!LOAD(must_stop)) {
+    for (uint64_t excluded_ns = 0; !LOAD(must_stop);) {
         SYS(SYS_futex, &must_stop, FUTEX_WAIT_PRIVATE, 0, &interval);
         poll_threads();
+        uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        cpu_account_exclude(cpu_ns - excluded_ns);
+        excluded_ns = cpu_ns;
     }
     return NULL;
 }

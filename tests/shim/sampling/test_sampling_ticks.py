@@ -1,7 +1,7 @@
 """Samples do not keep step with the scheduler's tick, and the perf event for that does no harm."""
 import pytest
 
-from support import TREEPROF, execute, load
+from support import TREEPROF, execute, load, treeprof
 from support.overlap import require_perf_events
 from support.recording import noted
 from support.sampling import MS, near, sample, samples_under, sampling_program
@@ -57,3 +57,4 @@ def test_a_sandbox_gets_samples_on_the_tick_and_the_report_says_so(kind):
     choice = ("--mode" if kind == "adaptive" else "--sample", kind)
     execute(ticks(), "sandbox", TREEPROF, "run", "-o", "a.treeprof", *choice, ticks(kind), "busy")
     assert samples_under(load("a.treeprof").find("main/busy")) >= 20
+    assert "only on scheduler ticks" in treeprof("report", "a.treeprof").stdout

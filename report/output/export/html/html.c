@@ -149,7 +149,7 @@ static void write_data(FILE *out, const struct export_request *request)
     string_list notes = profile_caveats(request->profile, CAVEATS_ALL);
     if (profile_has_caveats(request->profile, CAVEAT_MOSTLY_HOOKS))
         string_list_format(&notes, "For truer times, record with --mode adaptive, or rebuild with "
-                                   "the flags from treeprof suggest.");
+                                   "the flags from treeprof flags --lean or treeprof suggest.");
     if (page.metrics.count > MOST_METRICS) {
         *ARRAY_ADD(notes) =
             format_text("%u counters are left out of this page; --metric brings one in.",

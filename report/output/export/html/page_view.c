@@ -82,7 +82,7 @@ static void write_unless_zero(struct json *json, const char *key, uint64_t value
 
 /* One figure for each metric, and their marks unless none has any. */
 static void write_figures(const struct page_view *view, bool are_totals, const uint64_t *values,
-                          uint32_t flags, uint64_t hooks_ns)
+                          uint32_t flags, uint64_t cpu_ns, uint64_t hooks_ns)
 {
     struct page *page = view->page;
     char marks[MOST_METRICS + 1] = "";
@@ -91,7 +91,7 @@ static void write_figures(const struct page_view *view, bool are_totals, const u
         const struct metric *metric = &page->metrics.items[m];
         unsigned own = are_totals ? marks_of_total(metric, flags, page->whole_flags)
                                   : marks_of_self(metric, flags);
-        marks[m] = (char)('0' + (own | marks_of_hooks(metric, values[m], hooks_ns)));
+        marks[m] = (char)('0' + (own | marks_of_hooks(metric, values[m], cpu_ns, hooks_ns)));
         json_unsigned(&page->json, NULL, values[m]);
     }
     json_close_array(&page->json);
@@ -156,8 +156,9 @@ static void write_node(const struct page_view *view, uint32_t index, uint32_t fo
         total[m] = view->totals[m][index];
         self[m] = metric_self(&view->page->metrics.items[m], view->tree, index);
     }
-    write_figures(view, true, total, node->flags, 0);
-    write_figures(view, false, self, node->flags, node->overhead_ns);
+    write_figures(view, true, total, node->flags, 0, 0);
+    write_figures(view, false, self, node->flags, node->self_wall_ns - node->self_wait_ns,
+                  node->overhead_ns);
     write_call_times(view, index);
     write_annotations(view, node);
     json_close_object(json);
@@ -198,8 +199,9 @@ static void write_function(const struct page_view *view, uint32_t index)
         total[m] = view->tables[m].functions.items[index].total;
         self[m] = view->tables[m].functions.items[index].self;
     }
-    write_figures(view, true, total, function->flags, 0);
-    write_figures(view, false, self, function->flags, function->overhead_ns);
+    write_figures(view, true, total, function->flags, 0, 0);
+    write_figures(view, false, self, function->flags,
+                  function->self_wall_ns - function->self_wait_ns, function->overhead_ns);
     json_close_object(json);
 }
 
@@ -229,7 +231,7 @@ static void write_edge(const struct page_view *view, uint32_t index)
     uint64_t total[MOST_METRICS];
     for (uint32_t m = 0; m < view->metric_count; m++)
         total[m] = view->tables[m].edges.items[index].total;
-    write_figures(view, true, total, edge->flags, 0);
+    write_figures(view, true, total, edge->flags, 0, 0);
     json_close_object(json);
 }
 
@@ -259,7 +261,7 @@ void page_write_view(struct page *page, const char *name, const struct thread *t
         view.totals[m] = metric_totals(&page->metrics.items[m], tree);
         view.sums[m] = metric_sum(&page->metrics.items[m], tree);
     }
-    write_figures(&view, true, view.sums, page->whole_flags, 0);
+    write_figures(&view, true, view.sums, page->whole_flags, 0, 0);
     view.tables = function_tables_build(page->profile, tree, &page->metrics);
     view.node_numbers = choose_nodes(&view, limit);
     view.function_numbers = choose_functions(&view, limit / 2);

@@ -11,6 +11,7 @@ from .profile import Node, Process, Profile, Thread
 Want = TypeVar("Want")
 Have = TypeVar("Have")
 
+RETIREMENT_MARKERS = {"[any caller]", "[retired]"}
 NODE_LINE = re.compile(r"( *)(.+?)(?: x(\d+)(\+|\.\.\d+)?)?( \?)?")
 
 
@@ -126,13 +127,14 @@ def _recorded(nodes: list[Node], into: Shape | None = None) -> Shape:
 
 def _same_threads(expected: list[ExpectedThread], threads: list[Thread]) -> bool:
     retired = {label for thread in threads for label in thread.retired}
+    skipped = retired | RETIREMENT_MARKERS if retired else retired
 
     def same(want: ExpectedThread, thread: Thread) -> bool:
         if want.kind != thread.kind or want.name not in (None, thread.name):
             return False
         if any(thread.calls(label) > want.top.most_calls(label) for label in retired):
             return False
-        return _fits(want.top.without(retired), _recorded(thread.roots).without(retired))
+        return _fits(want.top.without(retired), _recorded(thread.roots).without(skipped))
 
     return _pair_up(expected, threads, same)
 

@@ -48,6 +48,16 @@ def test_only_a_retired_function_may_lose_calls():
             expect_tree(wrong, TREE)
 
 
+def test_only_a_retired_function_may_stand_under_any_caller():
+    rows = [(None, "main", 1), (0, "tiny", 1), (1, "leaf", 3), (0, "leaf", 1),
+            (None, "[any caller]", 0), (4, "tiny", 2)]
+    expect_tree(profile(rows, retired="tiny"), TREE)
+    for wrong in (profile(rows), profile([*rows, (4, "leaf", 1)], retired="tiny"),
+                  profile([*rows[:5], (4, "tiny", 3)], retired="tiny")):
+        with pytest.raises(AssertionError, match="expected"):
+            expect_tree(wrong, TREE)
+
+
 def test_times_must_add_up():
     times = dict(wall_ns=3, cpu_ns=2, wait_ns=1, self_wall_ns=3, self_cpu_ns=2, self_wait_ns=1)
     profile(ROWS[:1], **times)

@@ -15,7 +15,7 @@ enum {
 
 _Static_assert(sizeof(struct block) == 16, "the memory for each block is published");
 
-static struct address_table {
+static struct block_table {
     struct block *slots;
     uint32_t size, used;
 } tables[1 << TABLE_BITS];
@@ -28,23 +28,23 @@ static uint64_t hash_of(uintptr_t address)
     return ((address & BLOCK_ADDRESS_MASK) >> 6) * 0x9e3779b97f4a7c15;
 }
 
-static struct address_table *table_of(uintptr_t address)
+static struct block_table *table_of(uintptr_t address)
 {
     return &tables[hash_of(address) >> (64 - TABLE_BITS)];
 }
 
-static uint32_t home_of(const struct address_table *table, uintptr_t address)
+static uint32_t home_of(const struct block_table *table, uintptr_t address)
 {
     return (uint32_t)((hash_of(address) << TABLE_BITS >> 32) * table->size >> 32);
 }
 
-static uint32_t after(const struct address_table *table, uint32_t slot)
+static uint32_t after(const struct block_table *table, uint32_t slot)
 {
     return slot + 1 == table->size ? 0 : slot + 1;
 }
 
 /* The address's entry, or the empty slot where it belongs. */
-static struct block *probe(const struct address_table *table, uintptr_t address)
+static struct block *probe(const struct block_table *table, uintptr_t address)
 {
     uint32_t slot = home_of(table, address);
     while (table->slots[slot].address && table->slots[slot].address != address)
@@ -57,7 +57,7 @@ static size_t bytes_of(uint32_t slots)
     return slots * sizeof(struct block);
 }
 
-static NEVER_INLINE bool grow(struct address_table *table)
+static NEVER_INLINE bool grow(struct block_table *table)
 {
     const uint32_t per_page = MIN_PAGE_SIZE / sizeof(struct block);
     uint32_t size = table->size + table->size / 4;
@@ -65,7 +65,7 @@ static NEVER_INLINE bool grow(struct address_table *table)
     ptrdiff_t added = (ptrdiff_t)bytes_of(size - table->size);
     if (!arena_charge(added, ARENA_NORMAL))
         return false;
-    struct address_table larger = {system_map(bytes_of(size)), size, table->used};
+    struct block_table larger = {system_map(bytes_of(size)), size, table->used};
     if (!larger.slots) {
         arena_charge(-added, ARENA_NORMAL);
         return false;
@@ -89,13 +89,13 @@ static void count_tracked(uintptr_t address, int change)
 
 void blocks_prefetch(uintptr_t address)
 {
-    const struct address_table *table = table_of(address);
+    const struct block_table *table = table_of(address);
     __builtin_prefetch((void *)((uintptr_t)table->slots + bytes_of(home_of(table, address))), 1);
 }
 
 bool blocks_add(struct block block, struct block *stale)
 {
-    struct address_table *table = table_of(block.address);
+    struct block_table *table = table_of(block.address);
     if (table->used >= table->size / 4 * 3 && !grow(table))
         return false;
     struct block *entry = probe(table, block.address);
@@ -110,7 +110,7 @@ bool blocks_add(struct block block, struct block *stale)
 
 struct block *blocks_find(uintptr_t address)
 {
-    const struct address_table *table = table_of(address);
+    const struct block_table *table = table_of(address);
     struct block *entry = table->used ? probe(table, address & BLOCK_ADDRESS_MASK) : NULL;
     return entry && entry->address ? entry : NULL;
 }
@@ -118,7 +118,7 @@ struct block *blocks_find(uintptr_t address)
 /* Later entries move back into the hole, so that a long run leaves no tombstones. */
 void blocks_remove(struct block *entry)
 {
-    struct address_table *table = table_of(entry->address);
+    struct block_table *table = table_of(entry->address);
     count_tracked(entry->address, -1);
     uint32_t hole = (uint32_t)(entry - table->slots);
     for (uint32_t slot = after(table, hole); table->slots[slot].address;
@@ -137,7 +137,7 @@ void blocks_remove(struct block *entry)
 
 void blocks_each(void (*visit)(const struct block *block))
 {
-    for (const struct address_table *table = tables; table < tables + (1 << TABLE_BITS); table++)
+    for (const struct block_table *table = tables; table < tables + (1 << TABLE_BITS); table++)
         for (uint32_t slot = 0; slot < table->size; slot++)
             if (table->slots[slot].address)
                 visit(&table->slots[slot]);
@@ -145,13 +145,13 @@ void blocks_each(void (*visit)(const struct block *block))
 
 void blocks_clear(bool charged)
 {
-    for (struct address_table *table = tables; table < tables + (1 << TABLE_BITS); table++) {
+    for (struct block_table *table = tables; table < tables + (1 << TABLE_BITS); table++) {
         if (charged)
             arena_charge(-(ptrdiff_t)bytes_of(table->size), ARENA_NORMAL);
         /* A fork may have caught another thread as it replaced the table, so a child leaks it. */
         if (charged && table->slots)
             system_unmap(table->slots, bytes_of(table->size));
-        *table = (struct address_table){0};
+        *table = (struct block_table){0};
     }
     for (uint32_t slot = 0; slot < TRACKED_SLOTS; slot++)
         if (treeprof_private_tracked[slot]) /* Pages that were never used stay untouched. */

@@ -5,7 +5,6 @@
 #include "base/error.h"
 
 #include <stddef.h>
-#include <stdio.h>
 
 /* Prints `treeprof: TEXT`. These two return STATUS_ERROR, for `return cli_error(...)`. */
 int cli_error(const char *format, ...) __attribute__((format(printf, 1, 2)));

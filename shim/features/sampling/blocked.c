@@ -72,7 +72,8 @@ void blocked_add(struct live_blocked *blocked, uint64_t ticks)
 
 static struct sample_weight take_blocked_weight(struct live_blocked *blocked)
 {
-    struct sample_weight weight = {blocked->samples, blocked->ticks, blocked->ticks};
+    struct sample_weight weight = {
+        .samples = blocked->samples, .ticks = blocked->ticks, .wait_ticks = blocked->ticks};
     blocked->samples = blocked->ticks = 0;
     return blocked->resets == resets_so_far() ? weight : (struct sample_weight){0};
 }

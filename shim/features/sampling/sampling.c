@@ -281,5 +281,6 @@ void sampling_on_allocation(size_t bytes)
         return;
     if (__builtin_mul_overflow(bytes, count, &all_bytes))
         all_bytes = 0;
-    sample_caller((struct sample_weight){.samples = 1, .ticks = all_bytes, .wait_ticks = count});
+    sample_caller(
+        (struct sample_weight){.samples = 1, .alloc_bytes = all_bytes, .alloc_count = count});
 }

@@ -31,7 +31,13 @@ struct stack_origin {
 void stack_walk(struct sample_stack *stack, const struct track *track, struct stack_origin *origin);
 
 struct sample_weight {
-    uint64_t samples, ticks, wait_ticks;
+    uint64_t samples;
+    union { /* These two pair up as they do in live_node. */
+        uint64_t ticks, alloc_bytes;
+    };
+    union {
+        uint64_t wait_ticks, alloc_count;
+    };
 };
 
 /* These are for the track's owner. At a limit, the node is the deepest that there is room for. */

@@ -112,7 +112,8 @@ static struct sample_weight take_weight(struct sampler *sampler, uint64_t cpu_ns
     }
     uint64_t wait =
         sampler->watch.thread ? ns_to_ticks(off_cpu_take_queued(&sampler->watch.off_cpu)) : 0;
-    return (struct sample_weight){1, ns_to_ticks(cpu_ns) + wait, wait};
+    return (struct sample_weight){
+        .samples = 1, .ticks = ns_to_ticks(cpu_ns) + wait, .wait_ticks = wait};
 }
 
 /* For a sample inside a hook, when no node may be added. Changes only fields that hooks don't. */

@@ -94,8 +94,8 @@ static uint64_t cache_key(const struct lock_use *use)
 text_id locks_given_name(const struct reading *reading, const struct lock_use *use)
 {
     uint64_t name;
-    return link_cache_get(reading, cache_key(use), KNOWN_LOCK_NAME, &name) ? (text_id)name
-                                                                           : NO_TEXT;
+    return link_cache_get(reading, cache_key(use), CACHED_LOCK_NAME, &name) ? (text_id)name
+                                                                            : NO_TEXT;
 }
 
 /* Names a lock that is no variable after the function that waits for it at this node. */
@@ -111,7 +111,7 @@ static text_id name_after_user(struct reading *reading, const struct thread *thr
     char *function = symbol_label(reading->profile, node->symbol, NAME_SHORT);
     char *text = format_text("[%s %s]", words, function);
     name = profile_intern(reading->profile, text);
-    known_add(reading, cache_key(use), KNOWN_LOCK_NAME, name);
+    link_cache_add(reading, cache_key(use), CACHED_LOCK_NAME, name);
     free(function);
     free(text);
     return name;
@@ -121,7 +121,7 @@ static text_id name_after_user(struct reading *reading, const struct thread *thr
 static bool knows_first_uses(const struct reading *reading)
 {
     uint64_t ignored;
-    return link_cache_get(reading, 0, KNOWN_LOCK_NAME, &ignored);
+    return link_cache_get(reading, 0, CACHED_LOCK_NAME, &ignored);
 }
 
 void locks_finish_process(struct reading *reading)
@@ -146,7 +146,7 @@ void locks_read_amount(struct reading *reading, uint32_t node, const struct live
         struct lock_use use = locks_identify(reading, amount);
         use.node = node;
         if (!knows_first_uses(reading))
-            known_add(reading, 0, KNOWN_LOCK_NAME, NO_TEXT);
+            link_cache_add(reading, 0, CACHED_LOCK_NAME, NO_TEXT);
         if (use.name == NO_TEXT && !reading->tree_was_reset)
             name_after_user(reading, reading->thread, &use, "first used in");
     } else if (type != LOCK_IDLE && !reading->tree_was_reset) {

@@ -4,7 +4,7 @@
 
 #include "report/model/model.h"
 
-/* Removes from a process the warnings that its live file holds, and leaves the reader's own. */
+/* Removes from a process the warnings of its live file. Those that reading added stay. */
 void drop_printed_warnings(struct profile *profile, uint32_t process, int live_fd);
 
 #endif

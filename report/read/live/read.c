@@ -226,10 +226,10 @@ void reading_close(struct reading *reading)
         reading->profile->processes.count--;
     }
     frozen_free(reading);
-    free(reading->known.items);
+    free(reading->cache.items);
     free(reading->modules.items);
     free(reading->placed.items);
-    index_free(&reading->known_index);
+    index_free(&reading->cache_index);
     index_free(&reading->placed_index);
 }
 

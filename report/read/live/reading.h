@@ -25,7 +25,7 @@ struct read_module {
     uint64_t bias;
 };
 
-struct known {
+struct cache_entry {
     uint64_t link, detail, value;
 };
 
@@ -49,19 +49,19 @@ struct reading {
 
     struct profile *profile;
     struct process *process;
-    ARRAY(struct known) known; /* Texts, modules and symbols. */
-    struct index known_index;
+    ARRAY(struct cache_entry) cache; /* See link_cache.h. */
+    struct index cache_index;
     ARRAY(struct read_module) modules;
     struct retired *retired; /* NULL outside adaptive mode. */
 
     /* Of the tree that is being read. */
     struct live_tree tree;
-    bool tree_was_reset; /* By a reset that its owner has yet to see: its figures are stale. */
+    bool tree_was_reset;        /* Its thread has yet to apply a reset, so its figures are stale. */
     uint64_t remainder_wait_ns; /* Since its last event. */
     struct thread *thread;
     ARRAY(struct placed_node) placed;
     struct index placed_index;
-    void *samples, *timeline; /* Their readers' own. */
+    void *samples, *timeline; /* Private to samples*.c and timeline*.c. */
 };
 
 /* Needs `bytes`, `size`, `profile`, `symbolizer` and `error`. Adds an empty process. */

@@ -68,32 +68,32 @@ bool reading_record(struct reading *reading, enum live_section type, uint64_t li
     return reading_sized_record(reading, link, reading->record_sizes[type], record, size);
 }
 
-struct known_search {
+struct cache_search {
     const struct reading *reading;
     uint64_t link, detail;
 };
 
-static bool known_matches(const void *context, uint32_t item)
+static bool entry_matches(const void *context, uint32_t item)
 {
-    const struct known_search *search = context;
-    const struct known *known = &search->reading->known.items[item];
-    return known->link == search->link && known->detail == search->detail;
+    const struct cache_search *search = context;
+    const struct cache_entry *entry = &search->reading->cache.items[item];
+    return entry->link == search->link && entry->detail == search->detail;
 }
 
 bool link_cache_get(const struct reading *reading, uint64_t link, uint64_t detail, uint64_t *value)
 {
-    struct known_search search = {reading, link, detail};
-    uint32_t item = index_find(&reading->known_index, hash_mix(hash_mix(0, link), detail),
-                               known_matches, &search);
+    struct cache_search search = {reading, link, detail};
+    uint32_t item = index_find(&reading->cache_index, hash_mix(hash_mix(0, link), detail),
+                               entry_matches, &search);
     if (item != INDEX_NONE)
-        *value = reading->known.items[item].value;
+        *value = reading->cache.items[item].value;
     return item != INDEX_NONE;
 }
 
-uint64_t known_add(struct reading *reading, uint64_t link, uint64_t detail, uint64_t value)
+uint64_t link_cache_add(struct reading *reading, uint64_t link, uint64_t detail, uint64_t value)
 {
-    index_add(&reading->known_index, hash_mix(hash_mix(0, link), detail), reading->known.count);
-    *ARRAY_ADD(reading->known) = (struct known){link, detail, value};
+    index_add(&reading->cache_index, hash_mix(hash_mix(0, link), detail), reading->cache.count);
+    *ARRAY_ADD(reading->cache) = (struct cache_entry){link, detail, value};
     return value;
 }
 
@@ -101,7 +101,7 @@ text_id reading_text(struct reading *reading, uint64_t string_link)
 {
     uint64_t id = NO_TEXT;
     struct live_string string;
-    if (!string_link || link_cache_get(reading, string_link, KNOWN_TEXT, &id) ||
+    if (!string_link || link_cache_get(reading, string_link, CACHED_TEXT, &id) ||
         !reading_record(reading, LIVE_STRINGS, string_link, &string, sizeof string))
         return (text_id)id;
     const void *bytes =
@@ -109,7 +109,7 @@ text_id reading_text(struct reading *reading, uint64_t string_link)
     if (!bytes)
         return NO_TEXT;
     id = profile_intern_bytes(reading->profile, bytes, string.length);
-    return (text_id)known_add(reading, string_link, KNOWN_TEXT, id);
+    return (text_id)link_cache_add(reading, string_link, CACHED_TEXT, id);
 }
 
 struct datum reading_datum(struct reading *reading, uint64_t type, uint64_t bits)

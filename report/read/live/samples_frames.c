@@ -37,10 +37,10 @@ static uint32_t child_for(struct reading *reading, uint32_t parent, uint32_t sym
     struct samples *samples = samples_of(reading);
     for (; samples->indexed_nodes < reading->thread->nodes.count; samples->indexed_nodes++) {
         const struct node *node = &reading->thread->nodes.items[samples->indexed_nodes];
-        const struct symbol *known = symbol_of(reading, samples->indexed_nodes);
-        bool is_code = known->kind == SYMBOL_FUNCTION || known->kind == SYMBOL_SAMPLED;
+        const struct symbol *child = symbol_of(reading, samples->indexed_nodes);
+        bool is_code = child->kind == SYMBOL_FUNCTION || child->kind == SYMBOL_SAMPLED;
         if (is_code && node->tag_type == DATUM_NONE)
-            index_add(&samples->functions, hash_mix(node->parent, known->name),
+            index_add(&samples->functions, hash_mix(node->parent, child->name),
                       samples->indexed_nodes);
     }
     struct function_search search = {reading, parent, &reading->profile->symbols.items[symbol]};
@@ -73,18 +73,18 @@ static void read_chain(struct reading *reading, const struct sampled_frame *fram
                            chain->places[i].name ? &chain->places[i] : NULL, SYMBOL_SAMPLED);
 }
 
-/* How many of the chain's functions there are up to the one that `known` is, or lies in; or 0. */
+/* How many of the chain's functions there are up to the one that `symbol` is, or lies in; or 0. */
 static size_t count_up_to(const struct reading *reading, const struct inline_chain *chain,
-                          const struct symbol *known)
+                          const struct symbol *symbol)
 {
     for (size_t count = chain->count; count > 0; count--) {
         const struct symbol *link = &reading->profile->symbols.items[chain->symbols[count - 1]];
-        if (known->kind == SYMBOL_FUNCTION && symbols_are_one_function(link, known))
+        if (symbol->kind == SYMBOL_FUNCTION && symbols_are_one_function(link, symbol))
             return count;
-        if (known->kind == SYMBOL_SPAN && link->file != NO_TEXT && link->line <= known->line &&
-            known->line <= chain->places[count - 1].at_line &&
+        if (symbol->kind == SYMBOL_SPAN && link->file != NO_TEXT && link->line <= symbol->line &&
+            symbol->line <= chain->places[count - 1].at_line &&
             strcmp(basename(profile_text(reading->profile, link->file)),
-                   basename(profile_text(reading->profile, known->file))) == 0)
+                   basename(profile_text(reading->profile, symbol->file))) == 0)
             return count;
     }
     return 0;

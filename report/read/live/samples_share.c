@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* What a measured node has yet to hand out. */
+/* The part of a node's measured time and samples that is not yet shared out. */
 struct pool {
     uint64_t samples, cpu_ns;
 };

@@ -27,13 +27,13 @@ static struct read_module open_module(struct reading *reading, const struct live
 struct read_module reading_module(struct reading *reading, uint64_t module_link)
 {
     uint64_t index;
-    if (link_cache_get(reading, module_link, KNOWN_MODULE, &index))
+    if (link_cache_get(reading, module_link, CACHED_MODULE, &index))
         return reading->modules.items[index];
     struct live_module record;
     if (!module_link || !reading_record(reading, LIVE_MODULES, module_link, &record, sizeof record))
         return (struct read_module){0};
     struct read_module module = open_module(reading, &record);
-    known_add(reading, module_link, KNOWN_MODULE, reading->modules.count);
+    link_cache_add(reading, module_link, CACHED_MODULE, reading->modules.count);
     return *ARRAY_ADD(reading->modules) = module;
 }
 
@@ -75,16 +75,17 @@ static uint32_t symbol_of_function(struct reading *reading, uint64_t module_link
     reading->process->is_lean |= found && symbol_module_is_lean(module.symbols);
     symbol = reading_symbol(reading, &module, address - module.bias, found ? &place : NULL,
                             SYMBOL_FUNCTION);
-    return (uint32_t)known_add(reading, module_link, address, symbol);
+    return (uint32_t)link_cache_add(reading, module_link, address, symbol);
 }
 
 static text_id module_path(struct reading *reading, uint64_t module_link)
 {
     uint64_t path = NO_TEXT;
     struct live_module record;
-    if (module_link && !link_cache_get(reading, module_link, KNOWN_TEXT, &path) &&
+    if (module_link && !link_cache_get(reading, module_link, CACHED_TEXT, &path) &&
         reading_record(reading, LIVE_MODULES, module_link, &record, sizeof record))
-        path = known_add(reading, module_link, KNOWN_TEXT, reading_text(reading, record.path));
+        path =
+            link_cache_add(reading, module_link, CACHED_TEXT, reading_text(reading, record.path));
     return (text_id)path;
 }
 
@@ -104,7 +105,7 @@ static text_id site_file(struct reading *reading, const struct live_site *site)
 uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names_function)
 {
     uint64_t packed;
-    if (!link_cache_get(reading, site_link, KNOWN_SITE, &packed)) {
+    if (!link_cache_get(reading, site_link, CACHED_SITE, &packed)) {
         struct live_site site;
         reading_record(reading, LIVE_SITES, site_link, &site, sizeof site);
         struct symbol symbol = {.name = reading_text(reading, site.name), .kind = SYMBOL_SPAN};
@@ -121,7 +122,7 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
             symbol = (struct symbol){.name = symbol.name, .kind = SYMBOL_MARKER};
         packed = (uint64_t)profile_intern_symbol(reading->profile, &symbol) << 1 |
                  !!(site.flags & TREEPROF_SITE_FUNCTION);
-        known_add(reading, site_link, KNOWN_SITE, packed);
+        link_cache_add(reading, site_link, CACHED_SITE, packed);
     }
     *names_function = packed & 1;
     return (uint32_t)(packed >> 1);

@@ -115,7 +115,7 @@ void timeline_arrange(struct timeline_reading *timeline)
 
 #define CAPTURED_WEIGHT (1ULL << 62)
 
-/* Never more than its call's, so that a call never goes before what is inside it. */
+/* A weight is at most the enclosing call's, so a call is never evicted before its contents. */
 static uint64_t weight_of(const struct entry *entries, const struct entry *entry)
 {
     enum timeline_kind kind = timeline_kind(&entry->item);

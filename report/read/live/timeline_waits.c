@@ -37,7 +37,7 @@ void timeline_note_wait(struct reading *reading, struct timeline_reading *timeli
 static text_id waker_name(struct reading *reading, uint32_t node_number)
 {
     uint64_t link = reading->live.base + (uint64_t)node_number * TIMELINE_NODE_UNIT, name = NO_TEXT;
-    if (!node_number || link_cache_get(reading, link, KNOWN_WAKER, &name))
+    if (!node_number || link_cache_get(reading, link, CACHED_WAKER, &name))
         return (text_id)name;
     struct live_node node = {.parent = link};
     while (!name && reading_record(reading, LIVE_NODES, node.parent, &node, sizeof node) &&
@@ -49,7 +49,7 @@ static text_id waker_name(struct reading *reading, uint32_t node_number)
         name = profile_intern(reading->profile, label);
         free(label);
     }
-    return (text_id)known_add(reading, link, KNOWN_WAKER, name);
+    return (text_id)link_cache_add(reading, link, CACHED_WAKER, name);
 }
 
 static uint32_t cause_symbol(struct reading *reading, const struct live_amount *amount)

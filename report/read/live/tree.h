@@ -14,7 +14,7 @@ void tree_read(struct reading *reading, struct remainder remainder);
 /* Removes the nodes that have nothing to show, and sums the totals. */
 void tree_tidy(struct thread *thread);
 
-/* What lacks calls that went under [overflow] makes its callers lack them too. */
+/* Passes NODE_LOWER_BOUND up to callers, whose totals lack the same calls. */
 void tree_spread_lower_bounds(const struct profile *profile, struct thread *thread);
 
 #endif

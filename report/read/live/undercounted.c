@@ -6,7 +6,7 @@
 static bool is_undercounted(const struct reading *reading, uint32_t symbol)
 {
     uint64_t ignored;
-    return link_cache_get(reading, symbol, KNOWN_UNDERCOUNTED, &ignored);
+    return link_cache_get(reading, symbol, CACHED_UNDERCOUNTED, &ignored);
 }
 
 void undercounted_note(struct reading *reading, uint64_t key, uint32_t symbol)
@@ -14,7 +14,7 @@ void undercounted_note(struct reading *reading, uint64_t key, uint32_t symbol)
     unsigned bit = live_undercounted_bit(live_key_address(key));
     if (live_key_kind(key) != LIVE_NODE_MARKER &&
         reading->live.undercounted[bit / 64] >> bit % 64 & 1 && !is_undercounted(reading, symbol))
-        known_add(reading, symbol, KNOWN_UNDERCOUNTED, 0);
+        link_cache_add(reading, symbol, CACHED_UNDERCOUNTED, 0);
 }
 
 /* The bits outlast a reset, and these counts don't. */

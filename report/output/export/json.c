@@ -18,9 +18,15 @@ struct writer {
     const struct process *process;
     const struct thread *thread;
     bool has_times;
+    uint32_t *ids;     /* For each node of the thread: its place in `nodes`, or NO_NODE. */
     uint32_t *by_name; /* From symbols_by_name. */
     uint32_t *places;  /* For each symbol: its place in a list of functions, plus one, or 0. */
 };
+
+static uint32_t id_of(const struct writer *writer, uint32_t node)
+{
+    return node == NO_NODE ? NO_NODE : writer->ids[node];
+}
 
 static void write_text(struct writer *writer, const char *key, text_id text)
 {
@@ -144,8 +150,8 @@ static void write_node(struct writer *writer, uint32_t index)
     const struct node *node = &writer->thread->nodes.items[index];
     json_break_line(json);
     json_open_object(json, NULL);
-    json_unsigned(json, "id", index);
-    json_unsigned_if(json, "parent", node->parent != NO_NODE, node->parent);
+    json_unsigned(json, "id", id_of(writer, index));
+    json_unsigned_if(json, "parent", node->parent != NO_NODE, id_of(writer, node->parent));
     write_symbol(writer, &writer->profile->symbols.items[node->symbol]);
     json_datum(json, "tag", writer->profile, node_tag(node));
     json_unsigned(json, "calls", node->calls);
@@ -170,7 +176,7 @@ static void write_line(struct writer *writer, const struct line_cost *line)
     struct json *json = &writer->json;
     json_break_line(json);
     json_open_object(json, NULL);
-    json_unsigned(json, "node", line->node);
+    json_unsigned(json, "node", id_of(writer, line->node));
     write_base_name(writer, "file", line->file);
     write_text(writer, "file_path", line->file);
     json_unsigned(json, "line", line->line);
@@ -186,7 +192,7 @@ static void write_lock(struct writer *writer, const struct lock_use *lock)
     struct json *json = &writer->json;
     json_break_line(json);
     json_open_object(json, NULL);
-    json_unsigned_if(json, "node", lock->node != NO_NODE, lock->node);
+    json_unsigned_if(json, "node", lock->node != NO_NODE, id_of(writer, lock->node));
     json_string(json, "role", lock_use_role(writer->profile, lock));
     write_text(writer, "kind", lock->kind);
     write_text(writer, "name", lock->name);
@@ -194,6 +200,23 @@ static void write_lock(struct writer *writer, const struct lock_use *lock)
     json_unsigned(json, "contentions", lock->contentions);
     json_unsigned(json, "wait_ns", lock->wait_ns);
     json_close_object(json);
+}
+
+/* Scripts take each node for a call path, so the calls on no path are only in `functions`. */
+static uint32_t number_nodes(struct writer *writer, const struct thread *thread)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < thread->nodes.count; i++) {
+        const struct node *node = &thread->nodes.items[i];
+        const struct symbol *symbol = &writer->profile->symbols.items[node->symbol];
+        bool is_on_no_path =
+            node->parent == NO_NODE
+                ? symbol->kind == SYMBOL_MARKER &&
+                      strcmp(profile_text(writer->profile, symbol->name), "[any caller]") == 0
+                : writer->ids[node->parent] == NO_NODE;
+        writer->ids[i] = is_on_no_path ? NO_NODE : count++;
+    }
+    return count;
 }
 
 static void write_thread(struct writer *writer, const struct thread *thread)
@@ -209,7 +232,8 @@ static void write_thread(struct writer *writer, const struct thread *thread)
     json_unsigned(json, "timeline_events", thread->events.count);
     json_open_array(json, "nodes");
     for (uint32_t i = 0; i < thread->nodes.count; i++)
-        write_node(writer, i);
+        if (writer->ids[i] != NO_NODE)
+            write_node(writer, i);
     json_close_array(json);
     json_open_array(json, "lines");
     ARRAY_EACH(line, thread->lines)
@@ -314,8 +338,12 @@ static void write_process(struct writer *writer, const struct process *process)
     write_run_details(writer, process);
     write_functions(writer, process);
     json_open_array(json, "threads");
-    ARRAY_EACH(thread, process->threads)
-        write_thread(writer, thread);
+    ARRAY_EACH(thread, process->threads) {
+        writer->ids = allocate(thread->nodes.count, sizeof *writer->ids);
+        if (number_nodes(writer, thread) || !thread->nodes.count || thread->events.count)
+            write_thread(writer, thread);
+        free(writer->ids);
+    }
     json_close_array(json);
     json_close_object(json);
 }

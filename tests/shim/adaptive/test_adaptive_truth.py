@@ -17,7 +17,7 @@ BUILDS = [*LEAN_BUILDS, Build("gcc", "-O0"), Build("gcc", "-O2"), Build("clang",
 def paths(process):
     """The calls on each path of functions and spans."""
     return Counter({"/".join(node.path): node.calls for node in process.nodes
-                    if node.kind != "sampled" and node.path[0] != "[any caller]"})
+                    if node.kind != "sampled"})
 
 
 def by_route(profile, figure):
@@ -110,7 +110,8 @@ def test_a_raw_fork_counts_in_its_own_profile():
 def test_takes_lose_no_call():
     run = record(compile_program("shim/adaptive/totals.c", build=LEAN), "take", mode="adaptive")
     parts = [run.profile, *(load(f"{number}.taken") for number in range(10))]
-    assert sum(part.calls("tiny") for part in parts) == int(run.stdout)
+    assert sum(each["calls"] for part in parts for each in part.process.functions
+               if each["name"] == "tiny") == int(run.stdout)
 
 
 def test_the_flat_view_and_diff_use_the_total():

@@ -80,20 +80,81 @@ static void write_line(FILE *out, const struct stack *stack, uint64_t weight)
     putc_unlocked('\n', out);
 }
 
+/*
+ * Each line repeats its stack, so a text grows with the square of the depth. That of one call goes
+ * into the program's memory: if it is too long, one frame stands for all from some depth on.
+ */
+#define DEEPER "[deeper]"
+#define NO_CUT UINT32_MAX
+
+enum {
+    MOST_BYTES_OF_A_CALL = 256 << 20
+};
+
+struct level {
+    uint64_t stack_bytes; /* Of the latest stack of this depth. */
+    uint64_t text_bytes;
+};
+
+struct levels {
+    ARRAY(struct level) by_depth;
+};
+
+static void levels_add(struct levels *levels, uint32_t depth, const char *frame, unsigned lines)
+{
+    if (depth == levels->by_depth.count)
+        *ARRAY_ADD(levels->by_depth) = (struct level){0};
+    struct level *level = &levels->by_depth.items[depth];
+    level->stack_bytes = (depth ? level[-1].stack_bytes : 0) + strlen(frame) + 1;
+    level->text_bytes += lines * level->stack_bytes;
+}
+
+/* The depth of DEEPER: the last that fits, as that frame takes as many lines. Frees the levels. */
+static uint32_t levels_choose_cut(struct levels *levels)
+{
+    uint32_t cut = NO_CUT;
+    uint64_t bytes = 0;
+    for (uint32_t depth = 0; depth < levels->by_depth.count && cut == NO_CUT; depth++) {
+        bytes += levels->by_depth.items[depth].text_bytes;
+        if (bytes > MOST_BYTES_OF_A_CALL)
+            cut = depth > 1 ? depth - 1 : 1;
+    }
+    free(levels->by_depth.items);
+    return cut;
+}
+
 struct graph_writer {
     FILE *out;
     const struct thread *tree;
     const struct metric *metric;
     struct labels labels;
     struct stack stack;
+    struct levels levels;
+    uint32_t cut;
+    uint64_t *totals; /* Only with a cut. */
 };
+
+static bool measure_node(void *context, uint32_t node, uint32_t depth)
+{
+    struct graph_writer *writer = context;
+    levels_add(&writer->levels, depth,
+               labels_text(&writer->labels, &writer->tree->nodes.items[node]), 1);
+    return true;
+}
 
 static bool enter_node(void *context, uint32_t node, uint32_t depth)
 {
-    (void)depth;
     struct graph_writer *writer = context;
+    if (depth == writer->cut)
+        return false;
+    uint64_t self = metric_self(writer->metric, writer->tree, node);
     stack_push(&writer->stack, labels_text(&writer->labels, &writer->tree->nodes.items[node]));
-    write_line(writer->out, &writer->stack, metric_self(writer->metric, writer->tree, node));
+    write_line(writer->out, &writer->stack, self);
+    if (depth + 1 == writer->cut) {
+        stack_push(&writer->stack, DEEPER);
+        write_line(writer->out, &writer->stack, writer->totals[node] - self);
+        stack_pop(&writer->stack);
+    }
     return true;
 }
 
@@ -105,21 +166,28 @@ static void leave_node(void *context, uint32_t node)
 }
 
 static void write_graph(FILE *out, const struct profile *profile, const struct thread *tree,
-                        const struct metric *metric)
+                        const struct metric *metric, bool may_cut)
 {
-    struct graph_writer writer = {
-        out, tree, metric, {.profile = profile, .adapt = make_foldable}, {0}};
+    struct graph_writer writer = {.out = out,
+                                  .tree = tree,
+                                  .metric = metric,
+                                  .labels = {.profile = profile, .adapt = make_foldable}};
     struct children children = children_build(tree, NULL);
+    if (may_cut)
+        children_walk(&children, &(struct tree_visitor){measure_node, NULL, &writer});
+    writer.cut = levels_choose_cut(&writer.levels);
+    writer.totals = writer.cut == NO_CUT ? NULL : metric_totals(metric, tree);
     children_walk(&children, &(struct tree_visitor){enter_node, leave_node, &writer});
     children_free(&children);
     labels_free(&writer.labels);
+    free(writer.totals);
     free(writer.stack.bytes);
 }
 
 void export_folded(FILE *out, const struct export_request *request)
 {
     struct thread tree = export_tree(request);
-    write_graph(out, request->profile, &tree, &request->metric);
+    write_graph(out, request->profile, &tree, &request->metric, false);
     thread_free(&tree);
 }
 
@@ -139,7 +207,7 @@ void folded_write_call_graph(FILE *out, const struct profile *profile, const str
         else if (current != NO_NODE)
             current = tree.nodes.items[current].parent;
     }
-    write_graph(out, profile, &tree, &(struct metric){.kind = METRIC_WALL});
+    write_graph(out, profile, &tree, &(struct metric){.kind = METRIC_WALL}, true);
     thread_free(&tree);
 }
 
@@ -166,10 +234,18 @@ static void chart_add(struct chart_writer *writer, uint64_t ns)
     writer->held_ns += ns;
 }
 
-static void chart_add_walk(struct chart_writer *writer, struct timeline_walk walk)
+static const char *chart_frame(struct chart_writer *writer, const struct timeline_walk *walk,
+                               const struct timeline_step *step)
+{
+    return labels_text(&writer->labels, &walk->thread->nodes.items[step->event->node]);
+}
+
+static void chart_add_walk(struct chart_writer *writer, struct timeline_walk walk, uint32_t cut)
 {
     uint64_t since_ns = NO_TIME;
-    for (struct timeline_step step; timeline_next_edge(&walk, &step); since_ns = step.at_ns) {
+    for (struct timeline_step step; timeline_next_edge(&walk, &step);) {
+        if (step.depth > cut)
+            continue;
         bool was_idle = step.kind == STEP_OPEN && step.depth == 0;
         if (was_idle)
             stack_push(&writer->stack, "[idle]");
@@ -178,7 +254,8 @@ static void chart_add_walk(struct chart_writer *writer, struct timeline_walk wal
             stack_pop(&writer->stack);
         if (step.kind == STEP_OPEN)
             stack_push(&writer->stack,
-                       labels_text(&writer->labels, &walk.thread->nodes.items[step.event->node]));
+                       step.depth == cut ? DEEPER : chart_frame(writer, &walk, &step));
+        since_ns = step.at_ns;
     }
 }
 
@@ -200,7 +277,12 @@ void folded_write_call_chart(FILE *out, const struct profile *profile, const str
                              uint32_t call)
 {
     struct chart_writer writer = chart_start(out, profile);
-    chart_add_walk(&writer, timeline_walk_call(thread, call));
+    struct levels levels = {0};
+    struct timeline_walk walk = timeline_walk_call(thread, call);
+    for (struct timeline_step step; timeline_next_edge(&walk, &step);)
+        if (step.kind == STEP_OPEN) /* A call starts a line, and its return another. */
+            levels_add(&levels, step.depth, chart_frame(&writer, &walk, &step), 2);
+    chart_add_walk(&writer, timeline_walk_call(thread, call), levels_choose_cut(&levels));
     chart_finish(&writer);
 }
 
@@ -216,7 +298,7 @@ void export_flamechart(FILE *out, const struct export_request *request)
             stack_push(&writer.stack, name);
             free(name);
         }
-        chart_add_walk(&writer, timeline_walk_thread(track->thread));
+        chart_add_walk(&writer, timeline_walk_thread(track->thread), NO_CUT);
     }
     timeline_free(&timeline);
     chart_finish(&writer);

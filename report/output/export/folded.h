@@ -6,7 +6,10 @@
 
 #include <stdio.h>
 
-/* `call` is the index of an EVENT_CALL in thread->events, and the root of every stack. */
+/*
+ * `call` is the index of an EVENT_CALL in thread->events, and the root of every stack. To keep a
+ * text within about 256 MiB, its deepest frames may be folded into `[deeper]`.
+ */
 
 /* For a flame graph: a line for each distinct stack. */
 void folded_write_call_graph(FILE *out, const struct profile *profile, const struct thread *thread,

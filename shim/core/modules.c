@@ -180,16 +180,17 @@ void modules_before_unload(void)
         control_announce(&arena->process.control);
 }
 
-void modules_after_unload(void)
+uint32_t modules_after_unload(void)
 {
+    uint32_t unloaded_before = 0;
     /* Reads nothing of the modules: another thread may be unloading one. */
     for (struct live_module *module = process_has_profile() ? LOAD(modules) : NULL; module;
          module = module->next) {
         struct dl_find_object object;
         if (LOAD(module->unloaded))
-            continue;
-        if (_dl_find_object((void *)module->start, &object) != 0 ||
-            (uintptr_t)object.dlfo_map_start > module->start)
+            unloaded_before++;
+        else if (_dl_find_object((void *)module->start, &object) != 0 ||
+                 (uintptr_t)object.dlfo_map_start > module->start)
             set_unloaded(module, true);
     }
     adaptive_forget_unloaded();
@@ -199,4 +200,5 @@ void modules_after_unload(void)
         continue;
     if (process_has_profile())
         control_announce(&arena->process.control);
+    return unloaded_before;
 }

@@ -25,6 +25,7 @@ uint64_t modules_version(void);
 /* While true, an address may pass to another module at any moment. */
 bool modules_unloading(void);
 void modules_before_unload(void);
-void modules_after_unload(void);
+/* Returns how many recorded modules were gone already. */
+uint32_t modules_after_unload(void);
 
 #endif

@@ -1,12 +1,15 @@
 #undef _FILE_OFFSET_BITS /* It would give two wrappers one name. */
 #include "shim/entry/process_wrappers.h"
 
+#include "format/control.h"
 #include "shim/core/modules.h"
 #include "shim/core/thread_registry.h"
 #include "shim/features/sampling/sampling.h"
 #include "shim/file/arena.h"
+#include "shim/file/notes.h"
 #include "shim/file/state.h"
 #include "shim/os/lookup.h"
+#include "shim/process/process.h"
 
 #include <dlfcn.h>
 #include <sys/resource.h>
@@ -18,13 +21,31 @@
 
 WRAPPED(DECLARE_NEXT)
 
-void process_wrappers_prepare(void){WRAPPED(PREPARE_NEXT)}
+void process_wrappers_prepare(void)
+{
+    WRAPPED(PREPARE_NEXT)
+}
+
+/* Each dlclose walks all modules and nodes so far, so the whole cost grows with their square. */
+static void limit_unloaded(uint32_t count)
+{
+    enum {
+        MOST_UNLOADED = 10000
+    };
+    static bool has_stopped;
+    if (count < MOST_UNLOADED || __atomic_exchange_n(&has_stopped, true, __ATOMIC_RELAXED))
+        return;
+    warn("recording is stopped: the program has unloaded over 10,000 different libraries, ",
+         "and each makes the next slower; keep them loaded, or go on with `treeprof ctl PID start`",
+         NULL);
+    process_command(CONTROL_STOP);
+}
 
 EXPORT int dlclose(void *handle)
 {
     modules_before_unload();
     int result = ((__typeof__(&dlclose))NEXT(dlclose))(handle);
-    modules_after_unload();
+    limit_unloaded(modules_after_unload());
     return result;
 }
 

@@ -33,6 +33,18 @@ def test_another_library_at_the_same_address(build, mode):
     assert noted("addresses") < 3, "no address was reused, so this proves nothing"
 
 
+@pytest.mark.slow
+def test_recording_stops_past_the_limit_of_unloaded_libraries():
+    shutil.copy(plugin("one", Build()), "one.so")
+    paths = [f"./{number}" for number in range(10_010)]
+    for path in paths:
+        Path(path).symlink_to("one.so")
+    run = record(compile_program("shim/core/plugin_host.c"), *paths)
+    assert run.stderr.count("recording is stopped: the program has unloaded over 10,000") == 1
+    assert len(run.stdout.split()) == 2 * len(paths)
+    assert run.profile.calls("run") == 2 * 10_001
+
+
 @each_build
 @each_mode
 def test_a_library_finds_its_neighbour_through_origin(build, mode):

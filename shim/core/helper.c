@@ -78,7 +78,7 @@ static long stop(bool is_stuck)
 {
     set_and_wake(&helper.channel->turn, READER_CLOSED);
     long result = helper.command && !is_stuck ? command_finish(helper.command) : 0;
-    SYS(SYS_shmdt, helper.channel);
+    system_unmap(helper.channel, sizeof *helper.channel); /* A sandbox may forbid shmdt. */
     helper.channel = NULL;
     helper.command = NULL;
     return result;
@@ -169,6 +169,10 @@ static long launch(void)
 
 static void start(void)
 {
+    if (command_is_unsafe()) {
+        note_failure("names can't be looked up after the program has set a seccomp filter", 0);
+        return;
+    }
     struct builder library = builder_on(helper.library, sizeof helper.library);
     lookup_beside_shim(&library, "libtreeprof-reader.so");
     long result = SYS(SYS_faccessat, AT_FDCWD, helper.library, R_OK);

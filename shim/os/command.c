@@ -4,6 +4,7 @@
 #include "shim/os/lookup.h"
 #include "shim/os/settings.h"
 #include "shim/os/system.h"
+#include "shim/os/task.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,6 +31,18 @@ struct command {
     long program, child;
     long error; /* A negative errno, which the child or the grandchild may set. */
 };
+
+static uint64_t filters_at_load;
+
+void command_prepare(void)
+{
+    filters_at_load = task_count_seccomp_filters();
+}
+
+bool command_is_unsafe(void)
+{
+    return task_count_seccomp_filters() > filters_at_load;
+}
 
 /* Like a system call, it returns a negative errno. */
 static long start_task(int (*function)(void *), char *stack, int flags, struct command *command)

@@ -10,6 +10,14 @@
 
 struct command;
 
+/* At load. */
+void command_prepare(void);
+/*
+ * True once the program has set a seccomp filter of its own, which may answer the start of a
+ * process by killing it. One that it was started under, such as a container's, doesn't count.
+ */
+bool command_is_unsafe(void);
+
 /*
  * `arguments` starts with the command's name and ends with NULL. Returns 0 after a successful end,
  * a negative errno if it could not be started, and otherwise 1.

@@ -3,6 +3,7 @@
 #include "shim/os/text.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 enum {
@@ -65,18 +66,43 @@ bool task_read_queue_ns(int schedstat, uint64_t *queue_ns)
     return fields[2] > 0;
 }
 
+static bool find_in_status(const char *status, const char *key, uint64_t *number)
+{
+    for (const char *at = status; *at; at++) {
+        const char *value = text_after(at, key);
+        while (value && (*value == ' ' || *value == '\t'))
+            value++;
+        if (value) {
+            *number = text_read_number(&value, 10);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* prctl comes last, as filters forbid it more often than they forbid reading a file. */
+uint64_t task_count_seccomp_filters(void)
+{
+    enum {
+        STATUS_SIZE = 16384 /* Mapped, as the stack may be small. */
+    };
+    uint64_t count = 0;
+    char *status = system_map(STATUS_SIZE);
+    bool is_known = status && task_read(0, "status", status, STATUS_SIZE) &&
+                    find_in_status(status, "\nSeccomp_filters:", &count);
+    if (status)
+        system_unmap(status, STATUS_SIZE);
+    return is_known ? count : SYS(SYS_prctl, PR_GET_SECCOMP) > 0;
+}
+
 /* Not ru_maxrss alone, which keeps the peak of whatever ran here before exec. */
 uint64_t peak_rss_bytes(void)
 {
     char status[2048];
     system_read_file("/proc/self/status", status, sizeof status);
-    for (const char *at = status; *at; at++) {
-        const char *value = text_after(at, "VmHWM:");
-        while (value && (*value == ' ' || *value == '\t'))
-            value++;
-        if (value)
-            return text_read_number(&value, 10) * 1024;
-    }
+    uint64_t kib;
+    if (find_in_status(status, "VmHWM:", &kib))
+        return kib * 1024;
     struct rusage usage = {0};
     SYS(SYS_getrusage, RUSAGE_SELF, &usage);
     return (uint64_t)usage.ru_maxrss * 1024;

@@ -23,6 +23,9 @@ enum task_activity task_read_activity(int syscall_file, struct registers *regist
  */
 bool task_read_queue_ns(int schedstat, uint64_t *queue_ns);
 
+/* Of the calling thread. At most 1 without /proc, or before Linux 5.9. */
+uint64_t task_count_seccomp_filters(void);
+
 uint64_t peak_rss_bytes(void);
 
 #endif

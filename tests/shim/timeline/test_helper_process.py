@@ -28,7 +28,8 @@ def run_in_namespace(scene, *options):
 
 
 @pytest.mark.parametrize("scene", ["unchanged", "subreaper", "no_descriptors_left", "small_stack",
-                                   "in_handler", "cancelled", "forks", "log_to_broken_pipe"])
+                                   "in_handler", "cancelled", "forks", "log_to_broken_pipe",
+                                   "sandbox_later", "inherited_filter"])
 def test_the_program_is_undisturbed(scene):
     assert "lack functions" not in record(program(), scene).stderr
 
@@ -44,6 +45,33 @@ def test_pid_1_gets_no_child():
 
 def test_the_helper_never_becomes_the_init_of_a_new_namespace():
     assert "changed its PID namespace" in run_in_namespace("new_pid_namespace").stderr
+
+
+@pytest.mark.parametrize("scene", ["sandbox_first", "inherited_filter_and_sandbox"])
+def test_no_process_is_started_under_the_programs_own_seccomp_filter(scene):
+    run = record(program(), scene)
+    assert run.stderr.count("the program has set a seccomp filter") == 1
+    assert run.profile.calls("request") == 1
+
+
+def test_a_new_root_keeps_the_helper_but_gets_no_new_one():
+    assert "lack functions" not in run_in_namespace("chroot_later").stderr
+    assert "libtreeprof-reader.so can't be read" in run_in_namespace("chroot_first").stderr
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can change its user")
+def test_another_user_gets_names_or_is_told():
+    assert "lack functions" not in record(program(), "setuid_later").stderr
+    run = record(program(), "setuid_first")
+    assert ("has names" in run.stdout) != ("lack functions" in run.stderr)
+
+
+def test_the_texts_of_a_deep_trace_are_bounded_and_add_up():
+    """Whole, they would take 1.9 and 3.9 GB."""
+    duration, graph, chart = record(program(), "deep_trace", max_depth=10000).stdout.splitlines()
+    for summary in graph, chart:
+        total, length, is_marked = map(int, summary.split())
+        assert total == int(duration) and 200 << 20 < length < 257 << 20 and is_marked
 
 
 def test_traces_are_logged_to_the_stderr_of_the_call_alone():

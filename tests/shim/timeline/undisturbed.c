@@ -7,11 +7,14 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 
@@ -199,6 +202,84 @@ static void no_helper(void)
     request();
 }
 
+static void forbid(int system_call)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, system_call, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
+static void enter_sandbox(void)
+{
+    static const int calls[] = {SYS_clone, SYS_execve, SYS_shmget, SYS_shmdt};
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+        forbid(calls[i]);
+}
+
+static void sandbox_first(void)
+{
+    enter_sandbox();
+    no_helper();
+}
+
+static void sandbox_later(void)
+{
+    use_names();
+    enter_sandbox();
+    use_names();
+}
+
+/* As in a container. */
+static void inherited_filter(void)
+{
+    forbid(SYS_reboot);
+    execl("/proc/self/exe", "undisturbed", "unchanged", NULL);
+    abort();
+}
+
+static void inherited_filter_and_sandbox(void)
+{
+    forbid(SYS_reboot);
+    execl("/proc/self/exe", "undisturbed", "sandbox_first", NULL);
+    abort();
+}
+
+static void chroot_first(void)
+{
+    REQUIRE(chroot(".") == 0);
+    no_helper();
+}
+
+static void chroot_later(void)
+{
+    use_names();
+    REQUIRE(chroot(".") == 0);
+    use_names();
+}
+
+/* The new user may or may not be able to read the installation. */
+static void setuid_first(void)
+{
+    request();
+    REQUIRE(setuid(65534) == 0);
+    if (treeprof_on_trace("request", count_trace, NULL) == 0) {
+        use_names();
+        puts("has names");
+    }
+}
+
+static void setuid_later(void)
+{
+    use_names();
+    REQUIRE(setuid(65534) == 0);
+    use_names();
+}
+
 static void log_then_reuse_stderr(void)
 {
     REQUIRE(dup2(open("log.txt", O_WRONLY | O_CREAT, 0600), 2) == 2);
@@ -238,6 +319,41 @@ static void large_trace(void)
     long_request();
 }
 
+static NOINLINE void descend(int depth) /* NOLINT(misc-no-recursion) */
+{
+    static char tag[201];
+    TREEPROF_SPAN_TAGGED("level", (const char *)memset(tag, 'x', sizeof tag - 1));
+    if (depth > 0)
+        descend(depth - 1);
+}
+
+static NOINLINE void deep_request(void)
+{
+    descend(3000);
+}
+
+static void print_summary(const char *text)
+{
+    unsigned long long sum = 0;
+    for (const char *end = text; (end = strchr(end, '\n')); end++)
+        sum += strtoull(memrchr(text, ' ', end - text), NULL, 10);
+    printf("%llu %zu %d\n", sum, strlen(text), strstr(text, ";[deeper] ") != NULL);
+}
+
+static void print_summaries(const struct treeprof_trace *trace, void *context)
+{
+    (void)context;
+    printf("%llu\n", (unsigned long long)trace->duration_ns);
+    print_summary(trace->flame_graph);
+    print_summary(trace->flame_chart);
+}
+
+static void deep_trace(void)
+{
+    REQUIRE(treeprof_on_trace("deep_request", print_summaries, NULL) == 0);
+    deep_request();
+}
+
 int main(int argc, char **argv)
 {
 #define SCENE(name) \
@@ -257,6 +373,15 @@ int main(int argc, char **argv)
                   SCENE(pauses),
                   SCENE(new_pid_namespace),
                   SCENE(no_helper),
+                  SCENE(sandbox_first),
+                  SCENE(sandbox_later),
+                  SCENE(inherited_filter),
+                  SCENE(inherited_filter_and_sandbox),
+                  SCENE(chroot_first),
+                  SCENE(chroot_later),
+                  SCENE(setuid_first),
+                  SCENE(setuid_later),
+                  SCENE(deep_trace),
                   SCENE(log_then_reuse_stderr),
                   SCENE(log_to_broken_pipe),
                   SCENE(large_trace)};

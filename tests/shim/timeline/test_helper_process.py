@@ -66,6 +66,7 @@ def test_another_user_gets_names_or_is_told():
     assert ("has names" in run.stdout) != ("lack functions" in run.stderr)
 
 
+@pytest.mark.slow
 def test_the_texts_of_a_deep_trace_are_bounded_and_add_up():
     """Whole, they would take 1.9 and 3.9 GB."""
     duration, graph, chart = record(program(), "deep_trace", max_depth=10000).stdout.splitlines()

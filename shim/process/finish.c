@@ -10,6 +10,7 @@
 #include "shim/file/output.h"
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
+#include "shim/os/command.h"
 #include "shim/os/say.h"
 #include "shim/os/settings.h"
 #include "shim/os/task.h"
@@ -84,6 +85,13 @@ static bool is_talkative(void)
 
 static void seal_at_exit(void)
 {
+    if (command_is_unsafe()) {
+        if (is_talkative())
+            say("wrote ", output_path(),
+                ", unsealed, as the program has set a seccomp filter: "
+                "run `treeprof seal` on it before you rebuild");
+        return;
+    }
     uint64_t mask = signals_block();
     other_threads_suspend();
     long result = seal_file(output_path());

@@ -19,6 +19,7 @@
 #include "shim/file/output.h"
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
+#include "shim/os/command.h"
 #include "shim/os/settings.h"
 #include "shim/process/finish.h"
 #include "shim/process/fork.h"
@@ -49,6 +50,7 @@ static bool load(void)
         if (page) {
             SYS(SYS_madvise, page, settings.page_size, MADV_WIPEONFORK);
             output_remember_root();
+            command_prepare();
             features_choose(&settings.options);
             cpu_account_note_load();
             PUBLISH(wiped, page);

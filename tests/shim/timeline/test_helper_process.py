@@ -51,6 +51,7 @@ def test_the_helper_never_becomes_the_init_of_a_new_namespace():
 def test_no_process_is_started_under_the_programs_own_seccomp_filter(scene):
     run = record(program(), scene)
     assert run.stderr.count("the program has set a seccomp filter") == 1
+    assert "main" in treeprof("report", "now.treeprof").stdout
     assert run.profile.calls("request") == 1
 
 

@@ -225,6 +225,7 @@ static void sandbox_first(void)
 {
     enter_sandbox();
     no_helper();
+    REQUIRE(treeprof_snapshot("now.treeprof") == 0);
 }
 
 static void sandbox_later(void)

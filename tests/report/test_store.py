@@ -13,8 +13,8 @@ import pytest
 
 from support import (SANITIZED, SHIM, TREEPROF, compile_text, environment, execute, load,
                      preload_variables, record, require_tool, treeprof)
-from support.synthetic import (HEADER, SECTION, Event, Node, Process, Thread, rich_process,
-                               with_checksum, write, write_random)
+from support.synthetic import (ADDED_BYTES, HEADER, SECTION, Event, Node, Process, Thread,
+                               rich_process, with_checksum, write, write_random)
 
 pytestmark = pytest.mark.command
 
@@ -40,8 +40,7 @@ def test_a_merge_keeps_everything():
     write(FILE, rich_process(0), rich_process(1))
     treeprof("merge", "-o", OUT, FILE)
     assert everything(OUT) == everything(FILE)
-    ending_bytes = 8  # In each process record, beyond the first release's, which write() makes.
-    assert OUT.stat().st_size == FILE.stat().st_size + 2 * ending_bytes
+    assert OUT.stat().st_size == FILE.stat().st_size + 2 * ADDED_BYTES["processes"]
     assert stat.S_IMODE(OUT.stat().st_mode) == 0o600
 
 

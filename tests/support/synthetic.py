@@ -26,6 +26,8 @@ NO_TIME = 2**64 - 1
 CALLS_INEXACT, ESTIMATED, LOWER_BOUND, ANNOTATED = 1, 2, 4, 8
 HEADER = struct.Struct("<8sIIQ16sQII")
 SECTION = struct.Struct("<IIQQ")
+# The bytes that records have gained since the first release, whose layouts these are.
+ADDED_BYTES = {"processes": 32}
 LAYOUTS = {
     name: struct.Struct(layout)
     for name, layout in {
@@ -160,8 +162,11 @@ class Writer:
         self.processes: list[Process] = []
 
     def put(self, section: str, *fields: int) -> None:
-        self.sections[section] += LAYOUTS[section].pack(*fields) + b"\xee" * self.padding
+        self.sections[section] += LAYOUTS[section].pack(*fields) + self.tail(section)
         self.counts[section] += 1
+
+    def tail(self, section: str) -> bytes:
+        return bytes(ADDED_BYTES.get(section, 0)) + b"\xee" * self.padding if self.padding else b""
 
     def text(self, text: Text) -> int:
         if text is None:
@@ -262,7 +267,7 @@ class Writer:
         table = [SECTION.pack(999, 1, 0, 8)] if self.padding else []
         offset = HEADER.size + SECTION.size * (len(table) + len(LAYOUTS))
         for kind, (name, layout) in enumerate(LAYOUTS.items(), 1):
-            size = layout.size + (0 if name == "text_bytes" else self.padding)
+            size = layout.size + (0 if name == "text_bytes" else len(self.tail(name)))
             table.append(SECTION.pack(kind, size, offset, self.counts[name]))
             offset += len(self.sections[name])
         runs = {process.run for process in self.processes}

@@ -70,8 +70,9 @@ void view_notes(struct view *view)
     print_caveats(&notes, "", CAVEAT_UNFINISHED | CAVEAT_ORDINARY_ENDING | CAVEAT_PARTIAL);
     print_caveats(&notes, "Warning: ", CAVEAT_WARNINGS);
     print_caveats(&notes, "", CAVEAT_DROPPED); /* The heading tells if wait is not sampled. */
-    print_caveats(&notes, "",
-                  CAVEAT_TICK_SAMPLES | CAVEAT_COVERAGE | CAVEAT_UNCOVERED | CAVEAT_COSTLY_BUILD);
+    print_caveats(&notes, "", CAVEAT_TICK_SAMPLES);
+    ARRAY_EACH(caveat, view->tree_caveats)
+        view_print(&notes, "%s", *caveat);
     print_hooks(&notes);
     if (fclose(notes.out) != 0)
         memory_exhausted();

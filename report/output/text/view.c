@@ -45,6 +45,8 @@ bool view_open(struct view *view, FILE *out, const struct profile *profile,
         view->is_sampled |= process->sample != SAMPLE_NONE;
     view->whole = profile_sum(profile, &view->threads);
     view->whole_flags = profile_flags(profile);
+    view->tree_caveats =
+        profile_caveats(profile, CAVEAT_COVERAGE | CAVEAT_UNCOVERED | CAVEAT_COSTLY_BUILD);
     view->hook_caveats = profile_caveats(profile, CAVEAT_HOOK_COST | CAVEAT_MOSTLY_HOOKS);
     return true;
 }
@@ -54,6 +56,7 @@ void view_close(struct view *view)
     free(view->available.items);
     free(view->source_files);
     string_list_free(&view->hook_caveats);
+    string_list_free(&view->tree_caveats);
 }
 
 struct figure view_marked(struct view *view, unsigned marks, struct figure plain)

@@ -24,11 +24,11 @@ struct view {
     bool is_brief;   /* No rows for what was folded, and no remarks. */
     bool colour;
     unsigned width, name_style;
-    unsigned marks;           /* Those printed so far, to be explained under the report. */
-    bool is_narrow;           /* A table had to leave out columns. */
-    uint32_t whole_flags;     /* From profile_flags. */
-    string_list hook_caveats; /* Taken early, since printing may use up the trees. */
-    struct node whole;        /* The sum of every node's own figures. */
+    unsigned marks;       /* Those printed so far, to be explained under the report. */
+    bool is_narrow;       /* A table had to leave out columns. */
+    uint32_t whole_flags; /* From profile_flags. */
+    string_list hook_caveats, tree_caveats; /* Taken early, since printing may use up the trees. */
+    struct node whole;                      /* The sum of every node's own figures. */
     uint64_t threads;
     bool *source_files; /* For each text, whether --source names it: set by check_source. */
 };

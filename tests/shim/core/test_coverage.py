@@ -76,6 +76,7 @@ def test_the_report_gives_the_share_and_the_remedy():
     text = treeprof("report", record(program(), 100, "work").file).stdout
     expect_between(float(re.search(r"the tree\s+covers\s+([\d.]+)%", text)[1]), 45, 55)
     assert MARKER in text and ": exact mode, 1 thread," in text
+    assert "outside every hook" in text
     assert record_with_run(program(), 100, "work",
                            options=["--sample", "cpu"]).profile.process.uncovered is None
 

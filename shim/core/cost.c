@@ -26,13 +26,13 @@ static uint32_t next_skips(struct cost_meter *meter, uint64_t now, uint64_t tick
     return (uint32_t)(now * 0x9e3779b97f4a7c15 >> (64 - SKIP_BITS));
 }
 
-/* What came before the last event was charged with it. `own_ticks` are no part of the work. */
+/* `own_ticks` are no part of the work, or are counted elsewhere. */
 static void charge(struct thread *thread, uint64_t since, uint64_t own_ticks)
 {
     struct cost_meter *meter = &thread->cost;
     struct live_tree *tree = thread->track->tree;
     uint64_t now = clock_ticks();
-    uint64_t ticks = now - (since > tree->last_ticks ? since : tree->last_ticks);
+    uint64_t ticks = now - since;
     if (meter->untimed_ticks && ticks > own_ticks &&
         ticks < LONGEST_WORK_GAPS * tick_clock.gap_ticks)
         tree->current->slow_ticks += (ticks - own_ticks) * (meter->weight + 1);
@@ -51,11 +51,17 @@ void cost_start_timing(struct thread *thread)
 /* The clock read in the timing stands in for the call into the shim, which it misses. */
 void cost_finish_timing(struct thread *thread)
 {
-    charge(thread, thread->cost.started, 0);
+    uint64_t since = thread->cost.started, last_event = thread->track->tree->last_ticks;
+    if (last_event <= since)
+        charge(thread, since, 0);
+    else if (thread->anchor.ticks > since) /* A long gap has charged the work up to its end. */
+        charge(thread, last_event, 0);
+    else /* Readers count the clock read of a timed call. */
+        charge(thread, since, cost_figures.clock_ticks);
     thread->cost.started = 0;
 }
 
 void cost_time_followers(struct thread *thread)
 {
-    charge(thread, 0, cost_figures.clock_ticks);
+    charge(thread, thread->track->tree->last_ticks, cost_figures.clock_ticks);
 }

@@ -16,6 +16,7 @@ CASES = [
     ("calls", "--with faults", 1_000_000),
     ("calls", "--with perf:task-clock", 200_000),
     ("allocations", "--with alloc", 4_000_000),
+    ("allocations", "--with heap", 2_000_000),
     ("locks", "--with locks", 2_000_000),
     ("writes", "--with io", 1_000_000),
     ("span", "", 4_000_000),

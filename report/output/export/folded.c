@@ -102,7 +102,7 @@ struct levels {
 
 static void levels_add(struct levels *levels, uint32_t depth, const char *frame, unsigned lines)
 {
-    if (depth == levels->by_depth.count)
+    while (depth >= levels->by_depth.count)
         *ARRAY_ADD(levels->by_depth) = (struct level){0};
     struct level *level = &levels->by_depth.items[depth];
     level->stack_bytes = (depth ? level[-1].stack_bytes : 0) + strlen(frame) + 1;

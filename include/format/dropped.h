@@ -52,7 +52,10 @@
       "metric {reading|readings} could not be taken from the kernel") \
     X(HEAP_BLOCKS, "heap_blocks",                                                                 \
       "heap {block was|blocks were} not tracked; raise --max-memory, "                            \
-      "or use --heap-interval")
+      "or use --heap-interval")                                                                    \
+    X(HEAP_EVENTS, "heap_events",                                                                  \
+      "{allocation or free was|allocations and frees were} missed, as a signal handler had "       \
+      "interrupted another")
 
 /* Worked out by the reader of a live file. */
 #define DERIVED_DROPPED_TABLE(X)                                                                   \

@@ -39,6 +39,8 @@ extern SHARED void *(*const treeprof_private_operator_new)(size_t); /* NULL in a
 SHARED bool treeprof_private_is_allocators(const void *function);
 /* Every form of new has at most three arguments, all in registers, so one type serves them all. */
 typedef void *new_function(size_t size, size_t second, size_t third);
+/* For an operator that will call malloc: the block is its caller's, not the C++ library's. */
+SHARED void treeprof_private_before_new(const void *caller);
 /* For an allocator's own operators, which may never call malloc and free. */
 SHARED void *treeprof_private_new(size_t size, size_t second, size_t third, new_function *next_new,
                                   const void *caller);

@@ -24,9 +24,9 @@ static struct {
 static uint64_t bytes_on_timeline;
 static THREAD_LOCAL uint32_t newest_holder; /* Of the thread's last tracked block. */
 
-static void drop_block(void)
+static void drop(enum live_dropped what)
 {
-    __atomic_fetch_add(&arena->process.dropped[LIVE_DROPPED_HEAP_BLOCKS], 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&arena->process.dropped[what], 1, __ATOMIC_RELAXED);
 }
 
 /* In a forked child, the figures are the parent's until the child's own profile has begun. */
@@ -35,7 +35,7 @@ static bool lock_if_tracking(void)
     if (unlikely(!(metrics_recorded & WITH_HEAP) || !process_has_profile()))
         return false;
     if (unlikely(!heap_lock())) {
-        drop_block();
+        drop(LIVE_DROPPED_HEAP_EVENTS);
         return false;
     }
     if (likely(!heap.is_closed))
@@ -47,6 +47,19 @@ static bool lock_if_tracking(void)
 static struct live_holder *holder_of(const struct block *block)
 {
     return (struct live_holder *)arena + block->holder;
+}
+
+static bool has_blocks(const struct live_holder *holder)
+{
+    /* A sampled block may count for no block at all, and a block may have no bytes. */
+    return holder->live_count || holder->live_bytes;
+}
+
+static void make_spare(struct live_holder *holder)
+{
+    holder->live_count = holder->live_bytes = 0;
+    holder->next_spare = heap.spare;
+    heap.spare = holder;
 }
 
 /* Must precede each change of live_bytes. */
@@ -64,12 +77,9 @@ static struct live_holder *subtract(const struct block *block)
     struct live_holder *holder = holder_of(block), *merged_into = holder->merged_into;
     if (unlikely(merged_into)) {
         holder->live_count -= weight.count;
-        /* A sampled block may count for no block at all, so the bytes must be gone too. */
         holder->live_bytes -= weight.bytes;
-        if (!holder->live_count && !holder->live_bytes) {
-            holder->next_spare = heap.spare;
-            heap.spare = holder;
-        }
+        if (!has_blocks(holder))
+            make_spare(holder);
         holder = merged_into;
     }
     save_peak(holder);
@@ -134,8 +144,16 @@ static struct live_holder *holder_for(struct track *track, struct live_node *nod
     return renew_holder(track, node);
 }
 
+static void reclaim_if_merged(const struct block *block)
+{
+    struct live_holder *holder = holder_of(block);
+    if (has_blocks(holder) && holder->merged_into)
+        make_spare(holder);
+}
+
 static void forget_blocks(uint64_t resets)
 {
+    blocks_each(reclaim_if_merged);
     blocks_clear(true);
     heap.live_bytes = arena->process.heap_peak = 0;
     heap.resets = resets;
@@ -146,7 +164,7 @@ static void add_block(struct track *track, struct live_node *node, struct block 
     struct live_holder *holder = holder_for(track, node);
     block.holder = newest_holder = holder ? (uint32_t)(holder - (struct live_holder *)arena) : 0;
     if (!holder || !track_block(block)) {
-        drop_block();
+        drop(LIVE_DROPPED_HEAP_BLOCKS);
         return;
     }
     struct weight weight = block_weight(&block);
@@ -238,12 +256,11 @@ static void merge_holder(struct live_holder *into, struct live_amount *from)
     into->live_count += holder->live_count;
     into->saved_bytes += holder->saved_bytes;
     into->temporary_count += holder->temporary_count;
-    if (holder->live_count || holder->live_bytes) {
+    into->runtime_bytes += holder->runtime_bytes;
+    if (has_blocks(holder))
         holder->merged_into = into;
-    } else {
-        holder->next_spare = heap.spare;
-        heap.spare = holder;
-    }
+    else
+        make_spare(holder);
 }
 
 static void node_merged(struct track *track, struct live_node *into, struct live_node *from)
@@ -252,7 +269,7 @@ static void node_merged(struct track *track, struct live_node *into, struct live
     if (!amount || !amount->holder)
         return;
     if (!heap_lock()) { /* Also once the heap is closed: the last threads are merged after that. */
-        drop_block();
+        drop(LIVE_DROPPED_HEAP_EVENTS);
         return;
     }
     if (amount->holder->resets == heap.resets) {
@@ -261,7 +278,7 @@ static void node_merged(struct track *track, struct live_node *into, struct live
             merge_holder(sum, amount);
         } else {
             PUBLISH(amount->holder, NULL);
-            drop_block();
+            drop(LIVE_DROPPED_HEAP_BLOCKS);
         }
     }
     heap_unlock();

@@ -17,7 +17,7 @@ enum {
     SPINS = 100,
     /* Many short naps, so that a process that was stopped for long uses up only one. */
     NAP_NS = 50000000,
-    MOST_NAPS = 100
+    MOST_NAPS = 40
 };
 
 static _Alignas(64) uint32_t state;
@@ -51,7 +51,7 @@ static NEVER_INLINE bool wait_for_lock(void)
         naps += SYS(SYS_futex, &state, FUTEX_WAIT_PRIVATE, AWAITED, &nap) == -ETIMEDOUT;
     }
     if (!__atomic_exchange_n(&is_lost, true, __ATOMIC_RELAXED))
-        warn("the heap's figures end early: a thread stood still in the allocator for 5 s", NULL,
+        warn("the heap's figures end early: a thread stood still in the allocator for 2 s", NULL,
              NULL);
     return false;
 }

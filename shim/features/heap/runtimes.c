@@ -4,15 +4,17 @@
  */
 #include "shim/features/heap/runtimes.h"
 
+#include "shim/os/lookup.h"
 #include "shim/os/system.h"
-#include "shim/os/text.h"
 
 #include <link.h>
 
 enum {
     MOST_SEGMENTS = 16,
     /* The runtimes' lists are short, and the exiting thread's stack may be too. */
-    MOST_DEPTH = 24
+    MOST_DEPTH = 24,
+    /* From here on they are buffers, whose unused bytes may hold stale pointers to leaks. */
+    SMALLEST_BUFFER = 1024
 };
 
 struct segments {
@@ -24,6 +26,7 @@ struct segments {
 };
 
 static struct segments code, data;
+static const void *open_files; /* libc lists every FILE, but one that is left open is a leak. */
 static void (*report)(const struct block *block);
 
 static enum block_origin origin_of_module(const char *path)
@@ -76,13 +79,13 @@ static void take_blocks_from(uintptr_t start, uintptr_t size, int depth)
         if ((word == first || (uintptr_t)word % MIN_PAGE_SIZE == 0) && !system_can_read(word))
             return;
         uintptr_t address = *word;
-        struct block *entry = address ? blocks_find(address) : NULL;
+        struct block *entry = address && word != open_files ? blocks_find(address) : NULL;
         if (!entry || entry->origin != ORIGIN_RUNTIME)
             continue;
         struct block block = *entry;
         blocks_remove(entry);
         report(&block);
-        if (depth < MOST_DEPTH)
+        if (depth < MOST_DEPTH && block.size < SMALLEST_BUFFER)
             take_blocks_from(address, block.size, depth + 1);
     }
 }
@@ -97,7 +100,9 @@ static void report_if_loaders(const struct block *block)
 void runtimes_take_blocks(void (*taken)(const struct block *block))
 {
     report = taken;
-    for (unsigned i = 0; i < data.count; i++)
+    for (unsigned i = 0; i < data.count; i++) {
+        open_files = lookup_in_module_of(data.items[i].start, "_IO_list_all");
         take_blocks_from(data.items[i].start, data.items[i].size, 0);
+    }
     blocks_each(report_if_loaders);
 }

@@ -53,7 +53,8 @@ static void record_block(struct thread *thread, struct block block, uintptr_t ca
 {
     bool tracks = metrics_recorded & WITH_HEAP;
     struct live_node *node = tracks ? sampling_node_here(thread) : NULL;
-    node = node ? node : callers_current(thread);
+    node = node ? node : callers_node_from(thread, caller);
+    node = node ? node : thread->track->tree->current;
     struct weight weight = block_weight(&block);
     metric_add(thread, node, METRIC_ALLOC_COUNT, weight.count);
     metric_add(thread, node, METRIC_ALLOC_BYTES, weight.bytes);

@@ -22,8 +22,9 @@ static struct {
 static bool found;
 static THREAD_LOCAL volatile bool finding; /* glibc declares that dlsym never calls back. */
 
-static THREAD_LOCAL int64_t countdown = -1; /* Bytes that the shim need not hear of. */
-static THREAD_LOCAL const void *newest;     /* The thread's last allocation. */
+static THREAD_LOCAL int64_t countdown = -1;    /* Bytes that the shim need not hear of. */
+static THREAD_LOCAL const void *newest;        /* The thread's last allocation. */
+static THREAD_LOCAL const void *caller_of_new; /* Until operator new has called malloc. */
 
 /* Serves dlsym while the real allocator is being looked up. Each block follows its size. */
 static _Alignas(max_align_t) char early[16384];
@@ -88,10 +89,12 @@ ALWAYS_INLINE void *reported_for(const void *caller, void *memory, size_t size)
     return memory;
 }
 
-/* Inlined, so the caller is that of the wrapper. */
+/* Inlined, so the return address is the wrapper's. */
 ALWAYS_INLINE void *reported(void *memory, size_t size)
 {
-    return reported_for(__builtin_return_address(0), memory, size);
+    const void *caller = caller_of_new ? caller_of_new : __builtin_return_address(0);
+    caller_of_new = NULL;
+    return reported_for(caller, memory, size);
 }
 
 ALWAYS_INLINE bool may_be_tracked(const void *memory)
@@ -135,6 +138,12 @@ void *treeprof_private_new(size_t size, size_t second, size_t third, new_functio
     newest = NULL;
     void *memory = next_new(size, second, third);
     return memory == newest ? memory : reported_for(caller, memory, size);
+}
+
+void treeprof_private_before_new(const void *caller)
+{
+    if (!caller_of_new) /* One form of new may call another. */
+        caller_of_new = caller;
 }
 
 void treeprof_private_deleting(const void *memory)

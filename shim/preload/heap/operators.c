@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -43,16 +44,25 @@ typedef void delete_function(void *memory, size_t second, size_t third);
 struct form {
     struct next_function next;
     bool is_found, is_allocators;
+    bool is_runtimes; /* The C++ library's, which calls malloc each time. */
 };
 
 #define DECLARE_FORM(symbol, aligned) static struct form form##symbol = {.next.name = #symbol};
 ALL_FORMS(DECLARE_FORM)
+
+static bool is_in_runtime(const void *function)
+{
+    Dl_info module;
+    return function && dladdr(function, &module) &&
+           (strstr(module.dli_fname, "/libstdc++.so") || strstr(module.dli_fname, "/libc++"));
+}
 
 static const struct form *found(struct form *form)
 {
     if (unlikely(!LOAD(form->is_found))) {
         form->is_allocators = next_find(&form->next) && treeprof_private_is_allocators &&
                               treeprof_private_is_allocators(form->next.address);
+        form->is_runtimes = treeprof_private_before_new && is_in_runtime(form->next.address);
         PUBLISH(form->is_found, true);
     }
     return form;
@@ -75,6 +85,8 @@ ALWAYS_INLINE void *call_new(const struct form *form, bool aligned, size_t size,
     if (form->is_allocators)
         return treeprof_private_new(size, second, third, (new_function *)form->next.address,
                                     caller);
+    if (form->is_runtimes)
+        treeprof_private_before_new(caller);
     return ((new_function *)form->next.address)(size, second, third);
 }
 

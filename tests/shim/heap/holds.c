@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <locale.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <treeprof.h>
 
@@ -78,8 +79,15 @@ static NOINLINE void lose_copy(void)
     sink = strdup("twenty bytes of text");
 }
 
+static NOINLINE void lose_files(void)
+{
+    for (int i = 0; i < 30; i++)
+        sink = fopen("/dev/null", "r");
+}
+
 static void runtime(void)
 {
+    lose_files();
     use_runtime();
     lose_copy();
 }
@@ -164,6 +172,33 @@ static void forks(void)
     }
 }
 
+static sem_t suspended, resumed;
+
+static UNTRACED void stand_still(int signal)
+{
+    (void)signal;
+    sem_post(&suspended);
+    sem_wait(&resumed);
+}
+
+/* As a collector that stops the world does. Some of the signals find the thread in our lock. */
+static void suspends(void)
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stand_still, .sa_flags = SA_NODEFER},
+              NULL);
+    pthread_t other = start_thread(churn_for_ever, NULL);
+    churn(1, 64);
+    for (long waited = 0; waited < 1000000000 && count-- > 0;) {
+        sleep_ms(1);
+        pthread_kill(other, SIGUSR1);
+        sem_wait(&suspended);
+        long start = read_ns(CLOCK_MONOTONIC);
+        churn(1, 64);
+        waited = read_ns(CLOCK_MONOTONIC) - start;
+        sem_post(&resumed);
+    }
+}
+
 static void grows(void)
 {
     sink = load_cache(count, 10000);
@@ -185,9 +220,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"story", story},     {"runtime", runtime}, {"sizes", sizes}, {"many", many},
-                  {"repeats", repeats}, {"threads", threads}, {"swaps", swaps}, {"forks", forks},
-                  {"grows", grows},     {"plugin", plugin}};
+    } scenes[] = {{"story", story},   {"runtime", runtime},  {"sizes", sizes},
+                  {"many", many},     {"repeats", repeats},  {"threads", threads},
+                  {"swaps", swaps},   {"forks", forks},      {"grows", grows},
+                  {"plugin", plugin}, {"suspends", suspends}};
     count = argc > 2 ? number(argv[2]) : 0;
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)

@@ -147,6 +147,8 @@ HELPER void follow(void)
 {
     if (now.verb == 'R') {
         treeprof_reset();
+    } else if (now.verb == 'T') {
+        REQUIRE(treeprof_take("taken.snapshot") == 0);
     } else if (now.verb == 'S') {
         treeprof_stop();
     } else if (now.verb == 'G') {

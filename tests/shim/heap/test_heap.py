@@ -38,8 +38,8 @@ def test_the_view_names_the_peak_the_leak_and_the_churn():
 def test_the_runtimes_own_blocks_are_no_leaks():
     run = play("runtime")
     assert figure(run.profile, "use_runtime", "runtime_bytes") > 4096
-    assert {node.label: node.metrics["live_bytes"] for node in run.profile.nodes
-            if node.metrics["live_bytes"]} == {"lose_copy": 21}
+    assert {node.label: node.metrics["live_count"] for node in run.profile.nodes
+            if node.metrics["live_count"]} == {"lose_copy": 1, "lose_files": 30}
     assert "runtimes keep for good" in treeprof("report", "--view", "heap", run.file).stdout
 
 
@@ -56,6 +56,30 @@ def test_the_cplusplus_runtimes_own_blocks_are_no_leaks():
         }""", "program.cpp", instrument=False), options=["--with", "heap", "--sample", "cpu"])
     assert {node.label: node.metrics["live_bytes"] for node in run.profile.nodes
             if node.metrics["live_bytes"]} == {"lose": 20}
+
+
+def test_stale_pointers_in_a_runtimes_buffer_hide_no_leak():
+    run = record_with_run(compile_text("""
+        #include <cstdio>
+        #include <cstdlib>
+        #include <string>
+        int main() {
+            const void *volatile *lost = (const void **)std::malloc(4096);
+            for (int i = 0; i < 400; i += 2) {
+                auto *text = new std::string(100, 'x');
+                lost[i] = text;
+                lost[i + 1] = text->data();
+            }
+            std::free((void *)lost);
+            std::puts("its buffer is that array");
+        }""", "program.cpp"), options=["--with", "heap"])
+    assert sum(node.metrics["live_count"] for node in run.profile.nodes) == 400
+
+
+def test_a_thread_that_is_suspended_inside_the_allocator_hangs_no_other():
+    run = play("suspends", 5000)
+    assert "the heap's figures end early" in run.stderr
+    assert "At the peak: ~" in treeprof("report", "--view", "heap", run.file).stdout
 
 
 def test_subtracting_snapshots_shows_what_grew_and_shrank():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from support import LEAN, compile_program, record_with_run, require_file
+from support import LEAN, compile_program, load, record_with_run, require_file
 
 METRICS = ("live_bytes", "live_count", "peak_bytes", "temporary_count", "alloc_count",
            "alloc_bytes")
@@ -25,12 +25,14 @@ class Block:
 class Model:
     def __init__(self):
         self.script, self.blocks, self.newest = [], {}, {}
-        self.recording = True
+        self.recording, self.taken = True, None
         self.command("R")  # What starting the threads allocated is no part of the peak.
 
     def command(self, verb, thread=0, site=0, slot=0, form=0, size=0):
         self.script.append(f"{thread} {site} {verb} {slot} {form} {size}\n")
-        if verb in "RF":
+        if verb == "T":
+            self.taken = self.figures
+        if verb in "RFT":
             self.figures = {metric: Counter() for metric in METRICS}
             for block in self.blocks.values():
                 block.is_tracked = False
@@ -79,7 +81,7 @@ def random_model(seed):
     chance, model, slot = random.Random(seed), Model(), 0
     for count in range(3000):
         if count == 700 and seed % 3:
-            model.command("RF"[seed % 3 - 1])
+            model.command("F" if seed % 3 == 2 else "RT"[seed % 2])
         elif count in (1000, 1200):
             model.command("S" if model.recording else "G")
         elif chance.random() < 0.01:
@@ -90,6 +92,13 @@ def random_model(seed):
             slot = chance.choice(list(model.blocks))
         model.step(chance, slot)
     return model
+
+
+def expect_figures(forest, figures):
+    for metric, expected in figures.items():
+        found = Counter({site: sum(node.metrics[metric] for node in forest.nodes
+                                   if f"site{site}" in node.path) for site in range(SITES)})
+        assert found == expected and found.total() > 0, metric
 
 
 def check(seed, program, options, allocator=None):
@@ -103,10 +112,9 @@ def check(seed, program, options, allocator=None):
     assert run.status in ((-9, 128 + 9) if killed else (0,)), run.stderr
     process = max(run.profile.processes, key=lambda each: each.started_monotonic_ns)
     assert "heap_blocks" not in process.dropped
-    for metric, expected in model.figures.items():
-        found = Counter({site: sum(node.metrics[metric] for node in process.nodes
-                                   if f"site{site}" in node.path) for site in range(SITES)})
-        assert found == expected and found.total() > 0, metric
+    expect_figures(process, model.figures)
+    if model.taken:
+        expect_figures(load("taken.snapshot"), model.taken)
     return process
 
 

@@ -14,7 +14,7 @@ uint32_t profile_flags(const struct profile *profile)
         }
     }
     /* The time of the whole is that of its roots, however it was shared out below them. */
-    return (of_all & (NODE_CALLS_SHORT | NODE_HEAP_SAMPLED | NODE_HEAP_INCOMPLETE)) |
+    return (of_all & (NODE_CALLS_SHORT | NODE_HEAP_ESTIMATED | NODE_HEAP_INCOMPLETE)) |
            (of_roots & NODE_ESTIMATED);
 }
 
@@ -31,8 +31,9 @@ unsigned marks_of_calls(uint32_t flags)
 /* Allocations are counted even where their blocks can't be tracked. */
 static unsigned marks_of_heap(const struct metric_info *info, uint32_t flags)
 {
-    bool of_blocks = info->is_level || info == &metric_table[METRIC_TEMPORARY_COUNT];
-    return (flags & NODE_HEAP_SAMPLED && info->of_heap ? MARK_ESTIMATE : 0) |
+    bool of_blocks =
+        info->is_level || strcmp(info->name, metric_table[METRIC_TEMPORARY_COUNT].name) == 0;
+    return (flags & NODE_HEAP_ESTIMATED ? MARK_ESTIMATE : 0) |
            (flags & NODE_HEAP_INCOMPLETE && of_blocks ? MARK_AT_LEAST : 0);
 }
 
@@ -41,7 +42,7 @@ unsigned marks_of_self(const struct metric *metric, uint32_t flags)
 {
     if (metric->kind == METRIC_CALLS)
         return marks_of_calls(flags);
-    if (metric->kind == METRIC_RECORDED && flags & (NODE_HEAP_SAMPLED | NODE_HEAP_INCOMPLETE))
+    if (metric->kind == METRIC_RECORDED && metric_info(metric->name)->of_heap)
         return marks_of_heap(metric_info(metric->name), flags);
     if (metric->kind == METRIC_RECORDED && metric_info(metric->name)->is_sampled_cpu)
         return MARK_ESTIMATE;

@@ -57,12 +57,12 @@ struct datum {
 };
 
 enum node_flag {
-    NODE_CALLS_INEXACT = 1, /* `calls` is a lower bound. */
-    NODE_ESTIMATED = 2,     /* Its times rest on samples or on a guess. */
-    NODE_LOWER_BOUND = 4,   /* Its totals lack calls that went under [deeper] or [overflow]. */
-    NODE_ANNOTATED = 8,     /* It set a tag, record or counter, even if that was dropped. */
-    NODE_FOLDED = 16,       /* A filter merged recursive calls into it, so its calls overlap. */
-    NODE_HEAP_SAMPLED = 32,
+    NODE_CALLS_INEXACT = 1,    /* `calls` is a lower bound. */
+    NODE_ESTIMATED = 2,        /* Its times rest on samples or on a guess. */
+    NODE_LOWER_BOUND = 4,      /* Its totals lack calls that went under [deeper] or [overflow]. */
+    NODE_ANNOTATED = 8,        /* It set a tag, record or counter, even if that was dropped. */
+    NODE_FOLDED = 16,          /* A filter merged recursive calls into it, so its calls overlap. */
+    NODE_HEAP_ESTIMATED = 32,  /* The heap was sampled, or frees may have been missed. */
     NODE_HEAP_INCOMPLETE = 64, /* Some of the process's blocks were not tracked. */
     /* `calls` is a lower bound, but the sum over all of the function's nodes is exact. */
     NODE_CALLS_ELSEWHERE = 128,

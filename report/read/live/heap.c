@@ -43,7 +43,8 @@ void heap_read_holder(struct reading *reading, uint32_t node, uint64_t link)
 void heap_finish_process(struct reading *reading)
 {
     const struct live_process *live = &reading->live;
-    uint16_t flags = (live->heap_interval ? NODE_HEAP_SAMPLED : 0) |
+    bool is_estimate = live->heap_interval || live->dropped[LIVE_DROPPED_HEAP_EVENTS];
+    uint16_t flags = (is_estimate ? NODE_HEAP_ESTIMATED : 0) |
                      (live->dropped[LIVE_DROPPED_HEAP_BLOCKS] ? NODE_HEAP_INCOMPLETE : 0);
     if (!flags)
         return;

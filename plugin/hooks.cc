@@ -44,7 +44,7 @@ bool returns(basic_block block)
  * A jump has the hook before it. gcc may yet make it a call, which then goes on to a return that
  * other paths share. So those paths get the hook where they join it.
  */
-void hook_exits(const vec<gcall *> &jumps)
+void hook_exits(const vec<gcall *> &jumps, tree seen)
 {
     hash_set<basic_block> jumping, past_the_hook;
     basic_block exit = EXIT_BLOCK_PTR_FOR_FN(cfun);
@@ -61,7 +61,7 @@ void hook_exits(const vec<gcall *> &jumps)
             bool joins = !past_the_hook.contains(block) && past_the_hook.contains(out->dest) &&
                          !jumping.contains(out->dest);
             if (joins && (out->dest != exit || returns(block)))
-                gsi_insert_seq_on_edge(out, call_exit_hook(cfun->function_end_locus));
+                gsi_insert_seq_on_edge(out, leave(cfun->function_end_locus, seen));
         }
     }
     gsi_commit_edge_inserts();
@@ -79,9 +79,9 @@ void add_hooks()
     free_dominance_info(CDI_DOMINATORS);
     free_dominance_info(CDI_POST_DOMINATORS);
     auto_vec<gcall *> jumps;
-    sort_tail_calls(jumps);
-    hook_unwinding(jumps);
-    hook_exits(jumps);
+    tree seen = sort_tail_calls(jumps);
+    hook_unwinding(jumps, seen);
+    hook_exits(jumps, seen);
     gsi_insert_seq_on_edge_immediate(
         single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
         call_hook(BUILT_IN_PROFILE_FUNC_ENTER, DECL_SOURCE_LOCATION(current_function_decl)));

@@ -43,14 +43,19 @@ void add_hooks();
 
 /* tail_calls.cc */
 
-/* Makes each tail call an ordinary one, or adds it to `jumps` as the last statement of a block. */
-void sort_tail_calls(vec<gcall *> &jumps);
+/*
+ * Makes each tail call an ordinary one, or adds it to `jumps` as the last statement of a block.
+ * Returns the count of tail calls that the function has `seen` on entry, or null if it needs none.
+ */
+tree sort_tail_calls(vec<gcall *> &jumps);
+/* What every exit runs: it calls the exit hook, and puts that count back. */
+gimple_seq leave(location_t location, tree seen);
 void note_function_without_hooks();
 
 /* unwinding.cc */
 
 /* Runs the exit hook when an exception leaves the function, except through one of the `jumps`. */
-void hook_unwinding(const vec<gcall *> &jumps);
+void hook_unwinding(const vec<gcall *> &jumps, tree seen);
 
 /* Calls `visit` with each statement of the current function. */
 template <class Visitor> void each_statement(Visitor visit)

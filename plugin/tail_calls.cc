@@ -3,16 +3,17 @@
  * call. But an interpreter or a state machine may make tail calls for ever, and needs them to be
  * jumps. Across files and pointers there is no telling which it is, so the program counts:
  *
- *     entry:      seen = chain; chain = none;
- *     tail call:  length = seen.frame > frame ? seen.length : 0;
- *                 if (length < LONGEST_CHAIN) {
- *                     chain = {frame, length + 1}; callee(); chain = none; exit_hook();
+ *     entry:      seen = chain.frame > frame ? chain : none; chain = none;
+ *     any exit:   exit_hook(); chain = seen;
+ *     tail call:  if (seen.length < LONGEST_CHAIN) {
+ *                     chain = {frame, seen.length + 1}; callee(); exit;
  *                 } else {
- *                     exit_hook(); chain = {frame + 1, length}; jump to callee;
+ *                     exit; jump to callee;
  *                 }
  *
- * `frame` is the address of the stack frame, which a jump hands on. Comparing it discards a count
- * that a longjmp or an exception has left behind.
+ * Every exit puts the count back, because a link of the chain that does not count, such as one in
+ * another library, may call this function before it goes on. `frame` is the address of the stack
+ * frame, which a jump hands on. Comparing it discards a count that a longjmp has left behind.
  */
 #include "plugin/lean.h"
 
@@ -27,7 +28,7 @@ const int NEXT_FRAME = 64; /* `chain` is one number: frame * NEXT_FRAME + length
 /* Functions that are compiled and never jump to another. gcc compiles callees first. */
 hash_set<int_hash<int, -1, -2>> chain_enders;
 
-/* One for each thread and object file: a cycle through several files comes back to each. */
+/* One for each thread and module: a cycle through several modules comes back to each. */
 tree chain()
 {
     tree name = get_identifier("treeprof.chain");
@@ -36,6 +37,8 @@ tree chain()
     tree variable = build_decl(BUILTINS_LOCATION, VAR_DECL, name, uint64_type_node);
     SET_DECL_ASSEMBLER_NAME(variable, name);
     TREE_STATIC(variable) = TREE_USED(variable) = 1;
+    TREE_PUBLIC(variable) = DECL_WEAK(variable) = DECL_VISIBILITY_SPECIFIED(variable) = 1;
+    DECL_VISIBILITY(variable) = VISIBILITY_HIDDEN;
     DECL_ARTIFICIAL(variable) = DECL_IGNORED_P(variable) = 1;
     /* Unseen by the analyses that have run, so they must assume that any call may use it. */
     TREE_ADDRESSABLE(variable) = TREE_THIS_VOLATILE(variable) = 1;
@@ -54,15 +57,6 @@ gimple *set_chain(tree value)
     return gimple_build_assign(chain(), value);
 }
 
-tree take_chain_on_entry()
-{
-    tree seen = make_ssa_name(uint64_type_node);
-    basic_block first = split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
-    append(first, gimple_build_assign(seen, chain()));
-    append(first, set_chain(number(0)));
-    return seen;
-}
-
 /* These two append statements to the block, and return the result. */
 tree compute(basic_block block, tree_code operation, tree left, tree right)
 {
@@ -79,7 +73,8 @@ tree to_number(basic_block block, tree value)
     return result;
 }
 
-tree frame_address(basic_block block)
+/* The value of `chain` for this frame and a length of 0. */
+tree frame_start(basic_block block)
 {
     /* Fortran does not declare it. */
     tree builtin =
@@ -88,7 +83,25 @@ tree frame_address(basic_block block)
     gcall *call = gimple_build_call(builtin, 0);
     gimple_call_set_lhs(call, make_ssa_name(ptr_type_node));
     append(block, call);
-    return to_number(block, gimple_call_lhs(call));
+    return compute(block, MULT_EXPR, to_number(block, gimple_call_lhs(call)), number(NEXT_FRAME));
+}
+
+tree take_chain_on_entry()
+{
+    basic_block first = split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
+    tree found = make_ssa_name(uint64_type_node);
+    append(first, gimple_build_assign(found, chain()));
+    append(first, set_chain(number(0)));
+    tree last_of_frame = compute(first, PLUS_EXPR, frame_start(first), number(NEXT_FRAME - 1));
+    tree is_open = to_number(first, compute(first, GT_EXPR, found, last_of_frame));
+    return compute(first, MULT_EXPR, is_open, found);
+}
+
+/* The linker or the loader may put another function in place of the one that is compiled here. */
+bool may_be_replaced(cgraph_node *node)
+{
+    return node->ifunc_resolver || !decl_binds_to_current_def_p(node->decl) ||
+           (node->alias && node->analyzed && may_be_replaced(node->get_alias_target()));
 }
 
 bool ends_chain(gcall *call)
@@ -99,9 +112,9 @@ bool ends_chain(gcall *call)
     if (!callee)
         return false;
     cgraph_node *node = cgraph_node::get(callee);
-    tree target = node ? node->ultimate_alias_target()->decl : callee;
-    return fndecl_built_in_p(target) || (DECL_EXTERNAL(target) && DECL_IN_SYSTEM_HEADER(target)) ||
-           chain_enders.contains(DECL_UID(target));
+    return fndecl_built_in_p(callee) ||
+           (node && chain_enders.contains(DECL_UID(node->ultimate_alias_target()->decl)) &&
+            !may_be_replaced(node));
 }
 
 /* A coroutine's tail call through a pointer resumes another, which is no callee of it. */
@@ -148,12 +161,8 @@ gcall *add_jump_for_long_chains(gcall *call, tree seen)
     basic_block test = to_call->src, calling = to_call->dest;
     edge from_call = single_succ_edge(calling);
     basic_block jumping = new_block_after(calling, calling->loop_father);
-    tree frame = compute(test, MULT_EXPR, frame_address(test), number(NEXT_FRAME));
-    tree last_of_frame = compute(test, PLUS_EXPR, frame, number(NEXT_FRAME - 1));
-    tree is_open = to_number(test, compute(test, GT_EXPR, seen, last_of_frame));
-    tree length = compute(test, MULT_EXPR, is_open,
-                          compute(test, BIT_AND_EXPR, seen, number(NEXT_FRAME - 1)));
-    tree own = compute(test, PLUS_EXPR, frame, length);
+    tree length = compute(test, BIT_AND_EXPR, seen, number(NEXT_FRAME - 1));
+    tree own = compute(test, PLUS_EXPR, frame_start(test), length);
     append(test, gimple_build_cond(LT_EXPR, length, number(LONGEST_CHAIN), NULL_TREE, NULL_TREE));
     to_call->flags = EDGE_TRUE_VALUE;
     to_call->probability = profile_probability::very_likely();
@@ -166,14 +175,12 @@ gcall *add_jump_for_long_chains(gcall *call, tree seen)
     gimple_set_vuse(jump, NULL_TREE);
     merge_results(call, from_call, jump,
                   make_single_succ_edge(jumping, from_call->dest, EDGE_FALLTHRU));
-    append(jumping, call_exit_hook(gimple_location(call)));
-    append(jumping, set_chain(compute(jumping, PLUS_EXPR, own, number(NEXT_FRAME))));
+    append(jumping, leave(gimple_location(call), seen));
     append(jumping, jump);
 
     tree longer = make_ssa_name(uint64_type_node);
     put_before(call, gimple_build_assign(longer, PLUS_EXPR, own, number(1)));
     put_before(call, set_chain(longer));
-    append(calling, set_chain(number(0)));
     return jump;
 }
 
@@ -188,26 +195,37 @@ void find_tail_calls(vec<gcall *> &calls)
 
 } // namespace
 
-void sort_tail_calls(vec<gcall *> &jumps)
+gimple_seq leave(location_t location, tree seen)
+{
+    gimple_seq statements = call_exit_hook(location);
+    if (seen)
+        gimple_seq_add_stmt(&statements, set_chain(seen));
+    return statements;
+}
+
+tree sort_tail_calls(vec<gcall *> &jumps)
 {
     auto_vec<gcall *> calls;
     find_tail_calls(calls);
     tree seen = NULL_TREE;
     for (gcall *call : calls) {
+        if (!seen && !must_jump(call) && !ends_chain(call))
+            seen = take_chain_on_entry();
+    }
+    for (gcall *call : calls) {
         if (must_jump(call)) {
             isolate(call);
-            put_before(call, call_exit_hook(gimple_location(call)));
+            put_before(call, leave(gimple_location(call), seen));
             jumps.safe_push(call);
             continue;
         }
-        if (!ends_chain(call)) {
-            seen = seen ? seen : take_chain_on_entry();
+        if (!ends_chain(call))
             jumps.safe_push(add_jump_for_long_chains(call, seen));
-        }
         gimple_call_set_tail(call, false);
     }
     if (jumps.is_empty())
         chain_enders.add(DECL_UID(current_function_decl));
+    return seen;
 }
 
 void note_function_without_hooks()

@@ -20,7 +20,7 @@ eh_region enclose_all_regions()
 
 } // namespace
 
-void hook_unwinding(const vec<gcall *> &jumps)
+void hook_unwinding(const vec<gcall *> &jumps, tree seen)
 {
     auto_vec<gimple *> throwers;
     each_statement([&](gimple *statement) {
@@ -36,7 +36,7 @@ void hook_unwinding(const vec<gcall *> &jumps)
                                         current_loops ? current_loops->tree_root : nullptr);
     pad->post_landing_pad = gimple_block_label(block);
     EH_LANDING_PAD_NR(pad->post_landing_pad) = pad->index;
-    append(block, call_exit_hook(cfun->function_end_locus));
+    append(block, leave(cfun->function_end_locus, seen));
     append(block, gimple_build_resx(cleanup->index));
     for (gimple *thrower : throwers) {
         if (!stmt_ends_bb_p(thrower))

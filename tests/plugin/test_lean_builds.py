@@ -79,6 +79,39 @@ def test_endless_tail_calls_stay_jumps_and_others_keep_their_callers(build):
     assert max(node.depth for node in run.profile.nodes) < 100
 
 
+def assert_cycle_ends(program, detour="none"):
+    assert execute(program, STEPS, detour).stdout == "42\n"
+    profile = record(program, 1000, detour).profile
+    assert profile.calls("ping") == (2001 if detour == "reenter" else 1001)
+    assert max(node.depth for node in profile.nodes) < 100
+
+
+@each([*VERSIONS, LTO])
+@pytest.mark.parametrize("detour", ["tail-call", "return", "reenter", "longjmp"])
+def test_other_calls_between_endless_tail_calls(build, detour):
+    assert_cycle_ends(compile_program("plugin/cycle.c", "plugin/cycle_other.c", build=build), detour)
+
+
+@pytest.mark.parametrize("is_lean", [False, True])
+@pytest.mark.parametrize("detour", ["tail-call", "return", "reenter"])
+def test_endless_tail_calls_through_a_library(is_lean, detour):
+    library = compile_program("plugin/cycle_other.c", build=lean(), instrument=is_lean, shared=True)
+    assert_cycle_ends(compile_program("plugin/cycle.c", build=lean(), flags=[library]), detour)
+
+
+@pytest.mark.parametrize("callee", ["AS_SYSTEM_HEADER", "WEAK_DEFAULT", "IFUNC"])
+def test_endless_tail_calls_of_a_callee_that_seems_to_make_none(callee):
+    assert_cycle_ends(compile_program("plugin/cycle.c", "plugin/cycle_other.c", build=lean(),
+                                      flags=[f"-D{callee}"]))
+
+
+@pytest.mark.parametrize("flag", ["-ftls-model=initial-exec", "-fno-optimize-sibling-calls"])
+def test_the_manuals_flags_keep_a_loaded_library_from_allocating(flag):
+    source = "long pass_on(long (*callee)(long)) { return callee(1); }"
+    library = compile_text(source, build=lean("-O2", flag), shared=True)
+    assert execute(compile_program("plugin/first_call.c", instrument=False), library).stdout == "0\n"
+
+
 @each([*VERSIONS, lean("-O0"), LTO])
 def test_resolvers_and_marked_functions_get_no_hooks(build):
     program = compile_program("plugin/spared.c", build=build, flags=["-Wl,-z,now"])

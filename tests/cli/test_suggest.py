@@ -10,7 +10,7 @@ from support import (LEAN, ROOT, TESTS, Build, compile_program, compile_text, ex
 from support.compiler import without_plugin_headers
 from support.real import REAL_PROGRAMS
 from support.suggestion import follow_suggestion
-from support.synthetic import CALLS_INEXACT, Node, write
+from support.synthetic import CALLS_INEXACT, ESTIMATED, Node, Process, Thread, write
 
 pytestmark = pytest.mark.command
 NEEDS_NO_QUOTES = re.compile(r"-g( -[\w+=/,.:~-]+)+\n", re.A)
@@ -121,14 +121,14 @@ def test_slow_and_rare_functions_stay_and_retired_ones_go():
     write(Path("p.treeprof"), Node("main", 10**6, children=[
         Node("slow", 10**10, calls=10**5), Node("rare", 10, calls=10),
         Node("hot", 10**9, calls=10**8),
-        Node("retired", 10**9, calls=1024, flags=CALLS_INEXACT),
+        Node("retired", 10**9, calls=1024, flags=CALLS_INEXACT | ESTIMATED),
         Node("app+0x1234", 10**9, calls=10**8), Node("größe", 10**9, calls=10**8),
         Node("$(evil); `x`", 10**9, calls=10**8), Node("lo", 10**4, calls=3000)]))
     result = suggest_without_plugin("p.treeprof")
     assert patterns(result) == {"hot", "retired"} and "at least" in result.stderr
     assert "install gcc-12-plugin-dev" in result.stderr
     plain = {entry for entry in entries(suggest("p.treeprof")) if not entry.startswith("hash-")}
-    assert plain == {"hot", "retired"}
+    assert plain == {"hot:app.c", "retired:app.c"}
 
 
 def test_file_serves_where_a_name_would_cost_more():
@@ -156,6 +156,44 @@ def test_the_plugin_leaves_out_just_what_is_named(build):
             get
     """)
     assert all_calls(after) == predicted(result)
+
+
+@pytest.mark.parametrize("build", [Build(), LEAN], ids=str)
+@pytest.mark.parametrize("linkage", ["static", "extern"])
+def test_a_namesake_that_did_not_run_keeps_its_hooks(build, linkage):
+    Path("app.c").write_text(f"""volatile int sum; void use_other_file(void);
+        {linkage} __attribute__((noinline)) void get(void) {{ sum++; }}
+        int main(int argc, char **argv)
+        {{
+            for (int i = 0; i < 100000; i++) get();
+            if (argc > 1) use_other_file();
+        }}""")
+    sources = Path("app.c").resolve(), "cli/namesakes_other.c"
+    result = suggest(record(compile_program(*sources, build=build)).file)
+    rebuilt = compile_program(*sources, instrument=False, flags=result.stdout.split())
+    expect_tree(record(rebuilt, "other").profile, "main\n  use_other_file\n    get")
+
+
+def test_calls_after_retirement_count_exactly():
+    source = """volatile int sum; __attribute__((noinline)) void tiny(void) { sum++; }
+        int main(void) { for (int i = 0; i < 5000000; i++) tiny(); }"""
+    run = record(compile_text(source, build=LEAN), mode="adaptive")
+    assert run.profile.named("[any caller]")
+    result = suggest(run.file)
+    assert entries(result) == {"tiny:program.c"}
+    assert "calls: 5,000,001 before, about 1 predicted" in result.stderr
+
+
+def test_a_function_is_retired_if_it_is_under_any_caller():
+    def timed(name):
+        return Node(name, 10**8, calls=1000, flags=ESTIMATED)
+
+    gap = Node("[retired]", calls=0, kind="marker", children=[timed("callee")])
+    later = Node("[any caller]", calls=0, kind="marker", children=[Node("retired", calls=1000)])
+    main = Node("main", 10**10, children=[timed("retired"), gap])
+    write(Path("p.treeprof"), Process([Thread([main, later])]))
+    result = suggest("p.treeprof")
+    assert entries(result) == {"retired:app.c"} and "calls: 3,001 before" in result.stderr
 
 
 @pytest.mark.parametrize("build", [Build(), Build("gcc", "-O0", lean=True)], ids=str)
@@ -203,8 +241,8 @@ def test_functions_that_block_stay(load):
     nap = Node("nap", 10**10, wait=10**10, calls=10)
     write(Path("p.treeprof"), Node("main", 10, children=[
         hot("tiny"), hot("read"), hot("read_some", wait=10**10), hot("reserve", children=[nap]),
-        hot("retired", children=[nap], flags=CALLS_INEXACT)]))
-    assert entries(suggest("p.treeprof")) == {"tiny", "read"}
+        hot("retired", children=[nap], flags=CALLS_INEXACT | ESTIMATED)]))
+    assert entries(suggest("p.treeprof")) == {"tiny:app.c", "read:app.c"}
     assert patterns(suggest_without_plugin("p.treeprof")) == {"tiny"}
 
 
@@ -250,7 +288,7 @@ def test_the_manuals_recipes(tool, file, text, program):
     require_tool(tool)
     shutil.copy(TESTS / "symbolizer/shapes.cpp", "app.cpp")
     Path(file).write_text(text)
-    profile = record(compile_program("symbolizer/shapes.cpp")).file
+    profile = record(compile_program(Path("app.cpp").resolve())).file
     Path("treeprof.flags").write_text(suggest(profile).stdout)
     manual = (ROOT / "docs/compiling.md").read_text()
     execute("sh", "-ec",

@@ -1,8 +1,16 @@
-/* Prints how many bytes the first call of a library's `pass_on` allocates. Usage: first_call LIB */
+/* Prints how often the first call of a library's `pass_on` calls malloc. Usage: first_call LIB */
 #include "testing.h"
 
 #include <dlfcn.h>
-#include <malloc.h>
+#include <stdlib.h>
+
+static volatile int allocations;
+
+void *malloc(size_t size)
+{
+    allocations++;
+    return aligned_alloc(16, size);
+}
 
 static long same(long value)
 {
@@ -14,9 +22,8 @@ int main(int argc, char **argv)
     void *library = dlopen(argv[argc - 1], RTLD_NOW);
     REQUIRE(library);
     long (*pass_on)(long (*)(long)) = (long (*)(long (*)(long)))dlsym(library, "pass_on");
-    size_t before = mallinfo2().uordblks;
+    allocations = 0;
     REQUIRE(pass_on(same) == 1);
-    size_t after = mallinfo2().uordblks;
-    printf("%zu\n", after - before);
+    printf("%d\n", allocations);
     return 0;
 }

@@ -89,7 +89,8 @@ def assert_cycle_ends(program, detour="none"):
 @each([*VERSIONS, LTO])
 @pytest.mark.parametrize("detour", ["tail-call", "return", "reenter", "longjmp"])
 def test_other_calls_between_endless_tail_calls(build, detour):
-    assert_cycle_ends(compile_program("plugin/cycle.c", "plugin/cycle_other.c", build=build), detour)
+    program = compile_program("plugin/cycle.c", "plugin/cycle_other.c", build=build)
+    assert_cycle_ends(program, detour)
 
 
 @pytest.mark.parametrize("is_lean", [False, True])
@@ -105,11 +106,13 @@ def test_endless_tail_calls_of_a_callee_that_seems_to_make_none(callee):
                                       flags=[f"-D{callee}"]))
 
 
-@pytest.mark.parametrize("flag", ["-ftls-model=initial-exec", "-fno-optimize-sibling-calls"])
-def test_the_manuals_flags_keep_a_loaded_library_from_allocating(flag):
+@pytest.mark.parametrize("flag, allocations", [
+    ("-fPIC", 1), ("-ftls-model=initial-exec", 0), ("-fno-optimize-sibling-calls", 0)])
+def test_the_manuals_flags_keep_a_loaded_library_from_allocating(flag, allocations):
     source = "long pass_on(long (*callee)(long)) { return callee(1); }"
     library = compile_text(source, build=lean("-O2", flag), shared=True)
-    assert execute(compile_program("plugin/first_call.c", instrument=False), library).stdout == "0\n"
+    program = compile_program("plugin/first_call.c", instrument=False)
+    assert int(execute(program, library).stdout) == allocations
 
 
 @each([*VERSIONS, lean("-O0"), LTO])

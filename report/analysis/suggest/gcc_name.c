@@ -122,14 +122,13 @@ static struct name_parts split_fortran_name(const char *linker_name)
     return (struct name_parts){start, end, start, end};
 }
 
-struct gcc_name gcc_name_of(const char *demangled, const char *linker_name, const char *file,
-                            bool has_namesake)
+struct gcc_name gcc_name_of(const char *demangled, const char *linker_name, const char *file)
 {
     struct name_parts parts =
         is_fortran(file) ? split_fortran_name(linker_name) : split_name(demangled);
-    return (struct gcc_name){
-        format_text("%.*s", (int)(parts.end - parts.start), parts.start), narrowest_pattern(&parts),
-        *linker_name ? plugin_entry(linker_name, has_namesake ? file : "") : NULL};
+    return (struct gcc_name){format_text("%.*s", (int)(parts.end - parts.start), parts.start),
+                             narrowest_pattern(&parts),
+                             *linker_name ? plugin_entry(linker_name, file) : NULL};
 }
 
 void gcc_name_free(struct gcc_name *name)

@@ -10,8 +10,9 @@
  * -finstrument-functions-exclude-function-list looks for each pattern anywhere in the qualified
  * name, template arguments included, without return type or parameters.
  *
- * The plugin takes an entry for just one function: its linker name, with `:FILE` where another file
- * uses that name too. If that is long or needs quotes, the entry is `hash-` and its FNV-1a hash.
+ * The plugin takes an entry for just one function: its linker name, and `:FILE` if that is known,
+ * since any other file may have a static function of that name. If that is long or needs quotes,
+ * the entry is `hash-` and its FNV-1a hash.
  */
 struct gcc_name {
     char *searched; /* The part of the name that patterns are found in. */
@@ -20,8 +21,7 @@ struct gcc_name {
 };
 
 /* What is unknown is empty. */
-struct gcc_name gcc_name_of(const char *demangled, const char *linker_name, const char *file,
-                            bool has_namesake);
+struct gcc_name gcc_name_of(const char *demangled, const char *linker_name, const char *file);
 void gcc_name_free(struct gcc_name *name);
 
 #endif

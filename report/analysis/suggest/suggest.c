@@ -65,8 +65,9 @@ static struct effect effect_of(const struct suggestion *suggestion, struct exclu
         /* A root that is hot is a callback from uninstrumented code. */
         effect.is_forbidden =
             other->is_protected || other->blocks || (other->is_root && !other->is_hot);
+        bool is_countless = other->is_retired && other->is_undercounted;
         effect.saved_calls =
-            add_saturating(effect.saved_calls, other->is_retired ? UINT64_MAX : other->calls);
+            add_saturating(effect.saved_calls, is_countless ? UINT64_MAX : other->calls);
         if (!is_tiny(other) && other->net_ns > suggestion->net_ns / MAJOR_PARTS)
             effect.lost_major_ns = add_saturating(effect.lost_major_ns, other->net_ns);
     }

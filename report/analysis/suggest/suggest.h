@@ -19,8 +19,9 @@ struct candidate {
     uint64_t calls, self_wait_ns;
     uint64_t net_ns; /* The CPU time of its calls, less the hooks' cost. */
     bool is_retired;
-    bool is_protected; /* `main`, kept by the user, annotated, traced, or holding a span. */
-    bool blocks;       /* It or a callee waits for more than a busy machine explains. */
+    bool is_undercounted; /* `calls` is a lower bound. */
+    bool is_protected;    /* `main`, kept by the user, annotated, traced, or holding a span. */
+    bool blocks;          /* It or a callee waits for more than a busy machine explains. */
     bool is_root, is_hot;
     enum fate fate;
 };
@@ -31,7 +32,7 @@ struct suggestion {
     text_list names; /* Patterns for gcc, or entries for the plugin: see gcc_name.h. */
     uint64_t net_ns; /* All CPU time, less the hooks' cost. */
     uint64_t calls_before, calls_after;
-    bool is_lower_bound; /* Adaptive mode had stopped counting some functions. */
+    bool is_lower_bound; /* Some functions are undercounted. */
     bool has_main;
 };
 

@@ -33,6 +33,17 @@ static bool is_annotated(const struct thread *thread, const struct node *node)
     return false;
 }
 
+/* That is where the calls of a retired function go if they are still counted. */
+static bool is_under_any_caller(const struct profile *profile, const struct thread *thread,
+                                const struct node *node)
+{
+    if (node->parent == NO_NODE)
+        return false;
+    const struct symbol *parent = &profile->symbols.items[thread->nodes.items[node->parent].symbol];
+    return parent->kind == SYMBOL_MARKER &&
+           strcmp(profile_text(profile, parent->name), "[any caller]") == 0;
+}
+
 static void tally_times(struct times *times, const struct node *node)
 {
     times->is_in_tree = true;
@@ -50,7 +61,9 @@ static void tally_node(struct tally *tally, const struct thread *thread, const s
     function->calls = add_saturating(function->calls, node->calls);
     function->net_ns = add_saturating(function->net_ns, net_ns);
     tally_times(&tally->times[node->symbol], node);
-    function->is_retired |= node->flags & NODE_CALLS_INEXACT && node->flags & NODE_ESTIMATED;
+    function->is_undercounted |= node->flags & NODE_CALLS_INEXACT;
+    function->is_retired |= (node->flags & NODE_CALLS_INEXACT && node->flags & NODE_ESTIMATED) ||
+                            is_under_any_caller(tally->profile, thread, node);
     function->is_protected |= is_annotated(thread, node);
     function->is_root |= node->parent == NO_NODE;
     if (node->parent != NO_NODE && tally->profile->symbols.items[node->symbol].kind == SYMBOL_SPAN)
@@ -122,33 +135,16 @@ static text_id linker_name(const struct symbol *symbol)
     return symbol->mangled ? symbol->mangled : symbol->name;
 }
 
-/* For each text: whether functions in several files have it as their linker name. */
-static bool *find_namesakes(const struct profile *profile)
-{
-    bool *is_shared = allocate(profile->texts.count + 1, sizeof *is_shared);
-    text_id *last_file = allocate(profile->texts.count + 1, sizeof *last_file);
-    ARRAY_EACH(symbol, profile->symbols) {
-        if (symbol->kind != SYMBOL_FUNCTION || !symbol->file)
-            continue;
-        text_id name = linker_name(symbol);
-        is_shared[name] |= last_file[name] && last_file[name] != symbol->file;
-        last_file[name] = symbol->file;
-    }
-    free(last_file);
-    return is_shared;
-}
-
-static void name_function(struct candidate *function, const struct profile *profile,
-                          const bool *has_namesake)
+static void name_function(struct candidate *function, const struct profile *profile)
 {
     const struct symbol *symbol = &profile->symbols.items[function->symbol];
     const char *name = profile_text(profile, symbol->name);
     function->file = profile_text(profile, symbol->file);
     if (strstr(name, "+0x")) /* Known only by its address, so it can't be named to the compiler. */
-        function->name = gcc_name_of("", "", function->file, false);
+        function->name = gcc_name_of("", "", function->file);
     else
-        function->name = gcc_name_of(name, profile_text(profile, linker_name(symbol)),
-                                     function->file, has_namesake[linker_name(symbol)]);
+        function->name =
+            gcc_name_of(name, profile_text(profile, linker_name(symbol)), function->file);
 }
 
 /* The second is a Fortran program's. */
@@ -177,7 +173,6 @@ void suggestion_tally(struct suggestion *suggestion, const struct profile *profi
         for (uint32_t j = 0; j < process->threads.count; j++)
             tally_thread(&tally, &process->threads.items[j]);
     }
-    bool *has_namesake = find_namesakes(profile);
     double machine_factor = machine_wait_per_cpu(&tally);
     for (uint32_t i = 0; i < profile->symbols.count; i++) {
         /* A function that was running at a reset is there with no calls. */
@@ -185,16 +180,15 @@ void suggestion_tally(struct suggestion *suggestion, const struct profile *profi
             continue;
         struct candidate function = tally.of_symbol[i];
         function.symbol = i;
-        name_function(&function, profile, has_namesake);
+        name_function(&function, profile);
         function.self_wait_ns = tally.times[i].self_wait_ns;
         function.blocks = blocks(&tally.times[i], function.calls, machine_factor);
         function.is_protected |= is_kept[i] || is_main(&function);
         suggestion->has_main |= is_main(&function);
         suggestion->calls_before = add_saturating(suggestion->calls_before, function.calls);
-        suggestion->is_lower_bound |= function.is_retired;
+        suggestion->is_lower_bound |= function.is_undercounted;
         *ARRAY_ADD(suggestion->functions) = function;
     }
-    free(has_namesake);
     free(tally.of_symbol);
     free(tally.times);
     if (suggestion->functions.count > 1)

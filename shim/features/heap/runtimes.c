@@ -12,9 +12,7 @@
 enum {
     MOST_SEGMENTS = 16,
     /* The runtimes' lists are short, and the exiting thread's stack may be too. */
-    MOST_DEPTH = 24,
-    /* From here on they are buffers, whose unused bytes may hold stale pointers to leaks. */
-    SMALLEST_BUFFER = 1024
+    MOST_DEPTH = 24
 };
 
 struct segments {
@@ -71,6 +69,12 @@ enum block_origin runtimes_origin(uintptr_t caller)
     return ORIGIN_PROGRAM;
 }
 
+/* A stream's buffer, or the C++ library's pool. Its unused bytes may hold pointers to leaks. */
+static bool is_buffer(uint64_t size)
+{
+    return size == 1024 || size >= 4096;
+}
+
 /* A block whose free was missed, or a runtime that was unloaded, may be unmapped. */
 static void take_blocks_from(uintptr_t start, uintptr_t size, int depth)
 {
@@ -85,7 +89,7 @@ static void take_blocks_from(uintptr_t start, uintptr_t size, int depth)
         struct block block = *entry;
         blocks_remove(entry);
         report(&block);
-        if (depth < MOST_DEPTH && block.size < SMALLEST_BUFFER)
+        if (depth < MOST_DEPTH && !is_buffer(block.size))
             take_blocks_from(address, block.size, depth + 1);
     }
 }

@@ -47,6 +47,9 @@ void samples_place(struct reading *reading, const struct placed_node *parent,
     if (!site.samples && !node->self_ticks)
         return;
     if (reading->process->sample == SAMPLE_NONE) {
+        if (site.caller == NO_NODE) /* Outside every function that has hooks, or had them. */
+            return;
+        site.wall_ns = reading_ns(reading, node->self_ticks);
         site.hook_samples = at_most(node->hook_samples, site.samples);
     } else if (reading->process->sample != SAMPLE_ALLOC) {
         site.wall_ns = reading_ns(reading, node->self_ticks);

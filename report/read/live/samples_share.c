@@ -20,9 +20,11 @@ static uint64_t take_share(struct pool *pool, uint64_t samples)
 
 static void mark_estimated(struct thread *thread, const struct sample_site *site)
 {
-    thread->nodes.items[site->measured].flags |= NODE_ESTIMATED;
+    uint32_t highest = site->measured == NO_NODE ? 0 : site->measured;
+    if (site->measured != NO_NODE)
+        thread->nodes.items[site->measured].flags |= NODE_ESTIMATED;
     thread->nodes.items[site->node].flags |= NODE_ESTIMATED;
-    for (uint32_t node = site->node; node != NO_NODE && node >= site->measured;
+    for (uint32_t node = site->node; node != NO_NODE && node >= highest;
          node = thread->nodes.items[node].parent)
         thread->nodes.items[node].flags |= NODE_ESTIMATED;
 }
@@ -40,15 +42,15 @@ void samples_share_measured_time(struct thread *thread, struct samples *samples)
                 add_saturating(pools[site->measured].samples, site->samples);
 
     ARRAY_EACH(site, samples->sites) {
-        site->wall_ns = site->wait_ns = site->overhead_ns = 0;
-        if (site->measured == NO_NODE)
-            continue;
-        struct node *measured = &nodes[site->measured];
-        site->wall_ns = take_share(&pools[site->measured], site->samples);
-        measured->self_wall_ns -= site->wall_ns;
+        /* In a retired function with no measured caller, samples bring their own time. */
+        if (site->measured != NO_NODE) {
+            struct node *measured = &nodes[site->measured];
+            site->wall_ns = take_share(&pools[site->measured], site->samples);
+            measured->self_wall_ns -= site->wall_ns;
+            measured->overhead_ns = pools[site->measured].cpu_ns; /* In the end, the hooks'. */
+        }
         site->overhead_ns =
             take_share(&(struct pool){site->samples, site->wall_ns}, site->hook_samples);
-        measured->overhead_ns = pools[site->measured].cpu_ns; /* In the end, the hooks' share. */
         if (site->node != site->measured)
             mark_estimated(thread, site);
     }

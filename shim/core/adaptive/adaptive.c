@@ -175,6 +175,7 @@ void adaptive_retire(struct live_node *node)
     adaptive_flag_node(node, retired);
     if (SWAP_IF(*place, state, retired)) {
         has_uncounted |= !counts;
+        adaptive->has_retired_a_root |= node->depth == 1;
         __atomic_fetch_add(&adaptive->retirements, 1, __ATOMIC_SEQ_CST);
         control_announce(&arena->process.control);
     } else {

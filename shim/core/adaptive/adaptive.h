@@ -32,7 +32,8 @@ enum function_flag {
 
 struct adaptive {
     uint64_t retirements;
-    uint64_t call_ticks; /* What the two hooks of a call cost on the fast path. */
+    bool has_retired_a_root; /* A function with no instrumented caller. */
+    uint64_t call_ticks;     /* What the two hooks of a call cost on the fast path. */
     struct address_table functions, sites;
     struct address_table homes; /* From a return address to the machine function that it lies in. */
     struct address_table scores;  /* Of functions, for budget.c. */
@@ -111,7 +112,11 @@ ALWAYS_INLINE enum verdict adaptive_exit_verdict(uintptr_t function, uintptr_t c
                                                  uintptr_t pc)
 {
     uintptr_t site = adaptive_exit_site(function, call_site, pc);
-    return adaptive_verdict(function, table_get(&adaptive->sites, site));
+    uint64_t site_state = table_get(&adaptive->sites, site);
+    /* Spares the exits that could not be switched off a second lookup. */
+    if (site_state == (function | SITE_PATCH_TRIED))
+        return VERDICT_SKIP;
+    return adaptive_verdict(function, site_state);
 }
 
 void adaptive_start(void); /* With each new profile. */

@@ -90,6 +90,15 @@ static uintptr_t last_load(const struct code *code, uintptr_t call, size_t reach
     return 0;
 }
 
+/* Rules out nearly every byte without a branch on its value, which would be mispredicted. */
+static bool may_jump_near(const struct code *code, uintptr_t at, uintptr_t call)
+{
+    const uintptr_t reach = 192; /* More than a short jump's. */
+    const uint8_t *bytes = code_at(code, at);
+    return at - call + reach < 2 * reach || call - code_target(bytes, at, 5) < reach ||
+           call - code_target(bytes, at, 6) < reach;
+}
+
 /* Whether code that has loaded another function's address goes on into this same call. */
 static bool is_shared(const struct code *code, uintptr_t call, uintptr_t function)
 {
@@ -98,7 +107,7 @@ static bool is_shared(const struct code *code, uintptr_t call, uintptr_t functio
         return true;
     uintptr_t joins_after = load ? load : call - ARGUMENT_REACH / 2;
     for (uintptr_t at = code->start; at < code->end; at++) {
-        uintptr_t target = jump_target(code, at);
+        uintptr_t target = may_jump_near(code, at, call) ? jump_target(code, at) : 0;
         if (target > joins_after && target <= call &&
             last_load(code, at, ARGUMENT_REACH / 2, &value) && value != function)
             return true;

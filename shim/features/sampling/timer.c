@@ -1,5 +1,6 @@
 #include "shim/features/sampling/timer.h"
 
+#include "shim/core/adaptive/adaptive.h"
 #include "shim/core/cpu_account.h"
 #include "shim/file/arena.h"
 #include "shim/file/state.h"
@@ -128,16 +129,22 @@ static void record_overhead(struct thread *thread, struct sample_weight weight)
         tree_drop(tree, LIVE_DROPPED_SAMPLES, 1);
 }
 
-static bool wants_stack(const struct thread *thread)
+/* Outside every instrumented function, adaptive mode has no measured time to share. */
+static bool is_unmeasured(const struct thread *thread)
 {
-    /* Outside every instrumented function, adaptive mode has no time to share. */
-    return thread_is_recording(thread) &&
-           (settings.options.sample != SAMPLE_NONE || thread->track->top != thread->track->frames);
+    return settings.options.sample == SAMPLE_NONE && thread->track->top == thread->track->frames;
 }
 
-static void take_sample(struct sampler *sampler, const ucontext_t *context,
-                        struct sample_weight weight, uint64_t missed)
+static bool wants_stack(const struct thread *thread)
 {
+    return thread_is_recording(thread) &&
+           (!is_unmeasured(thread) || (adaptive_is_on() && adaptive->has_retired_a_root));
+}
+
+static void take_sample(struct sampler *sampler, const ucontext_t *context, uint64_t cpu_ns,
+                        uint64_t missed)
+{
+    struct sample_weight weight = take_weight(sampler, cpu_ns);
     struct thread *interrupted = thread_current();
     if (interrupted && hook_is_running(interrupted->hook_state)) {
         record_overhead(interrupted, weight);
@@ -152,6 +159,8 @@ static void take_sample(struct sampler *sampler, const ucontext_t *context,
     if (wants_stack(thread)) {
         if (sampler->perf_was_refused)
             arena->process.sampled_on_ticks = true;
+        if (is_unmeasured(thread))
+            weight.ticks = ns_to_ticks(cpu_ns);
         stack_walk(&sampler->stack, thread->track, &origin);
         struct live_node *node = stack_record(&sampler->stack, thread->track, weight);
         sampler->last_sampled = thread->track == &thread->own ? node : NULL;
@@ -172,7 +181,7 @@ static void handle_interrupt(void *argument)
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), missed = 0;
     uint64_t ns = part_for(sampler, interrupt->source, backlog_ns(sampler, cpu_ns, &missed));
     if (ns || missed)
-        take_sample(sampler, interrupt->context, take_weight(sampler, ns),
+        take_sample(sampler, interrupt->context, ns,
                     settings.options.sample == SAMPLE_NONE ? 0 : missed);
     if (ns && interrupt->source == INTERRUPT_PERF_EVENT)
         sampler->handler_ended_at = clock_ticks();

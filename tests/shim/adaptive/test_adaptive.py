@@ -5,7 +5,8 @@ from collections import Counter
 
 import pytest
 
-from support import BUILDS, SHIM, Build, compile_program, compile_text, execute, record, treeprof
+from support import (BUILDS, LEAN, SHIM, Build, compile_program, compile_text, execute, record,
+                     treeprof)
 from support.real import REAL_PROGRAMS
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="code is changed on x86-64")
@@ -115,25 +116,32 @@ def test_a_child_replaces_a_library_that_had_a_retired_function():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("build", [Build(), LEAN], ids=str)
 @pytest.mark.parametrize("real", REAL_PROGRAMS, ids=str)
-def test_counts_that_are_called_exact_are(real):
+def test_counts_that_are_called_exact_are_and_callers_are_true(real, build):
     def counts(profile):
         totals = Counter()
-        for node in profile.nodes:
-            if node.kind == "function" and node.calls_exact:
-                totals[node.name, node.file, node.line] += node.calls
+        for function in profile.process.functions:
+            if function["calls_exact"]:
+                totals[function["name"], function["file"]] += function["calls"]
         return totals
+
+    def pairs(profile):
+        return {(node.parent.name, node.name) for node in profile.nodes
+                if node.kind == "function" and node.parent and node.parent.kind == "function"}
 
     # Duktape seeds its hashes and its sort with addresses and the time.
     frozen = compile_text("int gettimeofday(long *time) { return time[0] = time[1] = 0; }",
                           instrument=False, shared=True, flags=["-w"])
     env = {"LD_PRELOAD": f"{SHIM} {frozen}"}
-    command = ("setarch", "--addr-no-randomize", real.compile(), real.rounds(0.05))
+    command = ("setarch", "--addr-no-randomize", real.compile(build), real.rounds(0.05))
     adaptive = record(*command, mode="adaptive", env=env)
-    # This counts every call too, and loading the unwinder moves the heap just as much.
-    every = record(*command, sample="cpu", env=env)
+    every = record(*command, mode="count", env=env)
     assert adaptive.stdout == every.stdout
     assert not adaptive.profile.process.dropped.keys() & {"repaired_frames", "unmatched_exits"}
+    assert not all(node.calls_exact for node in adaptive.profile.nodes)
     kept, truth = counts(adaptive.profile), counts(every.profile)
-    assert 10 < len(kept) < len(truth)
+    assert len(kept) == len(truth) if build.lean else 10 < len(kept) < len(truth)
     assert kept == Counter({function: truth[function] for function in kept})
+    if build.lean:
+        assert pairs(adaptive.profile) <= pairs(every.profile)

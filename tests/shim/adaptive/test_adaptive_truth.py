@@ -8,6 +8,7 @@ import pytest
 
 from support import (LEAN, LEAN_BUILDS, Build, compile_program, load, record, record_with_run,
                      treeprof)
+from support.statistical import expect_between, statistical
 
 CALL, ALLOCATE, LOCK, SPAN, COUNT, TAG, SIGNAL, SORT, JUMP, FORK = range(1, 11)
 MANY = 400_000
@@ -139,6 +140,14 @@ def test_stalls_stay_and_cheap_hooks_too(build):
     assert profile.find("main/stalls_in_callee").wait_ns > 45_000_000
     assert profile.find("main/stalls_late").wait_ns > 45_000_000
     assert profile.find("main/stalls_early").calls_exact
+
+
+@statistical
+def test_a_retired_function_without_an_instrumented_caller_keeps_its_time():
+    profile = record(compile_program("shim/adaptive/callback.c"), mode="adaptive").profile
+    assert [node.name for node in profile.roots if node.kind != "marker"] == ["callback"]
+    assert not profile.find("callback").calls_exact
+    expect_between(profile.find("callback").cpu_ns, 140e6, 220e6)
 
 
 def test_keep_protects_functions():

@@ -169,7 +169,7 @@ def test_a_namesake_that_did_not_run_keeps_its_hooks(build, linkage):
             if (argc > 1) use_other_file();
         }}""")
     sources = Path("app.c").resolve(), "cli/namesakes_other.c"
-    result = suggest(record(compile_program(*sources, build=build)).file)
+    result = suggest(record(compile_program(*sources, build=build), mode="count").file)
     rebuilt = compile_program(*sources, instrument=False, flags=result.stdout.split())
     expect_tree(record(rebuilt, "other").profile, "main\n  use_other_file\n    get")
 
@@ -178,7 +178,7 @@ def test_calls_after_retirement_count_exactly():
     source = """volatile int sum; __attribute__((noinline)) void tiny(void) { sum++; }
         int main(void) { for (int i = 0; i < 5000000; i++) tiny(); }"""
     run = record(compile_text(source, build=LEAN), mode="adaptive")
-    assert run.profile.named("[any caller]")
+    assert not run.profile.find("main/tiny").calls_exact
     result = suggest(run.file)
     assert entries(result) == {"tiny:program.c"}
     assert "calls: 5,000,001 before, about 1 predicted" in result.stderr
@@ -216,7 +216,7 @@ def test_the_plugin_finds_names_that_need_quotes():
 @pytest.mark.parametrize("has_plugin", [True, False])
 def test_fortran(has_plugin):
     build = Build("gfortran")
-    before = record(compile_program("plugin/solver.f90", build=build))
+    before = record(compile_program("plugin/solver.f90", build=build), mode="count")
     result = suggest(before.file,
                      compiler="gfortran" if has_plugin else without_plugin_headers("gfortran"))
     rebuilt = compile_program("plugin/solver.f90", build=build, instrument=False,

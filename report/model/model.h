@@ -15,6 +15,8 @@ typedef uint32_t text_id;
 #define NO_TEXT 0U
 #define NO_NODE UINT32_MAX
 #define NO_TIME UINT64_MAX
+/* The marker above the calls that adaptive mode counted on no path. */
+#define ANY_CALLER_NAME "[any caller]"
 
 /* The numbers of these enums are stored in files. */
 enum thread_kind {

@@ -212,7 +212,7 @@ static uint32_t number_nodes(struct writer *writer, const struct thread *thread)
         bool is_on_no_path =
             node->parent == NO_NODE
                 ? symbol->kind == SYMBOL_MARKER &&
-                      strcmp(profile_text(writer->profile, symbol->name), "[any caller]") == 0
+                      strcmp(profile_text(writer->profile, symbol->name), ANY_CALLER_NAME) == 0
                 : writer->ids[node->parent] == NO_NODE;
         writer->ids[i] = is_on_no_path ? NO_NODE : count++;
     }

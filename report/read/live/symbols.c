@@ -131,7 +131,7 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
 uint32_t reading_marker(struct reading *reading, enum live_marker marker)
 {
     static const char *const names[] = {"[top level]", "[deeper]",  "[overflow]",
-                                        "[truncated]", "[retired]", "[any caller]"};
+                                        "[truncated]", "[retired]", ANY_CALLER_NAME};
     const char *name = (size_t)marker < COUNT_OF(names) ? names[marker] : "[unknown]";
     struct symbol symbol = {.name = profile_intern(reading->profile, name), .kind = SYMBOL_MARKER};
     return profile_intern_symbol(reading->profile, &symbol);

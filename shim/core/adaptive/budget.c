@@ -2,6 +2,7 @@
 
 #include "shim/core/adaptive/blocking.h"
 #include "shim/core/adaptive/keep.h"
+#include "shim/core/timing.h"
 #include "shim/file/arena.h"
 #include "shim/os/clock.h"
 
@@ -74,7 +75,7 @@ static void add_free_cost(uintptr_t function, uint64_t ns)
     PUBLISH(*place, score.word);
 }
 
-static void consider(struct live_node *node, uintptr_t function)
+static void consider(struct thread *thread, struct live_node *node, uintptr_t function)
 {
     uint64_t mask = signals_block();
     if (is_over_budget()) {
@@ -85,6 +86,8 @@ static void consider(struct live_node *node, uintptr_t function)
             adaptive_retire(node);
         else
             adaptive_add_flags(function, FUNCTION_KEPT);
+        /* Or the wait for names would count as a stall of the caller's. */
+        timing_charge_overhead(thread);
     }
     signals_restore(mask);
 }
@@ -124,7 +127,7 @@ void budget_take_sample(struct thread *thread, const struct frame *frame, uint64
     score.points = is_due ? 0 : score.points;
     PUBLISH(*place, score.word);
     if (is_due && score.calls >= FEWEST_CALLS)
-        consider(node, function);
+        consider(thread, node, function);
 }
 
 uint64_t budget_ticks_since(uint64_t start)

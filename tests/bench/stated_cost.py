@@ -41,6 +41,6 @@ def stated_share(workload: str, options: str, rounds: int) -> float:
 
     def trial() -> float:
         run = record_with_run(program, workload, rounds, options=("--quiet", *options.split()))
-        stated_ns = sum(node.overhead_ns for node in run.profile.nodes)
+        stated_ns: int = sum(node.overhead_ns for node in run.profile.nodes)
         return stated_ns / (float(run.stdout) - alone_ns)
     return medians({"share": trial}, repeats=3)["share"]

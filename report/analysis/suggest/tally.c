@@ -41,7 +41,7 @@ static bool is_under_any_caller(const struct profile *profile, const struct thre
         return false;
     const struct symbol *parent = &profile->symbols.items[thread->nodes.items[node->parent].symbol];
     return parent->kind == SYMBOL_MARKER &&
-           strcmp(profile_text(profile, parent->name), "[any caller]") == 0;
+           strcmp(profile_text(profile, parent->name), ANY_CALLER_NAME) == 0;
 }
 
 static void tally_times(struct times *times, const struct node *node)

@@ -68,7 +68,7 @@ static NEVER_INLINE void unwind(struct chain *chain, const struct track *track, 
     const struct frame *frame = track->top;
     while (frame > track->frames && !frame_is_function(frame))
         frame--;
-    struct registers registers;
+    struct registers registers = {0};
     registers_capture(&registers);
     struct peeker peeker = stack_peeker(track, frame, registers.value[REGISTER_SP]);
     chain->frame = frame;

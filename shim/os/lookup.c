@@ -145,7 +145,7 @@ bool lookup_program_imports(const char *name)
     struct dynamic_symbols table = read_dynamic(program->l_addr, program->l_ld);
     /* With a GNU hash table, the undefined symbols come before all those that it lists. */
     uint32_t count = table.gnu_hash ? table.gnu_hash[1] : table.hash ? table.hash[1] : 0;
-    for (uint32_t index = 1; index < count; index++)
+    for (uint32_t index = 1; table.symbols && index < count; index++)
         if (table.symbols[index].st_shndx == SHN_UNDEF &&
             text_equal(table.names + table.symbols[index].st_name, name))
             return true;

@@ -67,7 +67,7 @@ def helper() -> Iterator[Row]:
     for number in range(LIBRARIES):
         shutil.copy(library, f"plugin{number}.so")
     plain = preload_variables(output="trips.treeprof")
-    traced = {**plain, "TREEPROF_TRACE": "plugin_run"}
+    traced = preload_variables(output="trips.treeprof", trace="plugin_run")
     ns = best_seconds({"trace": self_timed(program, "traces", 2000, env=plain),
                        "exact": self_timed(program, "libraries", LIBRARIES, env=plain),
                        "traced": self_timed(program, "libraries", LIBRARIES, env=traced)}, 3)

@@ -67,7 +67,7 @@ static bool declare(void)
 {
     char text[640];
     struct builder refused = builder_on(text, sizeof text);
-    long fds[OPTION_MAX_PERF_EVENTS];
+    long fds[OPTION_MAX_PERF_EVENTS] = {0};
     event_count = 0;
     for (uint32_t i = 0; i < settings.options.perf_event_count; i++) {
         const struct option_perf_event *event = &settings.options.perf_events[i];

@@ -62,7 +62,7 @@ static const struct form *found(struct form *form)
     if (unlikely(!LOAD(form->is_found))) {
         form->is_allocators = next_find(&form->next) && treeprof_private_is_allocators &&
                               treeprof_private_is_allocators(form->next.address);
-        form->is_runtimes = treeprof_private_before_new && is_in_runtime(form->next.address);
+        form->is_runtimes = is_in_runtime(form->next.address);
         PUBLISH(form->is_found, true);
     }
     return form;
@@ -80,14 +80,14 @@ static void *new_by_malloc(size_t size, size_t alignment)
 ALWAYS_INLINE void *call_new(const struct form *form, bool aligned, size_t size, size_t second,
                              size_t third, const void *caller)
 {
-    if (unlikely(!form->next.address))
+    new_function *next_new = (new_function *)form->next.address;
+    if (unlikely(!next_new))
         return new_by_malloc(size, aligned ? second : 0);
     if (form->is_allocators)
-        return treeprof_private_new(size, second, third, (new_function *)form->next.address,
-                                    caller);
-    if (form->is_runtimes)
+        return treeprof_private_new(size, second, third, next_new, caller);
+    if (form->is_runtimes && treeprof_private_before_new)
         treeprof_private_before_new(caller);
-    return ((new_function *)form->next.address)(size, second, third);
+    return next_new(size, second, third);
 }
 
 ALWAYS_INLINE void call_delete(const struct form *form, void *memory, size_t second, size_t third)

@@ -149,6 +149,6 @@ def test_the_shim_exports_only_these():
         "swapcontext", "setcontext", "makecontext", "vfork", "_Fork", "dlclose",
         "setjmp", "_setjmp", "__sigsetjmp", "pthread_setname_np",
         "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve", "execveat", "execvp",
-        "execvpe", "fexecve",
+        "execvpe", "fexecve", "clone", "dlopen", "dlmopen", "pthread_key_create", "tss_create",
         "setrlimit", "setrlimit64", "prlimit", "prlimit64", "__asan_default_options",
     }

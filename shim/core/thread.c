@@ -182,7 +182,9 @@ static void catch_up(struct thread *thread)
 {
     struct live_control control;
     thread->epoch_seen = LOAD(*thread->epoch);
-    if (control_try_read(&arena->process.control, &control))
+    /* A reset can't wait for a later writer to finish: calls counted meanwhile would be lost. */
+    if (control_try_read(&arena->process.control, &control) ||
+        control.resets != thread->control.resets)
         thread->control = control;
     thread->stopped = thread->control.stopped;
     thread->timed = thread_times_calls();

@@ -16,6 +16,7 @@ enum {
     SAMPLE_NS = 4096, /* The hook cost that one sample stands for. */
     POINTS_TO_RETIRE = 40,
     FEWEST_CALLS = 1024, /* However slow its hooks are. */
+    MOST_NODES_SEARCHED = 20000,
 
     SHORTEST_STALL_NS = 20000,
     STALL_WORTH = 16, /* Keeping a stall is worth this many times its length in hook cost. */
@@ -75,10 +76,26 @@ static void add_free_cost(uintptr_t function, uint64_t ns)
     PUBLISH(*place, score.word);
 }
 
+/* The score's estimate may be several times too high. In a huge tree it has to do. */
+static bool has_few_calls(const struct live_node *sampled)
+{
+    uint64_t calls = 0, searched = 0;
+    if (sampled->calls >= FEWEST_CALLS || arena->process.control.resets)
+        return false;
+    for (const struct live_tree *tree = arena_first(LIVE_TREES); tree; tree = tree->next) {
+        for (const struct live_node *node = tree->root; node; node = LOAD(node->next)) {
+            calls += node->key == sampled->key ? node->calls : 0;
+            if (calls >= FEWEST_CALLS || ++searched == MOST_NODES_SEARCHED)
+                return false;
+        }
+    }
+    return true;
+}
+
 static void consider(struct thread *thread, struct live_node *node, uintptr_t function)
 {
     uint64_t mask = signals_block();
-    if (is_over_budget()) {
+    if (is_over_budget() && !has_few_calls(node)) {
         bool is_new = !(adaptive_add_flags(function, FUNCTION_EXAMINED) & FUNCTION_EXAMINED);
         if (is_new && blocking_is_called_by(function))
             add_free_cost(function, BLOCKING_WORTH_NS);

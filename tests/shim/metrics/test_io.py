@@ -143,7 +143,9 @@ def test_the_flush_at_exit_counts_and_is_not_added(ending, output):
 def test_calls_of_retired_functions_stay_on_their_paths():
     program = compile_text("""
         #include "testing.h"
-        NOINLINE void direct(int now) { REQUIRE(!now || write(1, "x", 1) == 1); }
+        /* A function that is seen to call write keeps its hooks for much longer. */
+        static __typeof__(write) *volatile hidden_write = write;
+        NOINLINE void direct(int now) { REQUIRE(!now || hidden_write(1, "x", 1) == 1); }
         NOINLINE void buffered(int now) { REQUIRE(!now || (puts("y") >= 0 && !fflush(stdout))); }
         int main(void) {
             for (long i = 0; i < 5000000; i++) {

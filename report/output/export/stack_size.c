@@ -31,51 +31,73 @@ static struct stack_size *stacks_of(const struct profile *profile, const struct 
     return stacks;
 }
 
-/* Adds the stacks that have a weight, or all if `metric` is NULL. */
+/* Adds the stacks that have a weight in any of the metrics. */
 static void add_tree(struct stack_size *sum, const struct profile *profile,
-                     const struct thread *tree, const struct metric *metric)
+                     const struct thread *tree, const struct metric *metrics, uint32_t count)
 {
     struct stack_size *stacks = stacks_of(profile, tree);
-    for (uint32_t i = 0; i < tree->nodes.count; i++)
-        if (!metric || metric_self(metric, tree, i))
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        uint32_t metric = 0;
+        while (metric < count && !metric_self(&metrics[metric], tree, i))
+            metric++;
+        if (metric < count)
             add_size(sum, stacks[i]);
+    }
     free(stacks);
 }
 
-static struct stack_size size_of_threads(const struct profile *profile, const struct metric *metric)
+static struct stack_size size_of_threads(const struct profile *profile,
+                                         const struct metric *metrics, uint32_t count)
 {
     struct stack_size sum = {0};
     ARRAY_EACH(process, profile->processes)
         ARRAY_EACH(thread, process->threads)
-            add_tree(&sum, NULL, thread, metric);
+            add_tree(&sum, NULL, thread, metrics, count);
     return sum;
 }
 
 struct stack_size stack_size_of_speedscope(const struct export_request *request)
 {
-    return size_of_threads(request->profile, &request->metric);
+    return size_of_threads(request->profile, &request->metric, 1);
 }
 
 struct stack_size stack_size_of_pprof(const struct export_request *request)
 {
-    return size_of_threads(request->profile, NULL);
+    metric_list metrics = export_metrics(request);
+    struct stack_size size = size_of_threads(request->profile, metrics.items, metrics.count);
+    free(metrics.items);
+    return size;
 }
 
 struct stack_size stack_size_of_folded(const struct export_request *request)
 {
     struct stack_size sum = {0};
     struct thread tree = export_tree(request);
-    add_tree(&sum, request->profile, &tree, &request->metric);
+    add_tree(&sum, request->profile, &tree, &request->metric, 1);
     thread_free(&tree);
     return sum;
 }
 
-/* A call has a line when it begins, and its caller another when it returns. */
+/* For each call, to be freed. */
+static uint64_t *self_times(const struct thread *thread)
+{
+    uint64_t *self_ns = allocate(thread->events.count, sizeof *self_ns);
+    for (uint32_t i = 0; i < thread->events.count; i++) {
+        const struct event *event = &thread->events.items[i];
+        self_ns[i] = event->kind == EVENT_CALL ? event->wall_ns : 0;
+        if (event->parent < i)
+            self_ns[event->parent] = less_or_zero(self_ns[event->parent], self_ns[i]);
+    }
+    return self_ns;
+}
+
+/* A call with time of its own has a line when it begins, and another after each callee. */
 static void add_calls(struct stack_size *sum, const struct profile *profile,
                       const struct thread *thread)
 {
     /* Not the nodes' stacks: under --fold-recursion, calls nest more deeply than those. */
     struct stack_size *stacks = allocate(thread->events.count, sizeof *stacks);
+    uint64_t *self_ns = self_times(thread);
     struct labels labels = {.profile = profile};
     for (uint32_t i = 0; i < thread->events.count; i++) {
         const struct event *event = &thread->events.items[i];
@@ -84,12 +106,14 @@ static void add_calls(struct stack_size *sum, const struct profile *profile,
         stacks[i] = (struct stack_size){
             .frames = 1,
             .name_bytes = strlen(labels_text(&labels, &thread->nodes.items[event->node])) + 1};
-        if (event->parent < i) {
+        if (event->parent < i)
             add_size(&stacks[i], stacks[event->parent]);
+        if (event->parent < i && self_ns[event->parent])
             add_size(sum, stacks[event->parent]);
-        }
-        add_size(sum, stacks[i]);
+        if (self_ns[i])
+            add_size(sum, stacks[i]);
     }
+    free(self_ns);
     labels_free(&labels);
     free(stacks);
 }

@@ -46,7 +46,8 @@ static void append(const char *bytes, size_t length, void *context)
     (void)context;
     if (length > LONGEST_TEXT - output.length)
         siglongjmp(output.abandon, 1);
-    memcpy(output.text + output.length, bytes, length);
+    if (length) /* An empty Rust identifier comes as NULL. */
+        memcpy(output.text + output.length, bytes, length);
     output.length += length;
 }
 

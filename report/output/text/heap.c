@@ -76,8 +76,10 @@ static void add_function(struct section *section, uint32_t symbol, const uint32_
             add_node(section, &sum, *node);
         }
     }
-    if (paths.count > 1)
+    if (paths.count > 1) {
         add_row(section, 0, sum, symbol_label(view->profile, symbol, view->name_style));
+        table_link_function(&section->table, symbol);
+    }
     struct figures rest = {0};
     uint32_t shown = 0;
     ARRAY_EACH(node, paths) {
@@ -89,6 +91,7 @@ static void add_function(struct section *section, uint32_t symbol, const uint32_
             continue;
         }
         add_row(section, paths.count > 1, path, view_path(view, section->tree, *node));
+        table_link_path(&section->table, section->tree, *node);
         shown++;
     }
     if (shown < paths.count)

@@ -114,6 +114,8 @@ static void add_row(const struct view *view, struct table *table, const struct t
     table_cell(table, "written", COLUMN_FIGURE, NEED_ALWAYS,
                bytes_if_any(figures[FILE_WRITE_BYTES]).text);
     table_cell(table, "file or socket", COLUMN_NAME, NEED_ALWAYS, label);
+    if (!is_file)
+        table_link_path(table, tree, use->node);
     free(label);
 }
 

@@ -147,6 +147,7 @@ static void add_lock(const struct view *view, struct table *table, const struct 
         table_row(table, 1, NULL);
         add_cells(table, idle, use->wait_ns, whole, use->contentions,
                   format_text("%s %s", use->held ? ended_by : "waited in", path));
+        table_link_path(table, tree, use->node);
         free(path);
     }
     if (left_out)

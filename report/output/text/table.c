@@ -32,7 +32,8 @@ static void store_text(struct table *table, const char *text)
 
 void table_row(struct table *table, uint32_t depth, const char *colour)
 {
-    *ARRAY_ADD(table->rows) = (struct table_row){colour, depth, table->text.count, 0};
+    *ARRAY_ADD(table->rows) =
+        (struct table_row){.colour = colour, .depth = depth, .start = table->text.count};
 }
 
 void table_cell(struct table *table, const char *title, enum column_kind kind,
@@ -56,6 +57,34 @@ void table_remark(struct table *table, uint32_t depth, char *text)
     table_row(table, depth, NULL);
     store_text(table, text);
     free(text);
+}
+
+static void link_row(struct table *table, struct table_link link)
+{
+    struct table_row *row = &table->rows.items[table->rows.count - 1];
+    while (row > table->rows.items && !row->cells)
+        row--;
+    row->link = link;
+}
+
+void table_link_path(struct table *table, const struct thread *tree, uint32_t node)
+{
+    link_row(table, (struct table_link){LINK_PATH, node, tree});
+}
+
+void table_link_function(struct table *table, uint32_t symbol)
+{
+    link_row(table, (struct table_link){LINK_FUNCTION, symbol, NULL});
+}
+
+void table_free(struct table *table)
+{
+    ARRAY_EACH(column, table->columns)
+        free(column->title);
+    free(table->columns.items);
+    free(table->rows.items);
+    free(table->text.items);
+    *table = (struct table){0};
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -225,11 +254,6 @@ bool table_print(struct table *table, FILE *out, unsigned width, bool colour)
         ARRAY_EACH(row, table->rows)
             print_row(table, &layout, row);
     }
-    ARRAY_EACH(column, table->columns)
-        free(column->title);
-    free(table->columns.items);
-    free(table->rows.items);
-    free(table->text.items);
-    *table = (struct table){0};
+    table_free(table);
     return lost;
 }

@@ -28,10 +28,24 @@ struct column {
     size_t width; /* 0 while every cell is empty: such a column is not printed. */
 };
 
+struct thread;
+
+/* What a row is about, so that the HTML page can lead from it to the graph. */
+struct table_link {
+    enum {
+        LINK_NONE,
+        LINK_PATH,
+        LINK_FUNCTION
+    } kind;
+    uint32_t index; /* A node of `tree`, or a symbol. */
+    const struct thread *tree;
+};
+
 struct table_row {
     const char *colour; /* Or NULL. */
     uint32_t depth;
     uint32_t start, cells; /* In `text`. A row with no cells has one text: a remark. */
+    struct table_link link;
 };
 
 /* All zeros is an empty table. The first row's cells define the columns. */
@@ -47,7 +61,11 @@ void table_cell(struct table *table, const char *title, enum column_kind kind,
                 enum column_need need, const char *text);
 /* A line of its own, indented under the name column. Frees `text`. */
 void table_remark(struct table *table, uint32_t depth, char *text);
+/* These apply to the latest row that has cells. The tree must last until the table is printed. */
+void table_link_path(struct table *table, const struct thread *tree, uint32_t node);
+void table_link_function(struct table *table, uint32_t symbol);
 
+void table_free(struct table *table);
 /* Prints and frees the table. `width` 0 is no limit. Returns whether columns had to go. */
 bool table_print(struct table *table, FILE *out, unsigned width, bool colour);
 

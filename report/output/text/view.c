@@ -110,6 +110,11 @@ bool view_within(uint32_t count, uint32_t limit)
 
 void view_print_table(struct view *view, struct table *table)
 {
+    if (view->sink) {
+        view->sink->table(view->sink->context, table);
+        table_free(table);
+        return;
+    }
     view->is_narrow |= table_print(table, view->out, view->width, view->colour);
 }
 
@@ -136,7 +141,9 @@ void view_print(const struct view *view, const char *format, ...)
     if (length < 0)
         memory_exhausted();
     char *printable = text_printable(text, (size_t)length);
-    if (view->width)
+    if (view->sink)
+        view->sink->paragraph(view->sink->context, printable);
+    else if (view->width)
         print_wrapped(view, printable);
     else
         fputs(printable, view->out);

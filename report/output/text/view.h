@@ -9,8 +9,16 @@
 #include "report/output/text/report.h"
 #include "report/output/text/table.h"
 
+/* Takes a view's paragraphs and tables in place of `out`, which then gets only blank lines. */
+struct view_sink {
+    void (*paragraph)(void *context, const char *text);
+    void (*table)(void *context, const struct table *table);
+    void *context;
+};
+
 struct view {
     FILE *out;
+    const struct view_sink *sink; /* Or NULL. Set it after view_open. */
     const struct profile *profile;
     const struct report_options *options;
     void (*print_tree)(struct view *view, struct thread *tree);

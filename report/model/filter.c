@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/model/combine.h"
+#include "report/model/marks.h"
 #include "report/model/names.h"
 
 #include <regex.h>
@@ -134,7 +135,8 @@ static uint32_t hide_node(struct reshape *reshape, uint32_t parent, uint32_t ind
 {
     const struct node *node = &reshape->from->nodes.items[index];
     uint32_t into = parent == NO_NODE ? hidden_root(reshape) : parent;
-    struct node cost = {.flags = node->flags & NODE_ESTIMATED,
+    uint32_t flags = parent == NO_NODE ? node->flags : flags_inside_total(node->flags);
+    struct node cost = {.flags = flags & NODE_ANY_ESTIMATE,
                         .samples = node->samples,
                         .self_wall_ns = node->self_wall_ns,
                         .self_wait_ns = node->self_wait_ns,

@@ -91,7 +91,10 @@ void function_add_calls(struct function *function, const struct node *node)
 
 static void add_node(struct function *function, const struct node *node, bool outermost)
 {
+    uint32_t earlier = function->flags;
     function_add_calls(function, node);
+    if (!outermost)
+        function->flags = earlier | flags_inside_total(function->flags);
     function->samples = add_saturating(function->samples, node->samples);
     function->self_wall_ns = add_saturating(function->self_wall_ns, node->self_wall_ns);
     function->self_wait_ns = add_saturating(function->self_wait_ns, node->self_wait_ns);

@@ -2,15 +2,13 @@
 
 #include <stdio.h>
 
-uint32_t profile_flags(const struct profile *profile)
+uint32_t process_flags(const struct process *process)
 {
     uint32_t of_all = 0, of_roots = 0;
-    ARRAY_EACH(process, profile->processes) {
-        ARRAY_EACH(thread, process->threads) {
-            ARRAY_EACH(node, thread->nodes) {
-                of_all |= node->flags;
-                of_roots |= node->parent == NO_NODE ? node->flags : 0;
-            }
+    ARRAY_EACH(thread, process->threads) {
+        ARRAY_EACH(node, thread->nodes) {
+            of_all |= node->flags;
+            of_roots |= node->parent == NO_NODE ? node->flags : 0;
         }
     }
     /* The time of the whole is that of its roots, however it was shared out below them. */
@@ -18,9 +16,28 @@ uint32_t profile_flags(const struct profile *profile)
            (of_roots & NODE_ESTIMATED);
 }
 
+uint32_t profile_flags(const struct profile *profile)
+{
+    uint32_t flags = 0;
+    ARRAY_EACH(process, profile->processes)
+        flags |= process_flags(process);
+    return flags;
+}
+
 uint32_t flags_of_all_paths(uint32_t flags)
 {
     return flags & ~(uint32_t)NODE_CALLS_ELSEWHERE;
+}
+
+uint32_t flags_of_self(uint32_t flags)
+{
+    return flags & NODE_ANY_ESTIMATE ? flags | NODE_ESTIMATED : flags;
+}
+
+uint32_t flags_inside_total(uint32_t flags)
+{
+    return flags & NODE_ESTIMATED ? (flags & ~(uint32_t)NODE_ESTIMATED) | NODE_SELF_ESTIMATED
+                                  : flags;
 }
 
 unsigned marks_of_calls(uint32_t flags)
@@ -46,13 +63,14 @@ unsigned marks_of_self(const struct metric *metric, uint32_t flags)
         return marks_of_heap(metric_info(metric->name), flags);
     if (metric->kind == METRIC_RECORDED && metric_info(metric->name)->is_sampled_cpu)
         return MARK_ESTIMATE;
-    return metric->kind <= METRIC_WAIT && flags & NODE_ESTIMATED ? MARK_ESTIMATE : 0;
+    return metric->kind <= METRIC_WAIT && flags & NODE_ANY_ESTIMATE ? MARK_ESTIMATE : 0;
 }
 
 /* A function whose calls were not all counted may have run below any other, and left no node. */
 unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t whole_flags)
 {
     bool lacks_callees = flags & NODE_LOWER_BOUND && metric->kind != METRIC_PERCENTILE;
+    flags &= ~(uint32_t)NODE_SELF_ESTIMATED;
     return marks_of_self(metric, flags | (whole_flags & NODE_CALLS_SHORT)) |
            (lacks_callees ? MARK_AT_LEAST : 0);
 }

@@ -16,9 +16,14 @@ enum mark {
 
 /* The flags of the sum of a whole profile, whose marks are those of a self figure. */
 uint32_t profile_flags(const struct profile *profile);
+uint32_t process_flags(const struct process *process);
 
 /* The flags of a sum over all paths to a function, from the union of theirs. */
 uint32_t flags_of_all_paths(uint32_t flags);
+/* For a self figure that is shown as a total, as in a [self] row or an inverted tree. */
+uint32_t flags_of_self(uint32_t flags);
+/* What a node adds to the flags of a row whose total comes from a node above it. */
+uint32_t flags_inside_total(uint32_t flags);
 
 unsigned marks_of_calls(uint32_t flags);
 unsigned marks_of_self(const struct metric *metric, uint32_t flags);

@@ -68,7 +68,9 @@ enum node_flag {
     NODE_HEAP_INCOMPLETE = 64, /* Some of the process's blocks were not tracked. */
     /* `calls` is a lower bound, but the sum over all of the function's nodes is exact. */
     NODE_CALLS_ELSEWHERE = 128,
-    NODE_CALLS_SHORT = NODE_CALLS_INEXACT | NODE_CALLS_ELSEWHERE
+    NODE_CALLS_SHORT = NODE_CALLS_INEXACT | NODE_CALLS_ELSEWHERE,
+    NODE_SELF_ESTIMATED = 256, /* Its total was measured, and samples split it with its callees. */
+    NODE_ANY_ESTIMATE = NODE_ESTIMATED | NODE_SELF_ESTIMATED
 };
 
 struct node {

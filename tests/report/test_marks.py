@@ -10,19 +10,20 @@ import pytest
 
 from support import treeprof
 from support.exports import readers
-from support.synthetic import CALLS_INEXACT, ESTIMATED, LOWER_BOUND, Node, Process, Thread, write
+from support.synthetic import (CALLS_INEXACT, ESTIMATED, LOWER_BOUND, SELF_ESTIMATED, Node, Process,
+                               Thread, write)
 from support.terminal import private_terminal
 
 pytestmark = pytest.mark.command
 
 MS = 10**6
 FIGURE = r"[≥>=!~ ]*\d[\d.,]*(?: [mun]?s)?"
-NAMES = ("main", "plain", "guessed", "deep", "both", "retired", "tiny")
+NAMES = ("main", "plain", "guessed", "deep", "both", "retired", "tiny", "split")
 
 # The marks of each function's total and self. Other figures have none.
 EXPECTED = {
     "wall": {"main": ("≥", ""), "guessed": ("~", "~"), "deep": ("≥", ""), "both": ("≥~", "~"),
-             "retired": ("~", "~"), "tiny": ("", "!")},
+             "retired": ("~", "~"), "tiny": ("", "!"), "split": ("", "~")},
     "calls": {**dict.fromkeys(NAMES, ("≥", "")), "retired": ("≥", "≥")},
     "lock_wait_ns": dict.fromkeys(("main", "deep", "both"), ("≥", "")),
 }
@@ -35,7 +36,7 @@ def profile(name="a", scale=1):
     main = node("main", LOWER_BOUND, children=[
         node("plain"), node("guessed", ESTIMATED), node("deep", LOWER_BOUND),
         node("both", ESTIMATED | LOWER_BOUND), node("retired", ESTIMATED | CALLS_INEXACT),
-        node("tiny", overhead=3 * MS * scale)])
+        node("tiny", overhead=3 * MS * scale), node("split", SELF_ESTIMATED)])
     return write(Path(f"{name}.treeprof"), Process([Thread([main])], metrics=["lock_wait_ns"]))
 
 
@@ -120,9 +121,9 @@ def test_fields():
     compared = json.loads(run("diff", "-f", "json", profile(), profile("b", 2)))
     table = [{key: {"true": True, "false": False}.get(cell, cell) for key, cell in row.items()}
              for row in csv.DictReader(io.StringIO(run("export", "-f", "csv", profile())))]
-    totals = {name: EXPECTED["wall"].get(name, ("",))[0] for name in NAMES}
+    both = {name: "".join(EXPECTED["wall"].get(name, ())) for name in NAMES}
     expected = {name: ("~" in marks, "≥" in marks, name != "retired")
-                for name, marks in totals.items()}
+                for name, marks in both.items()}
     for rows in (exported["nodes"], table, compared["functions"], compared["paths"]):
         assert {row["name"]: (row["estimated"], row["lower_bound"], row["calls_exact"])
                 for row in rows} == expected
@@ -137,6 +138,18 @@ def test_the_whole_is_an_estimate_only_if_a_root_is(root_flags, mark):
     assert re.search(rf" {whole} .*all threads", run("diff", path, path))
     assert f"all ({whole}" in run("export", "-f", "svg", path)
     assert f"wall: {whole}" in run("export", "-f", "dot", path)
+
+
+@pytest.mark.parametrize("options, row", [
+    ("", r"3.00 ms +~1.00 ms +3.00 ms .* main"),
+    ("--self-rows", r"~1.00 ms +~1.00 ms .* \[self\]"),
+    ("--hide ^f$", r"3.00 ms +~3.00 ms +3.00 ms .* main"),
+    ("--view modules", r"~3.00 ms +100.0% +3.00 ms .* /bin/app"),
+    ("--view ranks", r"3.00 ms +3.00 ms .* app")])
+def test_a_measured_total_stays_unmarked_however_it_is_split(options, row):
+    path = write(Path("a.treeprof"), Node("main", MS, flags=SELF_ESTIMATED, children=[
+        Node("f", 2 * MS, flags=ESTIMATED)]))
+    assert re.search(f"% +{row}", run("report", "--view", "tree", *options.split(), path))
 
 
 FLAWS = {

@@ -24,6 +24,7 @@ Value = Union[int, float, str, bytes, bytearray, None]  # bytearray is the type 
 NO_NODE = 2**32 - 1
 NO_TIME = 2**64 - 1
 CALLS_INEXACT, ESTIMATED, LOWER_BOUND, ANNOTATED = 1, 2, 4, 8
+SELF_ESTIMATED = 256
 HEADER = struct.Struct("<8sIIQ16sQII")
 SECTION = struct.Struct("<IIQQ")
 # The bytes that records have gained since the first release, whose layouts these are.

@@ -78,7 +78,7 @@ static void measure_thread(struct diff *diff, const struct placed_thread *from,
             rows[r]->cpu_ns[from->side] += (double)(node->self_wall_ns - node->self_wait_ns);
             rows[r]->hooks_ns[from->side] += (double)node->overhead_ns;
             rows[r]->present[from->side] = true;
-            rows[r]->flags |= (uint8_t)(r == 0 ? node->flags : flags_of_all_paths(node->flags));
+            rows[r]->flags |= (uint16_t)(r == 0 ? node->flags : flags_of_all_paths(node->flags));
         }
     }
 }
@@ -209,7 +209,7 @@ bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct err
     if (!diff_check_comparable(diff, sides, metrics, error))
         return false;
     struct matrix selves = measure(diff, sides, metrics);
-    diff->whole.flags = (uint8_t)(profile_flags(&sides[BEFORE]) | profile_flags(&sides[AFTER]));
+    diff->whole.flags = (uint16_t)(profile_flags(&sides[BEFORE]) | profile_flags(&sides[AFTER]));
     sum_up(diff, selves);
     free(selves.cells);
     if (!share_a_function(diff))

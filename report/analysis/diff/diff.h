@@ -31,7 +31,7 @@ struct diff_row {
     double calls[SIDES];                   /* The mean over all runs. */
     double cpu_ns[SIDES], hooks_ns[SIDES]; /* The same, of its self CPU time and the hooks' part. */
     bool present[SIDES];
-    uint8_t flags;   /* enum node_flag, of either side. */
+    uint16_t flags;  /* enum node_flag, of either side. */
     uint8_t verdict; /* Of a function, after diff_judge. */
     bool in_self;    /* The verdict is about its self figure, and not its total. */
 };

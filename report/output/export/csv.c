@@ -114,7 +114,7 @@ static void write_figures(FILE *out, const struct node *node, bool has_times)
     cell_number(out, node->timed_calls);
     cell_word(out, marks_of_calls(node->flags) ? "false" : "true");
     cell_number(out, node->samples);
-    cell_word(out, node->flags & NODE_ESTIMATED ? "true" : "false");
+    cell_word(out, node->flags & NODE_ANY_ESTIMATE ? "true" : "false");
     cell_word(out, node->flags & NODE_LOWER_BOUND ? "true" : "false");
     cell_number_if(out, has_times, node->wall_ns);
     cell_number_if(out, has_times, less_or_zero(node->wall_ns, node->wait_ns));

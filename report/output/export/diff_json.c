@@ -46,7 +46,7 @@ static void put_row(struct json *json, const struct diff *diff, uint32_t symbol,
         put_number(json, side_names[side], row->calls[side]);
     json_close_object(json);
     json_bool(json, "calls_exact", !marks_of_calls(row->flags));
-    json_bool(json, "estimated", diff_total_marks(diff, row) & MARK_ESTIMATE);
+    json_bool(json, "estimated", marks_of_self(&diff->metric, row->flags) & MARK_ESTIMATE);
     json_bool(json, "lower_bound", diff_total_marks(diff, row) & MARK_AT_LEAST);
 }
 

@@ -158,7 +158,7 @@ static void write_node(struct writer *writer, uint32_t index)
     json_unsigned(json, "timed_calls", node->timed_calls);
     json_bool(json, "calls_exact", !marks_of_calls(node->flags));
     json_unsigned(json, "samples", node->samples);
-    json_bool(json, "estimated", node->flags & NODE_ESTIMATED);
+    json_bool(json, "estimated", node->flags & NODE_ANY_ESTIMATE);
     json_bool(json, "lower_bound", node->flags & NODE_LOWER_BOUND);
     write_times(writer, node);
     write_metrics(writer, index);

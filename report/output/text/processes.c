@@ -27,7 +27,7 @@ static void add_row(struct view *view, struct table *table, const struct thread 
     struct row row = {.title = "process",
                       .name = process_label(view->profile, process, view->name_style),
                       .lacks_self = true,
-                      .flags = sum->flags & ~(uint32_t)NODE_LOWER_BOUND,
+                      .flags = process_flags(process),
                       .total = metric_self(&view->metric, sums, index),
                       .whole = whole,
                       .calls = sum->calls,

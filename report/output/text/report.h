@@ -44,6 +44,7 @@ struct report_options {
     const char *metric;   /* NULL for the default. */
     const char *function; /* This, `source` and `trace` each replace the view. */
     const char *source;
+    const char *columns; /* Titles with commas between them; NULL for all that fit. */
     uint32_t trace;
     text_list rollups;     /* Each is TITLE=PREFIX,PREFIX... */
     uint32_t depth, limit; /* 0 is the same as NO_LIMIT. */

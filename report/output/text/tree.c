@@ -185,7 +185,7 @@ static void describe_rest(const struct outline *outline, const struct line *line
     row->flags = line->flags;
     if (line->kind == LINE_SELF) {
         row->name = copy_text("[self]");
-        row->flags = outline->tree->nodes.items[line->node].flags & NODE_ESTIMATED;
+        row->flags = flags_of_self(outline->tree->nodes.items[line->node].flags) & NODE_ESTIMATED;
     } else if (line->all_small) {
         row->name = format_text("[%s under %g%%]", figure_count(line->folded).text,
                                 outline->view->options->hide_below);

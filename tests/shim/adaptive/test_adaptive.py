@@ -61,6 +61,16 @@ def test_a_retired_function_without_samples_has_an_estimated_time():
     assert (tiny.samples, tiny.calls_exact, tiny.estimated) == (0, False, True)
 
 
+def test_samples_in_a_callee_leave_the_callers_total_unmarked():
+    program = compile_text("volatile int sum; void tiny(void) { sum++; }\n"
+                           "int main(void) { for (int i = 0; i < 30000000; i++) tiny(); }",
+                           build=Build("gcc", "-O0"))
+    text = treeprof("report", "--view", "tree", record(program, mode="adaptive").file).stdout
+    marks = {name: ("~" in total, "~" in own) for total, own, name in re.findall(
+        r"% +(\S+ \S*s) +(\S+ \S*s) .* (main|tiny) ", text)}
+    assert marks == {"main": (False, True), "tiny": (True, True)}
+
+
 def test_code_is_left_alone_in_other_modes():
     assert record(compile_program("shim/adaptive/code_changes.c")).stdout.split() == ["0", "0"]
 

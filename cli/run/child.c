@@ -84,14 +84,23 @@ static bool needs_relay(const siginfo_t *signal, pid_t child)
     return !from_terminal || getpgid(child) != getpgrp();
 }
 
-/* Leaves the child a zombie, whose CPU clock can still be read. */
-static void relay_until_end(pid_t child, const sigset_t *signals)
+static bool asks_to_stop(int signal)
 {
+    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
+/* Leaves the child a zombie, whose CPU clock can still be read. True if a signal asked to stop. */
+static bool relay_until_end(pid_t child, const sigset_t *signals)
+{
+    bool told_to_stop = false;
     for (;;) {
         siginfo_t info = {0};
         if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid)
-            return;
-        if (sigwaitinfo(signals, &info) < 0 || !needs_relay(&info, child))
+            return told_to_stop;
+        if (sigwaitinfo(signals, &info) < 0)
+            continue;
+        told_to_stop |= asks_to_stop(info.si_signo) && info.si_pid != child;
+        if (!needs_relay(&info, child))
             continue;
         if (info.si_code == SI_QUEUE)
             sigqueue(child, info.si_signo, info.si_value);
@@ -142,24 +151,36 @@ static struct run_outcome reap(pid_t child, const char *program)
     return outcome;
 }
 
-/* Lets Ctrl-C stop the sealing, which loses nothing. Discards one meant for the program. */
-static void allow_interrupt(void)
+/* Lets Ctrl-C stop the sealing, which loses nothing. Takes one meant for the program, if any. */
+static bool allow_interrupt(void)
 {
     sigset_t interrupt;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
-    sigtimedwait(&interrupt, NULL, &(struct timespec){0});
+    bool was_pending = sigtimedwait(&interrupt, NULL, &(struct timespec){0}) == SIGINT;
     sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+    return was_pending;
 }
 
-struct run_outcome run_child(char **command)
+/* Every repeat inherits the state from before the first. */
+static const struct signal_state *take_signals(const sigset_t *signals)
 {
-    struct signal_state inherited = {.on_child = signal(SIGCHLD, SIG_DFL)};
+    static struct signal_state inherited;
+    static bool is_saved;
+    if (!is_saved)
+        inherited.on_child = signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, signals, is_saved ? NULL : &inherited.mask);
+    is_saved = true;
+    return &inherited;
+}
+
+struct run_outcome run_child(char **command, bool is_last)
+{
     sigset_t signals = relayed_signals();
-    sigprocmask(SIG_BLOCK, &signals, &inherited.mask);
     int cause;
-    pid_t child = start(command, &inherited, &cause);
-    release_streams();
+    pid_t child = start(command, take_signals(&signals), &cause);
+    if (is_last)
+        release_streams();
     if (cause) {
         cli_error("can't run %s: %s", command[0], strerror(cause));
         if (child < 0)
@@ -168,9 +189,10 @@ struct run_outcome run_child(char **command)
         return (struct run_outcome){.status =
                                         cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE};
     }
-    relay_until_end(child, &signals);
+    bool told_to_stop = relay_until_end(child, &signals);
     struct run_outcome outcome = reap(child, command[0]);
     if (outcome.ending.signal != SIGINT)
-        allow_interrupt();
+        told_to_stop |= allow_interrupt();
+    outcome.told_to_stop = told_to_stop;
     return outcome;
 }

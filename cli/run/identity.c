@@ -91,12 +91,14 @@ static uint64_t random_id(void)
     return hash_mix(hash_mix((uint64_t)getpid(), (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
 }
 
-bool run_identify(struct error *error)
+bool run_identify(uint32_t repeat, struct error *error)
 {
     char *folder = getcwd(NULL, 0);
     if (!folder)
         return fail(error, "can't tell the current folder: %s", strerror(errno));
     uint64_t id = job_id();
+    if (id && repeat)
+        id = hash_mix(id, repeat);
     run_set_variable(RUN_VARIABLE, format_text("%016" PRIx64 ":%s", id ? id : random_id(), folder));
     free(folder);
     return true;

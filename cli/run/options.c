@@ -101,6 +101,26 @@ static bool check_together(const struct options *options, const struct given *gi
     return check_patterns(options->keep, error);
 }
 
+static bool has_pid_field(const char *template)
+{
+    for (const char *at = template; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == 'p')
+            return true;
+    return false;
+}
+
+static bool check_repeats(uint32_t repeats, const struct options *options, struct error *error)
+{
+    if (repeats == 0)
+        return fail(error, "--repeat takes 1 or more");
+    if (repeats > 1 && *path_base(options->output) && !has_pid_field(options->output))
+        return fail(error,
+                    "with --repeat, each run would replace %s: put %%p in the name, or give a "
+                    "folder with / at its end",
+                    options->output);
+    return true;
+}
+
 static bool expand_output(struct error *error)
 {
     const char *template = getenv("TREEPROF_OUTPUT");
@@ -159,9 +179,9 @@ static struct cli_option flag_of(const struct run_option *option, struct given *
     return flag;
 }
 
-static text_list parse_words(int argc, char **argv, struct given *given)
+static text_list parse_words(int argc, char **argv, struct given *given, uint32_t *repeats)
 {
-    struct cli_option table[RUN_OPTIONS + 1] = {0}, *next = table;
+    struct cli_option table[RUN_OPTIONS + 2] = {0}, *next = table;
     const char *variables = "";
     for (size_t i = 0; i < RUN_OPTIONS; i++) {
         const struct run_option *option = &run_options[i];
@@ -171,6 +191,10 @@ static text_list parse_words(int argc, char **argv, struct given *given)
             variables = help_text("%s\n\n%s=%s has no option. %s.", variables, option->variable,
                                   argument_of(option), help_of(option));
     }
+    /* It has no variable, which a `run` inside this one would inherit. */
+    *next = (struct cli_option){
+        "repeat", 0,   OPTION_COUNT,
+        repeats,  "N", "Record N runs, one after another, for diff (default: 1)"};
     const struct cli_command command = {
         .name = "run",
         .usage = "[OPTIONS] [--] PROGRAM [ARGUMENTS]",
@@ -179,13 +203,15 @@ static text_list parse_words(int argc, char **argv, struct given *given)
         .examples = "treeprof run -- ./app input.txt\n"
                     "treeprof run --mode adaptive --with locks,alloc -- ./server\n"
                     "treeprof run --sample cpu -- gzip big.tar\n"
+                    "treeprof run --repeat 5 -o after/ -- ctest\n"
                     "treeprof run -o profiles/%b/%g.%p.treeprof -- ./benchmark",
         .options = table,
         .notes = help_text(
             "%s%s",
             "In a template: %e program, %p pid, %h host, %t start time, %r MPI or Slurm rank, "
             "%q{VAR} a variable, %g git commit, %b git branch, %% a percent sign. Durations "
-            "take ns, us, ms or s; sizes take K, M or G. Each option has a variable, such as "
+            "take ns, us, ms or s; sizes take K, M or G. Each option but --repeat has a variable, "
+            "such as "
             "TREEPROF_MAX_DEPTH, which also works with LD_PRELOAD=libtreeprof.so. The exit "
             "status is the program's; 128 + N after signal N; 127 or 126 if it can't be "
             "started; 125 for a fault of treeprof's.",
@@ -196,13 +222,14 @@ static text_list parse_words(int argc, char **argv, struct given *given)
     return cli_parse(&command, argc, argv);
 }
 
-char **run_parse(int argc, char **argv, struct options *options)
+char **run_parse(int argc, char **argv, struct options *options, uint32_t *repeats)
 {
     struct given given[RUN_OPTIONS] = {0};
-    text_list command = parse_words(argc, argv, given);
+    *repeats = 1;
+    text_list command = parse_words(argc, argv, given, repeats);
     struct error error;
     bool usable =
-        read_options(options, given, &error) &&
+        read_options(options, given, &error) && check_repeats(*repeats, options, &error) &&
         (command.count > 0 || fail(&error, "no program to run; try: treeprof run -- ./app"));
     for (size_t i = 0; i < RUN_OPTIONS; i++)
         free((void *)given[i].list.items);

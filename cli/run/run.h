@@ -15,7 +15,7 @@ enum {
 };
 
 /* options.c. Sets the shim's variables, and returns the program's words; exits if it can't. */
-char **run_parse(int argc, char **argv, struct options *options);
+char **run_parse(int argc, char **argv, struct options *options, uint32_t *repeats);
 
 /* git.c. The template with %g and %b replaced, to be freed; NULL after an error. */
 char *run_expand_git(const char *template, struct error *error);
@@ -23,8 +23,8 @@ char *run_expand_git(const char *template, struct error *error);
 /* preload.c. Sets LD_PRELOAD. */
 bool run_preload(const struct options *options, struct error *error);
 
-/* identity.c. Sets TREEPROF_RUN. */
-bool run_identify(struct error *error);
+/* identity.c. Sets TREEPROF_RUN. `repeat` counts the runs of --repeat from 0. */
+bool run_identify(uint32_t repeat, struct error *error);
 /* Fills the buffer with a file of /proc/PID and a NUL. Returns the file's length, or 0. */
 size_t run_read_process_file(long pid, const char *name, char *buffer, size_t size);
 
@@ -57,12 +57,14 @@ void run_explain_nothing(const char *program, const run_entries *entries,
 /* child.c. */
 struct run_outcome {
     bool started;
-    int status; /* For `run` to exit with. */
+    bool told_to_stop; /* A signal such as SIGINT came, whatever the program made of it. */
+    int status;        /* For `run` to exit with. */
     struct live_ending ending;
     char other_name[16]; /* The process's name at its end, if it changed, as exec does. */
 };
 
-struct run_outcome run_child(char **command);
+/* With `is_last`, `run` lets go of its standard input and output. */
+struct run_outcome run_child(char **command, bool is_last);
 
 /* profiles.c. Seals the profiles and prints the summary. False if it had nothing to say. */
 bool run_collect(const run_entries *entries, const struct run_outcome *outcome,

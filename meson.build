@@ -5,6 +5,12 @@ project('treeprof', 'c',
   # Without dpkg-dev, meson would choose lib64, which Debian's loader does not search.
   default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'libdir=lib'])
 
+# Another project gets the header alone. Its own flags may add hooks, which the profiler must not have.
+if meson.is_subproject()
+  subdir('packaging/subproject')
+  subdir_done()
+endif
+
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
   '-Wformat=2', '-Wno-format-nonliteral', '-Wvla', language: 'c')
@@ -51,6 +57,7 @@ if not get_option('shim_only')
   # Defined here so that it lands beside the shim, at the top of the build folder.
   treeprof = executable('treeprof', cli_sources, dependencies: cli_dependencies, install: true)
   subdir('cli/manual')
+  subdir('cmake')
   subdir('tests')
 endif
 

@@ -11,3 +11,5 @@ endif
 
 install_data('treeprof.bash', rename: 'treeprof',
   install_dir: get_option('datadir') / 'bash-completion/completions')
+install_data('treeprof.zsh', rename: '_treeprof',
+  install_dir: get_option('datadir') / 'zsh/site-functions')

@@ -75,6 +75,17 @@ unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t wh
            (lacks_callees ? MARK_AT_LEAST : 0);
 }
 
+unsigned marks_of_sum(unsigned first, unsigned second)
+{
+    return (first | second) & ~(unsigned)MARK_HOOKS;
+}
+
+bool calls_are_unknown(const struct symbol *symbol, uint64_t calls, uint32_t flags)
+{
+    return !calls && (symbol->kind == SYMBOL_SAMPLED || symbol->kind == SYMBOL_MARKER ||
+                      flags & (NODE_ANY_ESTIMATE | NODE_CALLS_SHORT));
+}
+
 /* Idle threads must not hide the cost, nor a program that only sleeps raise the alarm. */
 bool hooks_are_heavy(uint64_t hooks_ns, uint64_t cpu_ns, uint64_t shown_ns)
 {

@@ -32,6 +32,10 @@ unsigned marks_of_total(const struct metric *metric, uint32_t flags, uint32_t wh
 /* For a figure of which the hooks' cost is known, add this to either. */
 unsigned marks_of_hooks(const struct metric *metric, uint64_t value, uint64_t cpu_ns,
                         uint64_t hooks_ns);
+/* Of the sum of two figures. The hooks' part of a sum is not known. */
+unsigned marks_of_sum(unsigned first, unsigned second);
+/* True if a count of 0 only means that nobody counted, as for a function seen in samples. */
+bool calls_are_unknown(const struct symbol *symbol, uint64_t calls, uint32_t flags);
 /* Whether they took over a quarter of the CPU time that lies behind a time that is shown. */
 bool hooks_are_heavy(uint64_t hooks_ns, uint64_t cpu_ns, uint64_t shown_ns);
 

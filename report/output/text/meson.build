@@ -17,6 +17,7 @@ report_sources += files(
   'rollups.c',
   'row.c',
   'source.c',
+  'source_text.c',
   'table.c',
   'terminal.c',
   'trace_tree.c',

@@ -1,18 +1,14 @@
 /* Source text beside the sampled cost of each line and the figures of each function. */
 #include "base/text.h"
 #include "report/output/text/row.h"
+#include "report/output/text/source_text.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
-    USUAL_CONTEXT = 3,
-    TAB_WIDTH = 4,
-    LONGEST_LINE = 1024
+    USUAL_CONTEXT = 3
 };
 
 /* Either a line's samples or a function that is defined there. */
@@ -30,8 +26,7 @@ struct listing {
     struct table table;
     uint64_t whole;
     const struct note *next, *end; /* Those of one file that are still to come. */
-    FILE *text;                    /* NULL if it can't be read, or has ended. */
-    uint32_t line;                 /* The last that was read. */
+    struct source_text source;
 };
 
 /* The same file, or a path that ends in the components given. */
@@ -116,67 +111,12 @@ bool check_source(struct view *view, struct error *error)
                                       view->options->source);
 }
 
-/* Only a regular file: the path comes from the profile, and could name a pipe or a device. */
-static FILE *open_text(const char *path, struct stat *status)
+static void open_source(struct listing *listing, const char *path)
 {
-    if (stat(path, status) != 0)
-        return NULL;
-    errno = EINVAL;
-    return S_ISREG(status->st_mode) ? fopen(path, "re") : NULL;
-}
-
-static FILE *open_source(const struct view *view, const char *path)
-{
-    struct stat status;
-    FILE *text = open_text(path, &status);
-    int cause = errno;
-    if (!text && view->options->source)
-        text = open_text(view->options->source, &status); /* The tree may have moved. */
-    uint64_t started = 0;
-    ARRAY_EACH(process, view->profile->processes)
-        started = process->started_unix_ns > started ? process->started_unix_ns : started;
-    if (!text)
-        view_print(view, "%s: no source text (%s)", path,
-                   cause == EINVAL ? "not a regular file" : strerror(cause));
-    else if ((uint64_t)status.st_mtime > started / 1000000000)
-        view_print(view, "%s: changed since the run, so lines may not match", path);
-    else
-        view_print(view, "%s", path);
-    return text;
-}
-
-/* The next line, without its ending and with tabs as spaces. NULL after the last. */
-static char *read_line(struct listing *listing)
-{
-    char line[LONGEST_LINE + TAB_WIDTH];
-    size_t length = 0;
-    int byte = listing->text ? getc(listing->text) : EOF;
-    if (byte == EOF)
-        return NULL;
-    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getc(listing->text)) {
-        for (size_t n = byte == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1;
-             n && length < LONGEST_LINE; n--)
-            line[length++] = (char)(byte == '\t' ? ' ' : byte);
-        if (!listing->line && length == 3 && memcmp(line, BYTE_ORDER_MARK, length) == 0)
-            length = 0;
-    }
-    /* Compilers end a line at LF, at CR LF, and at a lone CR. */
-    if (byte == '\r' && (byte = getc(listing->text)) != '\n')
-        ungetc(byte, listing->text);
-    listing->line++;
-    return text_printable(line, length);
-}
-
-/* Lines have only times and samples, so any other metric leaves them with their samples. */
-static uint64_t cost_of(const struct metric *metric, const struct line_cost *cost)
-{
-    if (metric->kind == METRIC_WALL)
-        return cost->wall_ns;
-    if (metric->kind == METRIC_CPU)
-        return cost->wall_ns - cost->wait_ns;
-    if (metric->kind == METRIC_WAIT)
-        return cost->wait_ns;
-    return metric->kind == METRIC_SAMPLES ? cost->samples : 0;
+    const struct view *view = listing->view;
+    char *problem = source_text_open(&listing->source, view->profile, path, view->options->source);
+    view_print(view, "%s%s%s", path, problem ? ": " : "", problem ? problem : "");
+    free(problem);
 }
 
 struct line_sums {
@@ -191,7 +131,8 @@ static struct line_sums take_notes(struct listing *listing, uint32_t line)
     for (; listing->next < listing->end && listing->next->line == line; listing->next++) {
         const struct note *note = listing->next;
         if (note->cost) {
-            sums.cost = add_saturating(sums.cost, cost_of(&listing->view->metric, note->cost));
+            sums.cost =
+                add_saturating(sums.cost, line_cost_value(&listing->view->metric, note->cost));
             sums.samples = add_saturating(sums.samples, note->cost->samples);
         } else if (note->function) {
             sums.function.self = add_saturating(sums.function.self, note->function->self);
@@ -236,10 +177,10 @@ static void add_lines(struct listing *listing, uint32_t context)
 {
     uint64_t show_until = 0;
     uint32_t last_shown = 0;
-    for (char *text; (listing->next < listing->end || listing->line < show_until) &&
-                     (text = read_line(listing));
+    for (char *text; (listing->next < listing->end || listing->source.line < show_until) &&
+                     (text = source_text_next(&listing->source));
          free(text)) {
-        uint32_t line = listing->line;
+        uint32_t line = listing->source.line;
         bool has_next = listing->next < listing->end;
         if (has_next && listing->next->line == line)
             show_until = (uint64_t)line + context;
@@ -276,11 +217,10 @@ static void print_notes(struct view *view, const struct thread *tree, line_notes
             listing.end++;
         if (first > notes.items)
             fputc('\n', view->out);
-        listing.text = open_source(view, profile_text(view->profile, first->file));
+        open_source(&listing, profile_text(view->profile, first->file));
         add_lines(&listing, context);
         view_print_table(view, &listing.table);
-        if (listing.text)
-            fclose(listing.text);
+        source_text_close(&listing.source);
         first = listing.end;
     }
 }

@@ -41,6 +41,8 @@ static void add_filter_options(struct parser *parser, struct filter *filter)
          "The same, by the path of the source file"},
         {"hide-module", 0, OPTION_LIST, &filter->hide[FILTER_MODULE], "RE",
          "The same, by the path of the program or library"},
+        {"collapse-module", 0, OPTION_LIST, &filter->collapse, "RE",
+         "Show a library whose path matches as its entry points, which get the time inside it"},
         {"fold-recursion", 0, OPTION_FLAG, &filter->fold_recursion, NULL,
          "Merge recursive calls into the outermost one"},
         {0},

@@ -16,8 +16,9 @@ enum fate {
 
 struct selection {
     struct profile *profile;
-    bool *focused, *hidden; /* For each symbol. */
-    bool has_focus, fold_recursion;
+    bool *focused, *hidden, *collapsed; /* For each symbol. */
+    uint32_t *by_name;                  /* From symbols_by_name, if recursion is folded. */
+    bool has_focus;
 };
 
 /* One thread on its way to its filtered form. */
@@ -27,6 +28,7 @@ struct reshape {
     struct thread tree;
     uint32_t *placed; /* For each old node, the new one that has its self time, or NO_NODE. */
     uint8_t *fates;
+    bool *in_library; /* For each old node: its calls into a collapsed module are no entries. */
 };
 
 static bool name_matches(const char *whole, const regex_t *regex)
@@ -93,13 +95,14 @@ bool symbols_match(const struct profile *profile, enum filter_field field, const
 }
 
 /* The functions passed over lose the time below the repeated call, so they become lower bounds. */
-static uint32_t fold_into_ancestor(struct thread *tree, uint32_t parent, const struct node *node)
+static uint32_t fold_into_ancestor(struct thread *tree, uint32_t parent, const struct node *node,
+                                   const uint32_t *by_name)
 {
     struct node *nodes = tree->nodes.items;
     uint32_t same = parent;
     while (same != NO_NODE &&
-           (nodes[same].symbol != node->symbol || nodes[same].tag_type != node->tag_type ||
-            nodes[same].tag_bits != node->tag_bits))
+           (by_name[nodes[same].symbol] != by_name[node->symbol] ||
+            nodes[same].tag_type != node->tag_type || nodes[same].tag_bits != node->tag_bits))
         same = nodes[same].parent;
     for (uint32_t at = parent; same != NO_NODE && at != same; at = nodes[at].parent)
         nodes[at].flags |= NODE_LOWER_BOUND;
@@ -110,14 +113,16 @@ static uint32_t fold_into_ancestor(struct thread *tree, uint32_t parent, const s
 
 static uint32_t show_node(struct reshape *reshape, uint32_t parent, uint32_t index)
 {
+    const struct selection *selection = reshape->selection;
     const struct node *node = &reshape->from->nodes.items[index];
     uint32_t into = NO_NODE;
-    if (reshape->selection->fold_recursion)
-        into = fold_into_ancestor(&reshape->tree, parent, node);
+    if (selection->by_name)
+        into = fold_into_ancestor(&reshape->tree, parent, node, selection->by_name);
     if (into == NO_NODE)
         into = thread_child(&reshape->tree, parent, node->symbol, node_tag(node));
     tree_add_node(&reshape->tree, into, reshape->from, index);
-    if (reshape->selection->has_focus && node->flags & NODE_CALLS_ELSEWHERE)
+    if ((selection->has_focus || selection->collapsed[node->symbol]) &&
+        node->flags & NODE_CALLS_ELSEWHERE)
         reshape->tree.nodes.items[into].flags |= NODE_CALLS_INEXACT; /* The rest may be cut off. */
     return into;
 }
@@ -152,6 +157,26 @@ static uint32_t hide_node(struct reshape *reshape, uint32_t parent, uint32_t ind
     return into;
 }
 
+/*
+ * Notes whether the node is in a collapsed module, and returns whether its caller is too. Markers
+ * and hidden functions stand for neither side. The calls of [any caller] may come from inside.
+ */
+static bool is_inner_call(struct reshape *reshape, uint32_t index)
+{
+    const struct selection *selection = reshape->selection;
+    const struct node *node = &reshape->from->nodes.items[index];
+    const struct symbol *symbol = &selection->profile->symbols.items[node->symbol];
+    bool from_inside = node->parent != NO_NODE && reshape->in_library[node->parent];
+    if (symbol->kind == SYMBOL_MARKER || selection->hidden[node->symbol])
+        reshape->in_library[index] =
+            from_inside ||
+            (node->parent == NO_NODE &&
+             strcmp(profile_text(selection->profile, symbol->name), ANY_CALLER_NAME) == 0);
+    else
+        reshape->in_library[index] = selection->collapsed[node->symbol];
+    return from_inside && selection->collapsed[node->symbol];
+}
+
 static void place_nodes(struct reshape *reshape)
 {
     const struct selection *selection = reshape->selection;
@@ -164,7 +189,7 @@ static void place_nodes(struct reshape *reshape)
         anchors[i] = is_root ? NO_NODE : anchors[node->parent];
         if (!inside && !selection->focused[node->symbol]) {
             reshape->placed[i] = NO_NODE;
-        } else if (selection->hidden[node->symbol]) {
+        } else if (is_inner_call(reshape, i) || selection->hidden[node->symbol]) {
             reshape->fates[i] = FATE_HIDDEN;
             reshape->placed[i] = hide_node(reshape, anchors[i], i);
         } else {
@@ -211,12 +236,14 @@ static void filter_thread(const struct selection *selection, struct thread *thre
                                        .merged = thread->merged,
                                        .name = thread->name},
                               .placed = allocate(thread->nodes.count, sizeof(uint32_t)),
-                              .fates = allocate(thread->nodes.count, 1)};
+                              .fates = allocate(thread->nodes.count, 1),
+                              .in_library = allocate(thread->nodes.count, sizeof(bool))};
     place_nodes(&reshape);
     place_events(&reshape);
     tree_add_details(&reshape.tree, thread, reshape.placed);
     free(reshape.placed);
     free(reshape.fates);
+    free(reshape.in_library);
     thread_free(thread);
     *thread = reshape.tree;
     thread_sum_totals(thread);
@@ -238,21 +265,59 @@ static bool has_pattern(const text_list *patterns)
            patterns[FILTER_MODULE].count;
 }
 
+static bool match_modules(const struct profile *profile, const text_list *patterns, bool *matches,
+                          struct error *error)
+{
+    ARRAY_EACH(pattern, *patterns)
+        if (!symbols_match(profile, FILTER_MODULE, *pattern, matches, error))
+            return false;
+    for (uint32_t i = 0; i < profile->symbols.count; i++)
+        matches[i] &= profile->symbols.items[i].module != NO_TEXT;
+    return true;
+}
+
+/* It selects nothing yet. */
+static struct selection selection_create(struct profile *profile, bool fold_recursion)
+{
+    uint32_t count = profile->symbols.count;
+    return (struct selection){.profile = profile,
+                              .focused = allocate(count, sizeof(bool)),
+                              .hidden = allocate(count, sizeof(bool)),
+                              .collapsed = allocate(count, sizeof(bool)),
+                              .by_name = fold_recursion ? symbols_by_name(profile) : NULL};
+}
+
+static void selection_free(struct selection *selection)
+{
+    free(selection->focused);
+    free(selection->hidden);
+    free(selection->collapsed);
+    free(selection->by_name);
+}
+
 bool filter_apply(const struct filter *filter, struct profile *profile, struct error *error)
 {
-    if (!has_pattern(filter->focus) && !has_pattern(filter->hide) && !filter->fold_recursion)
+    if (!has_pattern(filter->focus) && !has_pattern(filter->hide) && !filter->collapse.count &&
+        !filter->fold_recursion)
         return true;
-    struct selection selection = {profile, allocate(profile->symbols.count, sizeof(bool)),
-                                  allocate(profile->symbols.count, sizeof(bool)),
-                                  has_pattern(filter->focus), filter->fold_recursion};
+    struct selection selection = selection_create(profile, filter->fold_recursion);
+    selection.has_focus = has_pattern(filter->focus);
     bool matched = match_all(profile, filter->focus, selection.focused, error) &&
-                   match_all(profile, filter->hide, selection.hidden, error);
+                   match_all(profile, filter->hide, selection.hidden, error) &&
+                   match_modules(profile, &filter->collapse, selection.collapsed, error);
     for (uint32_t i = 0; matched && i < profile->processes.count; i++)
         ARRAY_EACH(thread, profile->processes.items[i].threads)
             filter_thread(&selection, thread);
-    free(selection.focused);
-    free(selection.hidden);
+    selection_free(&selection);
     return matched;
+}
+
+void tree_fold_recursion(const struct profile *profile, struct thread *tree)
+{
+    /* Only hiding adds to the profile. */
+    struct selection selection = selection_create((struct profile *)profile, true);
+    filter_thread(&selection, tree);
+    selection_free(&selection);
 }
 
 void filter_free(struct filter *filter)
@@ -261,5 +326,6 @@ void filter_free(struct filter *filter)
         free(filter->focus[field].items);
         free(filter->hide[field].items);
     }
+    free(filter->collapse.items);
     *filter = (struct filter){0};
 }

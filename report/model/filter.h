@@ -18,11 +18,14 @@ enum filter_field {
 struct filter {
     text_list focus[FILTER_FIELDS]; /* Outermost matches become the roots; the rest goes. */
     text_list hide[FILTER_FIELDS];  /* A match gives its self time and children to its caller. */
+    text_list collapse;             /* Modules whose calls of their own functions are hidden. */
     bool fold_recursion;            /* A function that is already on the path joins that node. */
 };
 
 bool filter_apply(const struct filter *filter, struct profile *profile, struct error *error);
 void filter_free(struct filter *filter);
+/* What `fold_recursion` does, for one merged tree of this profile. */
+void tree_fold_recursion(const struct profile *profile, struct thread *tree);
 
 /* Sets `matches[symbol]` where the pattern matches. A name matches whole or shortened. */
 bool symbols_match(const struct profile *profile, enum filter_field field, const char *pattern,

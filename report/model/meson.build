@@ -7,6 +7,8 @@ report_sources += files(
   'endings.c',
   'filter.c',
   'functions.c',
+  'idle.c',
+  'inverted.c',
   'locks.c',
   'marks.c',
   'metric.c',

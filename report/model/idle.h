@@ -1,0 +1,13 @@
+/* Threads that did next to nothing but wait for work, and would hide the others in any sum. */
+#ifndef REPORT_MODEL_IDLE_H
+#define REPORT_MODEL_IDLE_H
+
+#include "report/model/model.h"
+
+/* For each thread of each process in turn, whether it was idle. Never all of them. Free it. */
+bool *threads_find_idle(const struct profile *profile);
+
+/* For each symbol of a merged tree, whether only idle threads have it as a root. Free it. */
+bool *roots_find_idle(const struct profile *profile);
+
+#endif

@@ -199,9 +199,8 @@ void heap_update_timeline(void)
         timeline_gauge("heap", (struct treeprof_value){bytes, TREEPROF_TYPE_UNSIGNED, 0}, "bytes");
 }
 
-void treeprof_private_freeing(const void *memory, bool was_newest)
+static void free_block(const void *memory, bool was_newest)
 {
-    blocks_prefetch((uintptr_t)memory);
     if (!lock_if_tracking())
         return;
     struct block *entry = blocks_find((uintptr_t)memory);
@@ -210,6 +209,16 @@ void treeprof_private_freeing(const void *memory, bool was_newest)
         blocks_remove(entry);
     }
     heap_unlock();
+}
+
+/* A free needs no thread state, but entering the thread has its cost measured. */
+void treeprof_private_freeing(const void *memory, bool was_newest)
+{
+    blocks_prefetch((uintptr_t)memory);
+    struct thread *thread = this_thread && process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
+    free_block(memory, was_newest);
+    if (thread)
+        thread_leave(thread);
     heap_update_timeline();
 }
 

@@ -201,7 +201,7 @@ def test_a_plugin_of_a_c_program_keeps_its_own_new():
     assert play("plugin", env={"PLUGIN": plugin}).stdout == "2\n"
 
 
-@pytest.mark.parametrize("allocator", ["", "libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
+@pytest.mark.parametrize("allocator", ["libc.so.6", "libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
 def test_sizes_and_failures_are_the_allocators_own(allocator):
     program = compile_text("""
         #include <cstdio>
@@ -214,9 +214,8 @@ def test_sizes_and_failures_are_the_allocators_own(allocator):
                 std::printf("%zu ", malloc_usable_size(operator new(size)));
             std::printf("%p ", operator new(huge, std::nothrow));
             try { std::printf("%p", operator new(huge)); } catch (std::bad_alloc &) { return 7; }
-        }""", "program.cpp")
-    how = dict(env={"LD_PRELOAD": allocator, "TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD": 2**62},
-               status=7)
+        }""", "program.cpp", flags=[f"-l:{allocator}"])
+    how = dict(env={"TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD": 2**62}, status=7)
     run = record_with_run(program, options=["-q", "--with", "heap"], **how)
     assert run.stdout == execute(program, **how).stdout and "treeprof" not in run.stderr
     assert figure(run.profile, "main", "live_count") == 11

@@ -5,7 +5,8 @@ foreach part : ['model', 'read/live', 'read/store', 'analysis/diff', 'analysis/s
   subdir(part)
 endforeach
 
-report_dependencies = [base, symbolizer, dependency('zlib'), cc.find_library('m')]
+report_dependencies = [base, symbolizer, dependency('zlib'), dependency('libzstd'),
+  cc.find_library('m')]
 report = declare_dependency(
   dependencies: report_dependencies,
   link_whole: static_library('report', report_sources,

@@ -8,7 +8,11 @@
 #define FILE_SUFFIX ".treeprof"
 
 enum {
-    FILE_VERSION = 1,
+    /* A file has the lowest version that can hold it, so that older releases read what they can. */
+    FILE_VERSION_PLAIN = 1,
+    FILE_VERSION_COMPRESSED = 2,
+    FILE_VERSION_NEWEST = FILE_VERSION_COMPRESSED,
+    FILE_SECTION_COMPRESSED = 1 << 16, /* Added to the type: the records are in Zstandard frames. */
     FILE_RUN_LENGTH = 16
 };
 

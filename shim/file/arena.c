@@ -120,7 +120,7 @@ static void describe_file(void)
     arena->process.base = (uintptr_t)arena;
     memcpy(arena->header.magic, FILE_MAGIC, sizeof arena->header.magic);
     memcpy(arena->header.run, settings.run, sizeof arena->header.run);
-    arena->header.version = FILE_VERSION;
+    arena->header.version = FILE_VERSION_PLAIN;
     arena->header.form = FILE_LIVE;
     arena->header.section_count = LIVE_SECTION_END - 1;
 }

@@ -57,6 +57,48 @@ def test_size_of_a_timeline_event():
     assert size(1001) - size(1) <= 40 * 1000
 
 
+def large_profile():
+    """Writes FILE with every section plain, and OUT with those that are large compressed."""
+    nodes = [Node(f"f{i % 150}", i + 1, tag=i // 150, calls=i + 1) for i in range(12000)]
+    events = [Event(i * MS, node=nodes[i % 7]) for i in range(30000)]
+    write(FILE, rich_process(), Process([Thread(nodes[:9000], events=events),
+                                         Thread(nodes[9000:], tid=99)], pid=99))
+    treeprof("merge", "-o", OUT, FILE)
+    data = OUT.read_bytes()
+    places = (HEADER.size + i * SECTION.size for i in range(HEADER.unpack_from(data)[6]))
+    return data, [at for at in places if SECTION.unpack_from(data, at)[0] > 2**16]
+
+
+def test_large_sections_are_compressed():
+    data, compressed = large_profile()
+    assert HEADER.unpack_from(data)[1] == 2 and len(compressed) == 2
+    assert len(data) * 5 < FILE.stat().st_size
+    assert everything(OUT) == everything(FILE)
+    assert treeprof("report", "-", stdin=data).stdout == treeprof("report", FILE).stdout
+
+
+def test_a_small_profile_stays_in_the_first_version():
+    write(FILE, rich_process())
+    assert HEADER.unpack_from(treeprof("merge", "-o", "-", FILE).stdout_bytes)[1] == 1
+
+
+def test_damage_to_a_compressed_section_takes_little_memory():
+    data, (nodes, _) = large_profile()
+    kind, size, offset, count = SECTION.unpack_from(data, nodes)
+    threads = SECTION.unpack_from(data, nodes - SECTION.size)
+    for section, claimed in (((kind, size, offset, 2**32), 2**32 - 1),
+                             ((kind, size, offset, 2**63), None),
+                             ((kind, size, offset + 1, count), None),
+                             ((kind, size, len(data), count), None),
+                             ((kind, 2**20, offset, count), None)):
+        edited = bytearray(data)
+        SECTION.pack_into(edited, nodes, *section)
+        if claimed:  # The nodes of the last thread.
+            struct.pack_into("<I", edited, threads[2] + threads[1] * (threads[3] - 1) + 20, claimed)
+        FILE.write_bytes(with_checksum(edited))
+        assert "damaged" in refusal(FILE, preexec_fn=small_limits)
+
+
 def test_merging_merged_files_equals_merging_at_once():
     files = [write(Path(f"{rank}.treeprof"), rich_process(rank)) for rank in range(6)]
     treeprof("merge", "-o", OUT, *files)
@@ -137,7 +179,7 @@ def test_reads_a_pipe():
     (lambda data: data[:5], "truncated"),
     (lambda data: data[:-1], "truncated"),
     (lambda data: data + b"\n", "damaged"),
-    (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "version 2 needs a newer treeprof"),
+    (lambda data: data[:8] + struct.pack("<I", 3) + data[12:], "version 3 needs a newer treeprof"),
     (lambda data: data[:700] + bytes([data[700] ^ 1]) + data[701:], "checksum"),
 ])
 def test_bad_files(spoil, cause):

@@ -97,7 +97,7 @@ def test_a_reader_with_more_fields_and_sections_reads_the_same():
                for source in (ROOT / part).rglob("*.c")]
     execute("gcc", "-D_GNU_SOURCE", "-Igrown", f"-I{ROOT}/include", f"-I{ROOT}", f"-I{BUILD}",
             TESTS / "system/reseal.c", TESTS / "system/fuzz/nameless_symbolizer.c", *sources,
-            "-lz", "-lm", "-o", "reseal", timeout=600)
+            "-lz", "-lzstd", "-lm", "-o", "reseal", timeout=600)
     for name in ("sealed", "unsealed", "sampled", "merged"):
         grown = Path("grown.treeprof")
         grown.write_bytes(execute("./reseal", unpack(name)).stdout_bytes)

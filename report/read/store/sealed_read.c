@@ -1,4 +1,4 @@
-/* Nothing is allocated for a count that the file's size does not back, whatever the checksum. */
+/* Nothing is allocated for a count that the file's bytes do not back, whatever the checksum. */
 #include "format/latency.h"
 #include "format/sealed.h"
 #include "report/read/store/sealed.h"
@@ -24,10 +24,16 @@ static const uint32_t smallest_sizes[SEALED_SECTION_END] = {
 
 #define NEXT(reader, section, record) next_record(reader, section, &(record), sizeof(record))
 
-/* Sizes an empty array for the records that a thread claims, if its section has as many. */
+/*
+ * Sizes an empty array for the records that a thread claims, if its section has as many. A
+ * compressed section can only claim them too, so past the file's size the array grows as they come.
+ */
 #define RESERVE(reader, section, array, wanted)                                              \
     (check(reader, (wanted) <= (reader)->cursors[section].left, "a section is too short") && \
-     (wanted) && ((array).items = allocate((array).capacity = (wanted), sizeof *(array).items)))
+     (wanted) &&                                                                             \
+     ((array).items =                                                                        \
+          allocate((array).capacity = (uint32_t)at_most(wanted, (reader)->source->size),     \
+                   sizeof *(array).items)))
 
 static bool check(struct reader *reader, bool holds, const char *damage)
 {
@@ -41,7 +47,7 @@ static bool next_record(struct reader *reader, enum sealed_section section, void
 {
     struct cursor *cursor = &reader->cursors[section];
     return !reader->damage && cursor->left &&
-           check(reader, cursor_next(cursor, record, size), "it changed while it was read");
+           check(reader, cursor_next(cursor, record, size), "a section can't be read to its end");
 }
 
 static text_id text_of(struct reader *reader, uint64_t number)
@@ -64,20 +70,16 @@ static uint64_t at_most(uint64_t value, uint64_t limit)
 
 static void open_section(struct reader *reader, const struct file_section *section)
 {
-    if (!section->type || section->type >= SEALED_SECTION_END)
+    uint32_t type = section->type & ~(uint32_t)FILE_SECTION_COMPRESSED;
+    if (!type || type >= SEALED_SECTION_END)
         return;
-    uint64_t size = reader->source->size;
-    struct cursor *cursor = &reader->cursors[section->type];
-    if (check(reader,
-              !cursor->source && section->record_size &&
-                  section->record_size >= smallest_sizes[section->type] &&
-                  section->offset <= size &&
-                  section->count <= (size - section->offset) / section->record_size,
-              "bad section table"))
-        *cursor = (struct cursor){.source = reader->source,
-                                  .offset = section->offset,
-                                  .left = section->count,
-                                  .record_size = section->record_size};
+    bool is_of_threads = type >= SEALED_NODES && type <= SEALED_EVENTS;
+    struct cursor *cursor = &reader->cursors[type];
+    check(reader,
+          !cursor->source && section->record_size >= smallest_sizes[type] &&
+              (type == section->type || is_of_threads) &&
+              cursor_open(cursor, reader->source, section),
+          "bad section table");
 }
 
 static void open_sections(struct reader *reader, const struct file_header *header)
@@ -89,7 +91,7 @@ static void open_sections(struct reader *reader, const struct file_header *heade
     for (struct file_section section; cursor_next(&table, &section, sizeof section);)
         open_section(reader, &section);
     check(reader, !table.left && reader->cursors[SEALED_PROCESSES].source, "bad section table");
-    free(table.buffer);
+    cursor_close(&table);
 }
 
 static void read_texts(struct reader *reader)
@@ -201,7 +203,7 @@ static void read_nodes(struct reader *reader, struct thread *thread, uint32_t co
             !check(reader, record.symbol < reader->symbols.count, "a symbol is missing"))
             return;
         has_untimed |= record.untimed_wall_ns > 0;
-        thread->nodes.items[thread->nodes.count++] =
+        *ARRAY_ADD(thread->nodes) =
             (struct node){.parent = record.parent,
                           .symbol = reader->symbols.items[record.symbol],
                           .tag_bits = bits_of(reader, record.tag_type, record.tag_bits),
@@ -244,8 +246,8 @@ static void read_amounts(struct reader *reader, struct thread *thread, uint32_t 
             check(reader, record.key < LATENCY_BUCKETS, "a histogram has an unknown bucket");
         else
             record.key = text_of(reader, record.key);
-        uint32_t at = thread->amounts.count++;
-        thread->amounts.items[at] = (struct amount){0, record.kind, record.key, record.value};
+        uint32_t at = thread->amounts.count;
+        *ARRAY_ADD(thread->amounts) = (struct amount){0, record.kind, record.key, record.value};
         uint32_t *head = &thread->nodes.items[record.node].amounts;
         *(*head ? &thread->amounts.items[at - 1].next : head) = at + 1;
         last_node = record.node;
@@ -326,7 +328,7 @@ static void read_events(struct reader *reader, struct thread *thread, uint32_t c
     struct sealed_event record;
     while (count-- && NEXT(reader, SEALED_EVENTS, record)) {
         struct event event = event_of(reader, thread, &record);
-        thread->events.items[thread->events.count++] = event;
+        *ARRAY_ADD(thread->events) = event;
     }
 }
 
@@ -366,7 +368,7 @@ bool sealed_read(struct profile *profile, const struct source *source,
     read_threads(&reader);
 
     for (size_t i = 0; i < COUNT_OF(reader.cursors); i++)
-        free(reader.cursors[i].buffer);
+        cursor_close(&reader.cursors[i]);
     free(reader.texts.items);
     free(reader.symbols.items);
     while (reader.damage && profile->processes.count > reader.first_process)

@@ -3,10 +3,12 @@
 
 #include <stdlib.h>
 #include <zlib.h>
+#include <zstd.h>
 
 enum {
     SECTIONS = SEALED_SECTION_END - 1,
-    BUFFER_SIZE = 64 * 1024
+    BUFFER_SIZE = 1024 * 1024, /* A section of threads that needs more is compressed. */
+    COMPRESSION_LEVEL = 1      /* Higher ones are slower, and no smaller on these records. */
 };
 
 /* Numbers items in order of first use, which leaves out the unused. */
@@ -20,10 +22,12 @@ struct writer {
     const struct profile *profile;
     FILE *out; /* NULL in the first pass. */
     struct numbering texts, symbols;
-    uint64_t length;
+    uint64_t length; /* In the file, without the buffer. */
     uLong checksum;
+    uint64_t section_bytes; /* Before compression, with the buffer. */
+    bool may_compress;
     size_t buffered;
-    Bytef buffer[BUFFER_SIZE];
+    Bytef buffer[BUFFER_SIZE], frame[ZSTD_COMPRESSBOUND(BUFFER_SIZE)];
 };
 
 static uint32_t number_of(struct numbering *numbering, uint32_t item)
@@ -45,18 +49,33 @@ static uint64_t datum_bits(struct writer *writer, uint32_t type, uint64_t bits)
     return datum_is_text(type) ? text_number(writer, (text_id)bits) : bits;
 }
 
+static bool is_compressing(const struct writer *writer)
+{
+    return writer->may_compress && writer->section_bytes > BUFFER_SIZE;
+}
+
 static void flush(struct writer *writer)
 {
+    const Bytef *bytes = writer->buffer;
+    size_t length = writer->buffered;
+    if (is_compressing(writer)) {
+        length =
+            ZSTD_compress(writer->frame, sizeof writer->frame, bytes, length, COMPRESSION_LEVEL);
+        bytes = writer->frame;
+        if (ZSTD_isError(length)) /* The frame has room for any input. */
+            memory_exhausted();
+    }
     if (writer->out)
-        fwrite(writer->buffer, 1, writer->buffered, writer->out);
+        fwrite(bytes, 1, length, writer->out);
     else
-        writer->checksum = crc32_z(writer->checksum, writer->buffer, writer->buffered);
+        writer->checksum = crc32_z(writer->checksum, bytes, length);
+    writer->length += length;
     writer->buffered = 0;
 }
 
 static void put(struct writer *writer, const void *bytes, size_t length)
 {
-    writer->length += length;
+    writer->section_bytes += length;
     for (size_t done = 0; done < length;) {
         if (writer->buffered == BUFFER_SIZE)
             flush(writer);
@@ -293,6 +312,8 @@ static const struct section_writer {
 
 static void put_section(struct writer *writer, const struct section_writer *how)
 {
+    writer->section_bytes = 0;
+    writer->may_compress = how->of_thread != NULL;
     if (how->once)
         how->once(writer);
     ARRAY_EACH(process, writer->profile->processes) {
@@ -301,6 +322,7 @@ static void put_section(struct writer *writer, const struct section_writer *how)
         for (uint32_t i = 0; how->of_thread && i < process->threads.count; i++)
             how->of_thread(writer, &process->threads.items[i]);
     }
+    flush(writer);
 }
 
 struct front {
@@ -316,15 +338,17 @@ static void put_body(struct writer *writer, struct front *front)
         put_section(writer, &section_writers[type]);
         uint32_t size = sealed_record_size(type);
         front->sections[type - 1] =
-            (struct file_section){type, size, start, (writer->length - start) / size};
+            (struct file_section){type | (is_compressing(writer) ? FILE_SECTION_COMPRESSED : 0),
+                                  size, start, writer->section_bytes / size};
     }
-    flush(writer);
 }
 
 static struct file_header make_header(const struct profile *profile, uint64_t length)
 {
-    struct file_header header = {
-        .version = FILE_VERSION, .form = FILE_SEALED, .length = length, .section_count = SECTIONS};
+    struct file_header header = {.version = FILE_VERSION_PLAIN,
+                                 .form = FILE_SEALED,
+                                 .length = length,
+                                 .section_count = SECTIONS};
     memcpy(header.magic, FILE_MAGIC, sizeof header.magic);
     text_id run = profile->processes.count ? profile->processes.items[0].run : NO_TEXT;
     ARRAY_EACH(process, profile->processes) {
@@ -348,6 +372,9 @@ void sealed_write(const struct profile *profile, FILE *out)
     struct front front;
     put_body(writer, &front);
     front.header = make_header(profile, writer->length);
+    for (size_t i = 0; i < SECTIONS; i++)
+        if (front.sections[i].type & FILE_SECTION_COMPRESSED)
+            front.header.version = FILE_VERSION_COMPRESSED;
     front.header.checksum =
         (uint32_t)crc32_combine(crc32_z(0, (const Bytef *)&front, sizeof front), writer->checksum,
                                 (z_off_t)(writer->length - sizeof front));

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 enum {
     PIECE = 64 * 1024
@@ -48,10 +49,10 @@ bool source_header(const struct source *source, struct file_header *header, stru
         return fail(error, "not a treeprof profile");
     if (length < sizeof *header)
         return fail(error, "the file is truncated");
-    if (header->version > FILE_VERSION)
+    if (header->version > FILE_VERSION_NEWEST)
         return fail(error,
-                    "format version %" PRIu32 " needs a newer treeprof; this one reads version %d",
-                    header->version, FILE_VERSION);
+                    "format version %" PRIu32 " needs a newer treeprof; this one reads up to %d",
+                    header->version, FILE_VERSION_NEWEST);
     if (!header->version || (header->form != FILE_LIVE && header->form != FILE_SEALED))
         return fail(error, "the file is damaged: bad header");
     return true;
@@ -85,14 +86,74 @@ bool source_verify(const struct source *source, const struct file_header *header
     return checksum == header->checksum || fail(error, "the file is damaged: wrong checksum");
 }
 
+struct decompressor {
+    ZSTD_DStream *stream;
+    ZSTD_inBuffer input;
+    uint64_t offset; /* In the source, of what follows the input. */
+    char piece[PIECE];
+};
+
+bool cursor_open(struct cursor *cursor, const struct source *source,
+                 const struct file_section *section)
+{
+    bool is_compressed = section->type & FILE_SECTION_COMPRESSED;
+    if (!section->record_size || section->offset > source->size)
+        return false;
+    uint64_t room = is_compressed ? UINT64_MAX : source->size - section->offset;
+    if (section->count > room / section->record_size ||
+        (is_compressed && section->record_size > PIECE))
+        return false;
+    *cursor = (struct cursor){.source = source,
+                              .offset = section->offset,
+                              .left = section->count,
+                              .record_size = section->record_size};
+    if (is_compressed) {
+        cursor->decompressor = allocate(1, sizeof *cursor->decompressor);
+        cursor->decompressor->offset = section->offset;
+        if (!(cursor->decompressor->stream = ZSTD_createDStream()))
+            memory_exhausted();
+    }
+    return true;
+}
+
+void cursor_close(struct cursor *cursor)
+{
+    if (cursor->decompressor)
+        ZSTD_freeDStream(cursor->decompressor->stream);
+    free(cursor->decompressor);
+    free(cursor->buffer);
+}
+
+static bool decompress(struct cursor *cursor, size_t length)
+{
+    struct decompressor *from = cursor->decompressor;
+    ZSTD_outBuffer output = {cursor->buffer, length, 0};
+    while (!ZSTD_isError(ZSTD_decompressStream(from->stream, &output, &from->input))) {
+        if (output.pos == length)
+            return true;
+        if (from->input.pos < from->input.size)
+            continue;
+        size_t size = piece_length(from->offset, cursor->source->size);
+        if (!size || !source_read(cursor->source, from->offset, from->piece, size))
+            break;
+        from->input = (ZSTD_inBuffer){from->piece, size, 0};
+        from->offset += size;
+    }
+    return false;
+}
+
 static bool refill(struct cursor *cursor)
 {
     size_t length = piece_length(0, cursor->left * cursor->record_size);
+    if (cursor->decompressor) /* It can't go back for the start of a record. */
+        length -= length % cursor->record_size;
     if (!cursor->buffer)
         cursor->buffer = reallocate(NULL, length, 1);
     cursor->buffer_offset = cursor->offset;
     cursor->buffer_end = cursor->offset + length;
-    return source_read(cursor->source, cursor->offset, cursor->buffer, length);
+    return cursor->decompressor
+               ? decompress(cursor, length)
+               : source_read(cursor->source, cursor->offset, cursor->buffer, length);
 }
 
 bool cursor_next(struct cursor *cursor, void *record, size_t size)

@@ -25,14 +25,20 @@ bool source_header(const struct source *source, struct file_header *header, stru
 bool source_verify(const struct source *source, const struct file_header *header,
                    struct error *error);
 
-/* Reads a section's records in order. Release it with free(cursor.buffer). */
+/* Reads a section's records in order. */
 struct cursor {
     const struct source *source;
     uint64_t offset, left; /* Of the next record; how many remain. */
     uint32_t record_size;
     char *buffer;
     uint64_t buffer_offset, buffer_end;
+    struct decompressor *decompressor; /* If there is one, the offsets are in its output. */
 };
+
+/* False if the section can't lie in the source. */
+bool cursor_open(struct cursor *cursor, const struct source *source,
+                 const struct file_section *section);
+void cursor_close(struct cursor *cursor);
 
 /* Copies the next record, cut or padded with zeros to `size`. False after the last. */
 bool cursor_next(struct cursor *cursor, void *record, size_t size);

@@ -44,6 +44,7 @@ def fuzzer():
         *sources, build=Build("clang", "-O1"), instrument=False,
         flags=["-D_GNU_SOURCE", f"-I{ROOT}", f"-I{BUILD}", "-fsanitize=fuzzer,address,undefined",
                "-fno-sanitize-recover=all", "-ffunction-sections", "-Wl,--gc-sections", "-lz",
+               "-lzstd",
                "-lm"])
 
 

@@ -56,8 +56,8 @@ struct live_site {
     LIVE_LINK(live_module) module;
     LIVE_LINK(live_string) name;
     LIVE_LINK(live_string) file;
-    uint32_t line, flags;               /* As in struct treeprof_site, and see format/wrapped.h. */
-    LIVE_LINK(live_string) wait_metric; /* The part of wait that a wrapped call's wait is, or 0. */
+    uint32_t line, flags;          /* As in struct treeprof_site, and see format/wrapped.h. */
+    LIVE_LINK(live_string) metric; /* The part of wait that a wrapped call's wait is, or 0. */
 };
 
 enum live_note_kind {
@@ -245,7 +245,7 @@ struct live_tree {
     uint64_t sampling;              /* Free for the sampler. */
     uint64_t dropped[LIVE_DROPPED_ROOM];
     char name[LIVE_NAME_SIZE];
-    /* Where hooks read no clock: when the latest wrapped call began, on the recording clock. */
+    /* When the latest wrapped call began, on the recording clock. */
     uint64_t call_since;
     uint64_t copied_by_child; /* Used by a fork in a signal handler. */
 };

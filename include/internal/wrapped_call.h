@@ -17,17 +17,23 @@
 
 /* One row of a table of wrappers. */
 struct wrapped_function {
-    /* From LEAF. With no name, the call gets no node of its own. */
+    /* From LEAF or LEAF_BY_CALLER. With no name, the call gets no node of its own. */
     struct treeprof_site site;
     uint32_t with_row; /* WITH_ROW_*: the source that must be on, and that is told of the call. */
     uint32_t kind;     /* For that source to tell its functions apart. */
-    /* Either may be METRIC_NONE, and needs a leaf otherwise. */
+    /* Each may be METRIC_NONE, and needs a leaf otherwise. Use at most one of the first two. */
     enum metric_id wait_metric;   /* A part of wait. Gets the call's time off the CPU. */
+    enum metric_id time_metric;   /* Gets the call's whole length, in every mode. */
     enum metric_id amount_metric; /* Gets wrapped_call.amount. */
     bool starts_no_profile;       /* For what a forked child does on its way to exec. */
+    bool is_outermost_only;       /* Not recorded inside another call that has this. */
 };
 
-#define LEAF(name, library) .site = {name, library, 0, TREEPROF_SITE_SCOPED | LIVE_SITE_WRAPPED}
+#define LEAF_SITE(name, library, flags) \
+    .site = {name, library, 0, TREEPROF_SITE_SCOPED | LIVE_SITE_WRAPPED | (flags)}
+#define LEAF(name, library) LEAF_SITE(name, library, 0)
+/* One leaf for each calling line. */
+#define LEAF_BY_CALLER(name, library) LEAF_SITE(name, library, LIVE_SITE_BY_CALLER)
 
 /* On the wrapper's stack. */
 struct wrapped_call {

@@ -185,23 +185,28 @@ static const struct treeprof_site *readable_site(const struct treeprof_site *sit
 
 /* Copies what the site says: its module may be unloaded before the profile is read. */
 static struct live_site *record_site(struct track *track, const struct treeprof_site *site,
-                                     enum arena_use use)
+                                     uint64_t tag, enum arena_use use)
 {
     /* Tags make many nodes of one site in a row. */
     if (track->newest && has_site(track->newest->key) && !modules_version() &&
-        live_key_address(track->newest->key) == (uintptr_t)site)
+        live_key_address(track->newest->key) == (uintptr_t)site &&
+        !(site->flags & LIVE_SITE_BY_CALLER))
         return track->newest->site;
     site = readable_site(site);
     struct slab *slab = use == ARENA_RESERVE ? NULL : &track->slab;
-    struct live_site record = {module_of((uintptr_t)site),
+    uintptr_t place = site->flags & LIVE_SITE_BY_CALLER ? tag : (uintptr_t)site;
+    struct live_site record = {module_of(place),
                                intern_text(slab, site->name),
                                intern_text(slab, site->file),
                                site->line,
                                site->flags,
                                NULL};
     const struct wrapped_function *wrapped = (const struct wrapped_function *)site;
-    if (site->flags & LIVE_SITE_WRAPPED && wrapped->wait_metric)
-        record.wait_metric = intern_text(slab, metric_table[wrapped->wait_metric].name);
+    if (site->flags & LIVE_SITE_WRAPPED && (wrapped->wait_metric || wrapped->time_metric)) {
+        enum metric_id id = wrapped->time_metric ? wrapped->time_metric : wrapped->wait_metric;
+        record.metric = intern_text(slab, metric_table[id].name);
+        record.flags |= wrapped->time_metric ? LIVE_SITE_WHOLE_TIME : 0;
+    }
     struct live_site *stored =
         record.name && record.file ? slab_allocate(&track->slab, sizeof record, use) : NULL;
     if (stored)
@@ -213,7 +218,7 @@ static bool find_place(struct track *track, struct live_node *model, enum arena_
 {
     uintptr_t address = live_key_address(model->key);
     if (has_site(model->key)) {
-        model->site = record_site(track, (const struct treeprof_site *)address, use);
+        model->site = record_site(track, (const struct treeprof_site *)address, model->tag, use);
         return model->site;
     }
     if (live_key_kind(model->key) != LIVE_NODE_MARKER)

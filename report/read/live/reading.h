@@ -95,6 +95,8 @@ uint32_t reading_symbol(struct reading *reading, const struct read_module *modul
                         const struct source_place *place, enum symbol_kind kind);
 /* Of a function, span or marker. */
 uint32_t reading_node_symbol(struct reading *reading, const struct live_node *node);
+/* A wrapped call's calling line is a tag too. */
+struct datum reading_node_tag(struct reading *reading, const struct live_node *node);
 uint32_t reading_marker(struct reading *reading, enum live_marker marker);
 /* NULL if the tree has no such node. */
 const struct placed_node *reading_placed(const struct reading *reading, uint64_t node_link);

@@ -51,7 +51,7 @@ static uint32_t stray_at(struct filler *filler, uint64_t link)
     struct stray_node stray = {.link = link, .parent = node.parent};
     if (node.parent) {
         stray.symbol = reading_node_symbol(filler->reading, &node);
-        stray.tag = reading_datum(filler->reading, live_key_tag_type(node.key), node.tag);
+        stray.tag = reading_node_tag(filler->reading, &node);
     }
     *ARRAY_ADD(timeline->strays) = stray;
     index_add(&timeline->stray_index, hash_mix(0, link), timeline->strays.count - 1);

@@ -152,7 +152,7 @@ static uint32_t place_span(struct reading *reading, const struct placed_node *pa
 static uint32_t place(struct reading *reading, const struct placed_node *parent,
                       struct live_node *live)
 {
-    struct datum tag = reading_datum(reading, live_key_tag_type(live->key), live->tag);
+    struct datum tag = reading_node_tag(reading, live);
     enum live_node_kind kind = live_key_kind(live->key);
     if (kind == LIVE_NODE_SPAN || kind == LIVE_NODE_UNTIMED)
         return place_span(reading, parent, live, tag);

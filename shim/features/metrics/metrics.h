@@ -67,6 +67,8 @@ struct thread_metrics {
     uint64_t unrecorded_share;
     /* For wrapped calls, where the hooks read no clock. */
     uint64_t off_cpu_at, off_cpu_ns, charged_wait_ns;
+    /* The frame of the latest call that is_outermost_only, which may since have closed. */
+    uint64_t outermost_key, outermost_level;
     struct usage usage;
     struct counters counters;
     struct wait wait;

@@ -24,14 +24,41 @@ ALWAYS_INLINE uint64_t uncharged_wait_ns(struct thread_metrics *metrics, uint64_
 
 ALWAYS_INLINE struct identity leaf_identity(const struct wrapped_call *call)
 {
-    return untagged(live_key(LIVE_NODE_SPAN, (uintptr_t)&call->function->site, 0));
+    const struct treeprof_site *site = &call->function->site;
+    if (site->flags & LIVE_SITE_BY_CALLER)
+        return (struct identity){
+            .key = live_key(LIVE_NODE_SPAN, (uintptr_t)site, TREEPROF_TYPE_UNSIGNED),
+            .tag = call->caller};
+    return untagged(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0));
+}
+
+/* The frames answer this, and not a count of open calls, which a jump would leave wrong. */
+ALWAYS_INLINE bool is_inner_call(const struct thread *thread, const struct wrapped_call *call)
+{
+    const struct thread_metrics *metrics = thread->metrics;
+    const struct track *track = thread->track;
+    return call->function->is_outermost_only && metrics->outermost_level &&
+           track->frames + metrics->outermost_level <= track->top &&
+           frame_key(&track->frames[metrics->outermost_level]) == metrics->outermost_key;
+}
+
+ALWAYS_INLINE void note_leaf(struct thread *thread, const struct wrapped_call *call,
+                             const struct frame *frame)
+{
+    struct thread_metrics *metrics = thread->metrics;
+    thread->track->tree->call_since = call->since;
+    if (call->function->is_outermost_only) {
+        metrics->outermost_key = frame_key(frame);
+        metrics->outermost_level = (uint64_t)(frame - thread->track->frames);
+    }
 }
 
 ALWAYS_INLINE void start_untimed(struct thread *thread, struct wrapped_call *call)
 {
     uint64_t now = clock_ticks();
-    call->since = thread->track->tree->call_since = control_recording_time(&thread->control, now);
-    call->off_cpu_ns = uncharged_wait_ns(thread->metrics, now);
+    call->since = control_recording_time(&thread->control, now);
+    if (call->function->wait_metric)
+        call->off_cpu_ns = uncharged_wait_ns(thread->metrics, now);
 }
 
 static bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_t sp)
@@ -51,6 +78,7 @@ static bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_
             control_recording_time(&thread->control, frame->start ? frame->start : clock_ticks());
     else
         start_untimed(thread, call);
+    note_leaf(thread, call, frame);
     return true;
 }
 
@@ -66,7 +94,8 @@ static NEVER_INLINE bool begin_slow(struct wrapped_call *call, uintptr_t sp)
     if (!thread)
         return false;
     const struct metric_source *source = metric_sources[function->with_row];
-    bool begins = thread->metrics && metrics_recorded >> function->with_row & 1;
+    bool begins = thread->metrics && metrics_recorded >> function->with_row & 1 &&
+                  !is_inner_call(thread, call);
     if (begins && source->call_began)
         source->call_began(thread, call, sp);
     begins = begins && (!is_leaf || open_leaf(thread, call, sp));
@@ -92,21 +121,24 @@ bool treeprof_private_call_begin(struct wrapped_call *call)
     uint64_t state = hook_begin(thread, CALLER_SP()), path = hook_path(thread, state);
     struct track *track = thread->track;
     struct frame *frame = track->top + 1;
+    bool is_ready = is_fast(path) && thread->metrics;
+    bool is_inner = is_ready && is_inner_call(thread, call);
     bool done =
-        is_fast(path) && thread->metrics && frame[-1].sp &&
+        is_ready && !is_inner && frame[-1].sp &&
         (path != PATH_ADAPTIVE || callers_are_known(call->caller)) &&
         record_enter(thread, path, leaf_identity(call),
                      (struct origin){frame[-1].sp, {CALLER_SP()}, call->caller}, SEARCH_ALL_SLOTS);
     if (likely(done)) {
-        frame->tag = 0;
+        frame->tag = frame->node->tag;
         frame->span_id = call->span_id = ++track->last_span_id;
         if (path == PATH_COUNT)
             start_untimed(thread, call);
         else
             call->since = frame->start - thread->control.stopped_ticks;
+        note_leaf(thread, call, frame);
     }
     hook_end(thread, state);
-    return likely(done) || begin_slow(call, CALLER_SP());
+    return likely(done) || (!is_inner && begin_slow(call, CALLER_SP()));
 }
 
 /* Returns the call's length. In timed modes the reader works the wait metric out instead. */
@@ -115,7 +147,9 @@ ALWAYS_INLINE uint64_t end_untimed(struct thread *thread, const struct wrapped_c
 {
     uint64_t now = clock_ticks(), ticks = recorded_ticks_since(thread, call->since, now);
     struct thread_metrics *metrics = thread->metrics;
-    int64_t waited = (int64_t)(uncharged_wait_ns(metrics, now) - call->off_cpu_ns);
+    int64_t waited = call->function->wait_metric
+                         ? (int64_t)(uncharged_wait_ns(metrics, now) - call->off_cpu_ns)
+                         : 0;
     if (waited > 0) {
         uint64_t ns = (uint64_t)waited < ticks_to_ns(ticks) ? (uint64_t)waited : ticks_to_ns(ticks);
         metrics->charged_wait_ns += ns;
@@ -129,6 +163,8 @@ ALWAYS_INLINE void add_figures(struct thread *thread, struct wrapped_call *call,
                                struct live_node *leaf, uint64_t ticks)
 {
     const struct wrapped_function *function = call->function;
+    if (function->time_metric)
+        metric_add(thread, leaf, function->time_metric, ticks_to_ns(ticks));
     metric_add(thread, leaf, function->amount_metric, call->amount);
     const struct metric_source *source = metric_sources[function->with_row];
     if (source->call_ended)
@@ -146,9 +182,12 @@ static void close_leaf(struct thread *thread, struct wrapped_call *call)
 {
     struct live_node *leaf = thread->track->suppressed ? NULL : thread->track->top->node;
     frames_close_above(thread, thread->track->top - 1);
-    uint64_t now = thread->track->tree->last_ticks;
+    /* After a stop, any later time gives the same length. */
+    uint64_t now = thread->stopped ? UINT64_MAX : thread->track->tree->last_ticks;
     uint64_t ticks = thread->timed ? recorded_ticks_since(thread, call->since, now)
                                    : end_untimed(thread, call, leaf);
+    if (thread->stopped) /* Its time up to the stop counts, but not what it returns. */
+        metric_add(thread, leaf, call->function->time_metric, ticks_to_ns(ticks));
     add_figures(thread, call, thread->stopped ? NULL : leaf, ticks);
 }
 

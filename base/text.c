@@ -114,6 +114,12 @@ size_t text_width(const char *printable)
     return width;
 }
 
+size_t text_prefix(const char *printable, size_t width)
+{
+    size_t used;
+    return measure(printable, width, &used);
+}
+
 void text_fit(char *printable, size_t width)
 {
     size_t used;

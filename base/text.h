@@ -16,6 +16,8 @@ char *text_printable(const char *bytes, size_t length);
 
 /* The terminal columns that a printable text takes. */
 size_t text_width(const char *printable);
+/* The length in bytes of its longest start that fits in `width` columns. */
+size_t text_prefix(const char *printable, size_t width);
 /* Cuts a printable text in place to at most `width` columns, ending in "..." if it was longer. */
 void text_fit(char *printable, size_t width);
 

@@ -49,7 +49,9 @@ static text_list parse(int argc, char **argv, struct report_options *report, str
         {"context", 0, OPTION_COUNT, &report->context, "N",
          "Source lines around each line with a cost (3 with --function, all with --source)"},
         {"width", 0, OPTION_COUNT, &report->width, "N",
-         "Fit tables to N columns (the terminal's); 0 is no limit"},
+         "Fit the report to N characters a line (the terminal's); 0 is no limit"},
+        {"columns", 0, OPTION_TEXT, &report->columns, "TITLE,...",
+         "Only these columns and the name, in this order, such as total,calls,location"},
         {0},
     };
     const struct cli_command command = {

@@ -1,6 +1,7 @@
 /* Draws treeprof top with ncurses. */
 #include "cli/top/top.h"
 
+#include "base/abbreviate.h"
 #include "base/text.h"
 #include "report/model/caveats.h"
 #include "report/model/endings.h"
@@ -135,16 +136,17 @@ struct cells {
     struct figure total, percent, self, cpu, wait, calls;
 };
 
-static void draw_cells(const struct top *top, int line, attr_t look, const struct cells *cells,
-                       const char *name)
+/* All of a line but its name. Free it. */
+static char *format_cells(const struct top *top, const struct cells *cells, uint32_t indent,
+                          const char *prefix)
 {
     int width = top->metric.unit == UNIT_COUNT ? 13 : 10;
     char times[96] = "";
     if (COLS >= WIDE_SCREEN && profile_has_times(&top->data.profile))
         (void)snprintf(times, sizeof times, " %10s %10s", cells->cpu.text, cells->wait.text);
-    draw_line(line, look,
-              format_text("%*s %6s %*s%s %13s  %s", width, cells->total.text, cells->percent.text,
-                          width, cells->self.text, times, cells->calls.text, name));
+    return format_text("%*s %6s %*s%s %13s  %*s%s", width, cells->total.text, cells->percent.text,
+                       width, cells->self.text, times, cells->calls.text, (int)(2 * indent), "",
+                       prefix);
 }
 
 static struct figure total_cell(const struct top *top, const struct top_row *row,
@@ -213,10 +215,45 @@ static void scroll_to_cursor(struct top *top)
         top->first_shown = top->cursor - height + 1;
 }
 
+static void draw_page(const struct top *top)
+{
+    /* Deep in a tree, the indentation slides left so that the selected name stays in sight. */
+    uint32_t deepest = (uint32_t)COLS / 10, depth = top->rows.items[top->cursor].depth;
+    uint32_t slide = depth > deepest ? depth - deepest : 0;
+    uint32_t left = top->rows.count - top->first_shown;
+    uint32_t count = left < top->page_height ? left : top->page_height;
+    struct abbreviation *names = allocate(count, sizeof *names);
+    string_list starts = {0}, labels = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct top_row *row = &top->rows.items[top->first_shown + i];
+        struct cells cells = cells_of(top, row);
+        uint32_t indent = row->depth > slide ? row->depth - slide : 0;
+        /* Rows far below the selected one stop moving right, or they would lose their names. */
+        bool is_far = indent > deepest;
+        char *prefix = is_far ? format_text("%u> %s", row->depth, prefix_of(top, row))
+                              : copy_text(prefix_of(top, row));
+        const char *start =
+            string_list_add(&starts, format_cells(top, &cells, is_far ? deepest : indent, prefix));
+        names[i].text = string_list_add(&labels, top_row_label(top, row, top->full_names));
+        names[i].room = less_or_zero((uint64_t)COLS, strlen(start));
+        free(prefix);
+    }
+    abbreviate_all(names, count);
+    for (uint32_t i = 0; i < count; i++) {
+        draw_line(LINES_ABOVE + (int)i, look_of(top, top->first_shown + i),
+                  format_text("%s%s", starts.items[i],
+                              names[i].result ? names[i].result : names[i].text));
+        free(names[i].result);
+    }
+    string_list_free(&starts);
+    string_list_free(&labels);
+    free(names);
+}
+
 static void draw_rows(struct top *top)
 {
     static const struct cells titles = {{"total"}, {"%"}, {"self"}, {"cpu"}, {"wait"}, {"calls"}};
-    draw_cells(top, LINES_ABOVE - 1, A_UNDERLINE, &titles, "name");
+    draw_line(LINES_ABOVE - 1, A_UNDERLINE, format_cells(top, &titles, 0, "name"));
     if (top->rows.count == 0) {
         draw_line(
             LINES_ABOVE, A_NORMAL,
@@ -224,20 +261,7 @@ static void draw_rows(struct top *top)
         return;
     }
     scroll_to_cursor(top);
-    /* Deep in a tree, the indentation slides left so that the selected name stays in sight. */
-    uint32_t deepest = (uint32_t)COLS / 10, depth = top->rows.items[top->cursor].depth;
-    uint32_t slide = depth > deepest ? depth - deepest : 0;
-    for (uint32_t i = top->first_shown;
-         i < top->rows.count && i < top->first_shown + top->page_height; i++) {
-        const struct top_row *row = &top->rows.items[i];
-        uint32_t indent = row->depth > slide ? row->depth - slide : 0;
-        char *label = top_row_label(top, row, top->full_names);
-        char *name = format_text("%*s%s%s", (int)(2 * indent), "", prefix_of(top, row), label);
-        struct cells cells = cells_of(top, row);
-        draw_cells(top, LINES_ABOVE + (int)(i - top->first_shown), look_of(top, i), &cells, name);
-        free(name);
-        free(label);
-    }
+    draw_page(top);
 }
 
 static void draw_footer(const struct top *top)

@@ -69,7 +69,8 @@ static void write_log(FILE *out, const struct profile *profile, const struct thr
                       uint32_t call)
 {
     fputs("treeprof: trace\n", out);
-    trace_tree_print(out, profile, thread, call, 0);
+    struct table table = trace_tree_table(profile, thread, call, NAME_SHORT | NAME_PRINTABLE);
+    table_print(&table, out, 0, false);
 }
 
 static void add_public_trace(struct reply *reply, const struct trace *trace)

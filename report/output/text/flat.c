@@ -24,8 +24,11 @@ struct list {
     struct spread *spreads;
 };
 
+/* Unless --sort says otherwise, --function goes by total and a list by self. */
 static bool sorts_by_self(const struct view *view)
 {
+    if (view->options->function)
+        return view->options->sort == SORT_SELF;
     return view->options->sort != SORT_TOTAL;
 }
 

@@ -146,7 +146,7 @@ void view_io(struct view *view, struct thread *tree)
     if (limit && files > limit)
         table_remark(&table, 0, format_text("and %u more (--limit 0)", files - limit));
     if (uses.count)
-        table_print(&table, view->out, 0, view->colour); /* Never cut: paths differ late. */
+        view_print_table(view, &table);
     else
         view_print(view, "No file or socket was used.");
     free(uses.items);

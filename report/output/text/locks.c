@@ -155,7 +155,7 @@ static void add_lock(const struct view *view, struct table *table, const struct 
                      format_text("and %u more path%s (--limit 0)", left_out, plural(left_out)));
 }
 
-static void print_locks(const struct view *view, const struct thread *tree, lock_list locks)
+static void print_locks(struct view *view, const struct thread *tree, lock_list locks)
 {
     uint64_t whole = 0;
     ARRAY_EACH(lock, locks)
@@ -167,8 +167,7 @@ static void print_locks(const struct view *view, const struct thread *tree, lock
         add_lock(view, &table, tree, &locks.items[shown], whole);
     if (shown < locks.count)
         table_remark(&table, 0, format_text("and %u more (--limit 0)", locks.count - shown));
-    /* Never cut: a path starts with the lock's wrappers, and what tells it apart comes late. */
-    table_print(&table, view->out, 0, view->colour);
+    view_print_table(view, &table);
 }
 
 /* Two tables, or idle threads would hide the contention. */

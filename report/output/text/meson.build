@@ -1,4 +1,5 @@
 report_sources += files(
+  'columns.c',
   'diff_cells.c',
   'diff_markdown.c',
   'diff_tables.c',
@@ -19,7 +20,9 @@ report_sources += files(
   'source.c',
   'source_text.c',
   'table.c',
+  'table_print.c',
   'terminal.c',
+  'trace_traits.c',
   'trace_tree.c',
   'traces.c',
   'tree.c',

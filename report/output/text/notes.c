@@ -12,7 +12,7 @@ static void print_marks(const struct view *view)
     if (view->marks & MARK_HOOKS)
         view_print(view, "! marks a time of which the hooks' cost is a large part.");
     if (view->is_narrow)
-        view_print(view, "Some columns did not fit; treeprof report --width 0 shows all.");
+        view_print(view, "Some columns did not fit: see treeprof report --columns, or --width 0.");
 }
 
 static void print_caveats(const struct view *view, const char *prefix, int kinds)
@@ -48,13 +48,12 @@ static void print_hooks(const struct view *view)
         return;
     view_print(view, "%s For truer times:", caveats->items[1]);
     if (!is_lean(view->profile))
-        fputs(
-            "  treeprof flags --lean          gives compiler flags that add hooks after inlining\n",
-            view->out);
+        view_print(view,
+                   "  treeprof flags --lean          gives flags that add hooks after inlining");
     if (!is_adaptive(view->profile))
-        fputs("  treeprof run --mode adaptive   switches off hot, tiny functions as it runs\n",
-              view->out);
-    fputs("  treeprof suggest               gives compiler flags that leave them out\n", view->out);
+        view_print(view,
+                   "  treeprof run --mode adaptive   switches off hot, tiny functions as it runs");
+    view_print(view, "  treeprof suggest               gives compiler flags that leave them out");
 }
 
 /* The notes are gathered first, so that the blank line above them appears only with them. */

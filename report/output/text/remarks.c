@@ -35,6 +35,14 @@ static void add_estimate(struct view *view, struct table *table, const struct ro
     free(counts);
 }
 
+/* The rows below it show where a subtree's count comes from. */
+static bool has_child_rows(const struct row *row)
+{
+    const struct thread *sums = row->detail.thread;
+    return row->detail.node + 1 < sums->nodes.count &&
+           sums->nodes.items[row->detail.node + 1].parent == row->detail.node;
+}
+
 static void add_counter(const struct view *view, struct table *table, const struct row *row,
                         const struct amount *counter)
 {
@@ -45,9 +53,10 @@ static void add_counter(const struct view *view, struct table *table, const stru
                      format_text("%s: %s%s", key, sum.text, row->is_list ? " own" : ""));
     } else {
         uint64_t own = thread_amount(row->own.thread, row->own.node, AMOUNT_COUNTER, counter->key);
-        table_remark(
-            table, row->depth + 1,
-            format_text("%s: %s own, %s in subtree", key, figure_count(own).text, sum.text));
+        if (own || !row->depth || !has_child_rows(row))
+            table_remark(
+                table, row->depth + 1,
+                format_text("%s: %s own, %s in subtree", key, figure_count(own).text, sum.text));
     }
     free(key);
 }

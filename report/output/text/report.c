@@ -5,13 +5,6 @@
 
 #include <stdlib.h>
 
-static bool view_traces(struct view *view, struct error *error)
-{
-    const struct report_options *options = view->options;
-    return traces_print(view->out, view->profile, options->trace == NO_LIMIT ? 0 : options->trace,
-                        options->limit, view->width, error);
-}
-
 const struct report_view report_views[] = {
     {"tree", "The call tree (default)", .print_tree = view_tree},
     {"flat", "Sums by function", .print_tree = view_flat},
@@ -141,7 +134,7 @@ static bool print_view(struct view *view, struct profile *profile, struct error 
     view_heading(view);
     print_body(view, profile);
     if (chosen->print_tree == view_tree)
-        timeline_print_summary(view->out, profile, view->width);
+        view_timeline_summary(view);
     return true;
 }
 
@@ -149,9 +142,12 @@ bool report_print(FILE *out, struct profile *profile, const struct report_option
                   struct error *error)
 {
     struct view view;
-    bool done = view_open(&view, out, profile, options, error) && print_view(&view, profile, error);
+    bool done = view_open(&view, out, profile, options, error);
+    view.out = column_choice_open(&view.columns, options->columns, out);
+    done = done && print_view(&view, profile, error);
     if (done)
         view_notes(&view);
+    done = column_choice_close(&view.columns, view.out, error) && done;
     view_close(&view);
     return done;
 }

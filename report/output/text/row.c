@@ -178,7 +178,8 @@ void row_add(struct view *view, struct table *table, struct row *row)
     add_extras(view, table, row);
     add_figure(table, "peak memory", NEED_EXTRA,
                row->peak_bytes ? figure_bytes(row->peak_bytes) : (struct figure){""});
-    if (view->options->per_call)
+    if (view->options->per_call || column_is_chosen(&view->columns, "shortest") ||
+        column_is_chosen(&view->columns, "average") || column_is_chosen(&view->columns, "longest"))
         add_per_call(table, row);
     if (view->by_rank)
         add_spread(view, table, row->spread);

@@ -212,7 +212,8 @@ static void print_notes(struct view *view, const struct thread *tree, line_notes
     qsort(notes.items, notes.count, sizeof *notes.items, by_place);
     uint64_t whole = metric_sum(&view->metric, tree);
     for (const struct note *first = notes.items; first < notes.items + notes.count;) {
-        struct listing listing = {.view = view, .whole = whole, .next = first, .end = first};
+        struct listing listing = {
+            .view = view, .table.is_verbatim = true, .whole = whole, .next = first, .end = first};
         while (listing.end < notes.items + notes.count && listing.end->file == first->file)
             listing.end++;
         if (first > notes.items)

@@ -9,7 +9,7 @@
 
 enum column_kind {
     COLUMN_FIGURE, /* Right-aligned. */
-    COLUMN_NAME,   /* Indented by the row's depth, and cut to fit. A table has one. */
+    COLUMN_NAME,   /* Indented by the row's depth, and abbreviated to fit. A table has one. */
     COLUMN_TEXT
 };
 
@@ -25,7 +25,9 @@ struct column {
     char *title;
     enum column_kind kind;
     enum column_need need;
-    size_t width; /* 0 while every cell is empty: such a column is not printed. */
+    size_t width;   /* 0 while every cell is empty: such a column is not printed. */
+    uint32_t place; /* Columns are printed by place, and then in the order of their cells. */
+    bool has_news;  /* Some cell is neither empty nor 0. */
 };
 
 struct thread;
@@ -53,7 +55,8 @@ struct table {
     ARRAY(struct column) columns;
     ARRAY(struct table_row) rows;
     ARRAY(char) text; /* Cells, each with its NUL. */
-    bool has_symbols; /* Names may lose their C++ scopes to fit. */
+    bool has_symbols; /* Its names are those of functions. */
+    bool is_verbatim; /* Its names are source text, which is cut only at its end. */
 };
 
 void table_row(struct table *table, uint32_t depth, const char *colour);

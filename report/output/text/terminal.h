@@ -16,5 +16,7 @@
 bool terminal_has_colour(FILE *stream);
 /* Columns of the terminal, or COLUMNS; 0, for no limit, if the stream is no terminal. */
 unsigned terminal_width(FILE *stream);
+/* Prints a line of printable text, wrapped to `width` unless that is 0. */
+void terminal_paragraph(FILE *out, const char *text, unsigned width);
 
 #endif

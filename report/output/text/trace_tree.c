@@ -9,10 +9,7 @@
 
 enum {
     SHORT_CALL_SHARE = 20, /* A call of under a twentieth of the trace is short. */
-    RECORDS_SHOWN = 4,
-    VALUE_WIDTH = 40,
-    DEEPEST_INDENT = 40,
-    STYLE = NAME_SHORT | NAME_PRINTABLE
+    VALUE_WIDTH = 40
 };
 
 uint32_t call_events_end(const struct thread *thread, uint32_t call)
@@ -40,23 +37,29 @@ static char *name_of(const struct profile *profile, text_id name)
 
 static char *value_of(const struct profile *profile, const struct event *event)
 {
-    char *value = datum_label(profile, (struct datum){event->value_bits, event->value_type}, STYLE);
+    char *value =
+        datum_label(profile, (struct datum){event->value_bits, event->value_type}, NAME_PRINTABLE);
     text_fit(value, VALUE_WIDTH);
     return value;
 }
 
-char *call_label(const struct profile *profile, const struct thread *thread, uint32_t call)
+char *record_event_label(const struct profile *profile, const struct event *record)
+{
+    return join(name_of(profile, record->name), "=", value_of(profile, record));
+}
+
+char *call_label(const struct profile *profile, const struct thread *thread, uint32_t call,
+                 unsigned style)
 {
     const struct event *events = thread->events.items;
-    char *label = node_label(profile, &thread->nodes.items[events[call].node], STYLE);
+    char *label = node_label(profile, &thread->nodes.items[events[call].node], style);
     unsigned shown = 0;
     for (uint32_t i = call + 1, end = call_events_end(thread, call); i < end; i++) {
         if (events[i].kind != EVENT_RECORD || events[i].parent != call)
             continue;
-        if (shown++ == RECORDS_SHOWN)
+        if (shown++ == RECORDS_IN_LABEL)
             return join(label, " ", copy_text("..."));
-        label = join(label, "  ",
-                     join(name_of(profile, events[i].name), "=", value_of(profile, &events[i])));
+        label = join(label, "  ", record_event_label(profile, &events[i]));
     }
     return label;
 }
@@ -70,11 +73,11 @@ struct row_facts {
  * between two long ones; its tag tells it from the other rows of that function.
  */
 struct outline {
-    FILE *out;
+    struct table table;
     const struct profile *profile;
     const struct thread *thread;
     const struct event *root;
-    unsigned width;
+    unsigned style;
     struct thread rows;
     ARRAY(struct row_facts) facts;
 };
@@ -123,15 +126,15 @@ static char *row_label(const struct outline *outline, const struct node *row, ui
         return label;
     }
     if (row->calls > 1)
-        return join(node_label(profile, &outline->thread->nodes.items[event->node], STYLE), "  ",
-                    format_text("(longest %s)", figure_time(row->max_ns).text));
-    char *label = call_label(profile, outline->thread, index);
+        return join(node_label(profile, &outline->thread->nodes.items[event->node], outline->style),
+                    "  ", format_text("(longest %s)", figure_time(row->max_ns).text));
+    char *label = call_label(profile, outline->thread, index, outline->style);
     return event->flags & EVENT_UNFINISHED ? join(label, "  ", copy_text("(unfinished)")) : label;
 }
 
-static bool print_row(void *context, uint32_t number, uint32_t depth)
+static bool add_row(void *context, uint32_t number, uint32_t depth)
 {
-    const struct outline *outline = context;
+    struct outline *outline = context;
     const struct node *row = &outline->rows.nodes.items[number];
     uint32_t index = outline->facts.items[number].first_event;
     const struct event *event = &outline->thread->events.items[index];
@@ -142,31 +145,31 @@ static bool print_row(void *context, uint32_t number, uint32_t depth)
         wait = figure_time(row->self_wait_ns);
     }
     char *label = row_label(outline, row, index);
-    char *line = format_text("%9s %9s %9s %9s %9s  %*s%s",
-                             figure_time(event->start_ns - outline->root->start_ns).text, wall.text,
-                             cpu.text, wait.text, figure_count(row->calls).text,
-                             2 * (int)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "", label);
-    if (outline->width)
-        text_fit(line, outline->width);
-    fprintf(outline->out, "%s\n", line);
+    struct table *table = &outline->table;
+    table_row(table, depth, NULL);
+    table_cell(table, "start", COLUMN_FIGURE, NEED_USUAL,
+               figure_time(event->start_ns - outline->root->start_ns).text);
+    table_cell(table, "wall", COLUMN_FIGURE, NEED_ALWAYS, wall.text);
+    table_cell(table, "cpu", COLUMN_FIGURE, NEED_USUAL, cpu.text);
+    table_cell(table, "wait", COLUMN_FIGURE, NEED_EXTRA, wait.text);
+    table_cell(table, "calls", COLUMN_FIGURE, NEED_ALWAYS, figure_count(row->calls).text);
+    table_cell(table, "name", COLUMN_NAME, NEED_ALWAYS, label);
+    if (event->kind == EVENT_CALL)
+        table_link_path(table, outline->thread, event->node);
     free(label);
-    free(line);
     return true;
 }
 
-void trace_tree_print(FILE *out, const struct profile *profile, const struct thread *thread,
-                      uint32_t root, unsigned width)
+struct table trace_tree_table(const struct profile *profile, const struct thread *thread,
+                              uint32_t root, unsigned style)
 {
-    struct outline outline = {.out = out,
-                              .profile = profile,
-                              .thread = thread,
-                              .root = &thread->events.items[root],
-                              .width = width};
+    struct outline outline = {
+        .profile = profile, .thread = thread, .root = &thread->events.items[root], .style = style};
     build_rows(&outline, root);
-    fprintf(out, "%9s %9s %9s %9s %9s  %s\n", "start", "wall", "cpu", "wait", "calls", "name");
     struct children children = children_build(&outline.rows, NULL);
-    children_walk(&children, &(struct tree_visitor){.enter = print_row, .context = &outline});
+    children_walk(&children, &(struct tree_visitor){.enter = add_row, .context = &outline});
     children_free(&children);
     thread_free(&outline.rows);
     free(outline.facts.items);
+    return outline.table;
 }

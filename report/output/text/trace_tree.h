@@ -3,16 +3,22 @@
 #define REPORT_OUTPUT_TEXT_TRACE_TREE_H
 
 #include "report/model/model.h"
+#include "report/output/text/table.h"
 
-#include <stdio.h>
+enum {
+    RECORDS_IN_LABEL = 4
+};
 
-/* `root` is the index of an EVENT_CALL. `width` is in columns; 0 is no limit. */
-void trace_tree_print(FILE *out, const struct profile *profile, const struct thread *thread,
-                      uint32_t root, unsigned width);
+/* `root` is the index of an EVENT_CALL, and `style` a sum of enum name_style. */
+struct table trace_tree_table(const struct profile *profile, const struct thread *thread,
+                              uint32_t root, unsigned style);
 
 /* The index after the last event inside the call. */
 uint32_t call_events_end(const struct thread *thread, uint32_t call);
 /* Its name, tag and first records, safe on a terminal. Free it. */
-char *call_label(const struct profile *profile, const struct thread *thread, uint32_t call);
+char *call_label(const struct profile *profile, const struct thread *thread, uint32_t call,
+                 unsigned style);
+/* `key=value`. Free it. */
+char *record_event_label(const struct profile *profile, const struct event *record);
 
 #endif

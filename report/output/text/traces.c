@@ -1,26 +1,12 @@
 #include "report/output/text/traces.h"
 
-#include "base/text.h"
-#include "base/units.h"
-#include "report/model/names.h"
+#include "report/output/text/trace_traits.h"
 #include "report/output/text/trace_tree.h"
 
 #include <stdlib.h>
 
 enum {
     TRACES_IN_SUMMARY = 3
-};
-
-struct trace {
-    const struct process *process;
-    const struct thread *thread;
-    const struct event *root;
-};
-
-struct census {
-    ARRAY(struct trace) traces; /* Slowest first. */
-    uint64_t calls, other_events, tracks;
-    bool has_timeline;
 };
 
 static int slowest_first(const void *left, const void *right)
@@ -32,35 +18,17 @@ static int slowest_first(const void *left, const void *right)
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-static void count_thread(struct census *census, const struct process *process,
-                         const struct thread *thread)
+trace_list traces_of(const struct profile *profile)
 {
-    census->tracks += thread->events.count > 0;
-    ARRAY_EACH(event, thread->events) {
-        bool is_call = event->kind == EVENT_CALL;
-        census->calls += is_call;
-        census->other_events += !is_call;
-        if (is_call && (event->flags & EVENT_TRACE))
-            *ARRAY_ADD(census->traces) = (struct trace){process, thread, event};
-    }
-}
-
-static struct census take_census(const struct profile *profile)
-{
-    struct census census = {0};
-    ARRAY_EACH(process, profile->processes) {
-        census.has_timeline |= process->has_timeline;
+    trace_list traces = {0};
+    ARRAY_EACH(process, profile->processes)
         ARRAY_EACH(thread, process->threads)
-            count_thread(&census, process, thread);
-    }
-    if (census.traces.count)
-        qsort(census.traces.items, census.traces.count, sizeof(struct trace), slowest_first);
-    return census;
-}
-
-static uint32_t root_index(const struct trace *trace)
-{
-    return (uint32_t)(trace->root - trace->thread->events.items);
+            ARRAY_EACH(event, thread->events)
+                if (event->kind == EVENT_CALL && (event->flags & EVENT_TRACE))
+                    *ARRAY_ADD(traces) = (struct trace){process, thread, event};
+    if (traces.count)
+        qsort(traces.items, traces.count, sizeof *traces.items, slowest_first);
+    return traces;
 }
 
 static struct figure started(const struct trace *trace)
@@ -74,8 +42,8 @@ static uint64_t count_calls(const struct profile *profile, const struct trace *t
 {
     const struct thread *thread = trace->thread;
     uint64_t calls = 0;
-    uint32_t end = call_events_end(thread, root_index(trace));
-    for (uint32_t i = root_index(trace); i < end; i++) {
+    uint32_t end = call_events_end(thread, trace_root_index(trace));
+    for (uint32_t i = trace_root_index(trace); i < end; i++) {
         const struct event *event = &thread->events.items[i];
         calls +=
             event->kind == EVENT_CALL &&
@@ -97,48 +65,56 @@ static char *owner_label(const struct profile *profile, const struct trace *trac
     return both;
 }
 
-static void print_list(FILE *out, const struct profile *profile, const struct trace *traces,
-                       uint32_t count, unsigned width)
+static void add_trace(struct trace_traits *traits, struct table *table, const struct trace *trace)
 {
-    fprintf(out, "%6s %9s %9s %9s %9s %9s  %s\n", "trace", "wall", "cpu", "wait", "calls", "start",
-            "name");
-    for (uint32_t i = 0; i < count; i++) {
-        const struct trace *trace = &traces[i];
-        const struct event *root = trace->root;
-        char *label = call_label(profile, trace->thread, root_index(trace));
-        char *owner = owner_label(profile, trace);
-        char *line = format_text(
-            "%6u %9s %9s %9s %9s %9s  %s%s  on %s", i + 1, figure_time(root->wall_ns).text,
-            figure_time(root->cpu_ns).text, figure_time(root->wall_ns - root->cpu_ns).text,
-            figure_count(count_calls(profile, trace)).text, started(trace).text, label,
-            root->flags & EVENT_UNFINISHED ? "  (unfinished)" : "", owner);
-        if (width)
-            text_fit(line, width);
-        fprintf(out, "%s\n", line);
-        free(label);
-        free(owner);
-        free(line);
-    }
-}
-
-static void print_slowest(FILE *out, const struct profile *profile, const struct census *census,
-                          uint32_t limit, unsigned width)
-{
-    uint32_t count = census->traces.count, shown = limit && limit < count ? limit : count;
-    print_list(out, profile, census->traces.items, shown, width);
-    if (shown < count)
-        fprintf(out, "and %s more (--limit 0)\n", figure_count(count - shown).text);
-}
-
-static void print_one(FILE *out, const struct profile *profile, const struct census *census,
-                      uint32_t which, unsigned width)
-{
-    const struct trace *trace = &census->traces.items[which - 1];
+    const struct profile *profile = traits->view->profile;
+    const struct event *root = trace->root;
+    char *label = trace_telling_label(traits, trace);
+    char *name = format_text("%s%s", label, root->flags & EVENT_UNFINISHED ? "  (unfinished)" : "");
     char *owner = owner_label(profile, trace);
-    fprintf(out, "Trace %u of %s, on %s, %s into the run\n", which,
-            figure_count(census->traces.count).text, owner, started(trace).text);
+    char *where = format_text("on %s", owner);
+    char *callee = trace_telling_callee(traits, trace);
+    table_row(table, 0, NULL);
+    char number[16];
+    snprintf(number, sizeof number, "%u", table->rows.count);
+    table_cell(table, "trace", COLUMN_FIGURE, NEED_ALWAYS, number);
+    table_cell(table, "wall", COLUMN_FIGURE, NEED_ALWAYS, figure_time(root->wall_ns).text);
+    table_cell(table, "cpu", COLUMN_FIGURE, NEED_USUAL, figure_time(root->cpu_ns).text);
+    table_cell(table, "wait", COLUMN_FIGURE, NEED_EXTRA,
+               figure_time(root->wall_ns - root->cpu_ns).text);
+    table_cell(table, "calls", COLUMN_FIGURE, NEED_EXTRA,
+               figure_count(count_calls(profile, trace)).text);
+    table_cell(table, "start", COLUMN_FIGURE, NEED_EXTRA, started(trace).text);
+    table_cell(table, "name", COLUMN_NAME, NEED_ALWAYS, name);
+    table_cell(table, "thread", COLUMN_TEXT, NEED_LEAST, where);
+    table_cell(table, "callee", COLUMN_TEXT, NEED_ALWAYS, callee);
+    free(label);
+    free(name);
     free(owner);
-    trace_tree_print(out, profile, trace->thread, root_index(trace), width);
+    free(where);
+    free(callee);
+}
+
+void view_trace_list(struct view *view, const trace_list *traces, uint32_t count)
+{
+    struct trace_traits traits = trace_traits_count(view, traces);
+    struct table table = {0};
+    for (uint32_t i = 0; i < count && i < traces->count; i++)
+        add_trace(&traits, &table, &traces->items[i]);
+    trace_traits_free(&traits);
+    view_print_table(view, &table);
+}
+
+void view_one_trace(struct view *view, const trace_list *traces, uint32_t which)
+{
+    const struct trace *trace = &traces->items[which - 1];
+    char *owner = owner_label(view->profile, trace);
+    view_print(view, "Trace %u of %s, on %s, %s into the run", which,
+               figure_count(traces->count).text, owner, started(trace).text);
+    free(owner);
+    struct table table =
+        trace_tree_table(view->profile, trace->thread, trace_root_index(trace), view->name_style);
+    view_print_table(view, &table);
 }
 
 /* It is most often a --trace name that matched nothing, and its warning has the nearest names. */
@@ -156,44 +132,56 @@ static const char *why_no_traces(const struct profile *profile)
     return "record it with --trace NAME";
 }
 
-bool traces_print(FILE *out, const struct profile *profile, uint32_t which, uint32_t limit,
-                  unsigned width, struct error *error)
+bool view_traces(struct view *view, struct error *error)
 {
-    struct census census = take_census(profile);
-    uint32_t count = census.traces.count;
-    if (count == 0)
-        fail(error, "the profile has no traces: %s", why_no_traces(profile));
-    else if (which > count)
+    trace_list traces = traces_of(view->profile);
+    uint32_t count = traces.count, limit = view->options->limit;
+    uint32_t which = view->options->trace == NO_LIMIT ? 0 : view->options->trace;
+    if (count == 0) {
+        fail(error, "the profile has no traces: %s", why_no_traces(view->profile));
+    } else if (which > count) {
         fail(error, "there is no trace %u: the profile has %u", which, count);
-    else if (which > 0)
-        print_one(out, profile, &census, which, width);
-    else
-        print_slowest(out, profile, &census, limit, width);
-    free(census.traces.items);
+    } else if (which > 0) {
+        view_one_trace(view, &traces, which);
+    } else {
+        view_trace_list(view, &traces, limit ? limit : count);
+        if (limit && limit < count)
+            view_print(view, "and %s more (--limit 0)", figure_count(count - limit).text);
+    }
+    free(traces.items);
     return count > 0 && which <= count;
 }
 
-static const char *plural(uint64_t count)
+static void print_timeline_size(const struct view *view)
 {
-    return count == 1 ? "" : "s";
+    uint64_t calls = 0, events = 0, tracks = 0;
+    bool has_timeline = false;
+    ARRAY_EACH(process, view->profile->processes) {
+        has_timeline |= process->has_timeline;
+        ARRAY_EACH(thread, process->threads) {
+            tracks += thread->events.count > 0;
+            events += thread->events.count;
+            ARRAY_EACH(event, thread->events)
+                calls += event->kind == EVENT_CALL;
+        }
+    }
+    if (has_timeline)
+        view_print(view,
+                   "Timeline: %s call%s and %s other event%s on %s track%s "
+                   "(treeprof export --format perfetto)",
+                   figure_count(calls).text, plural(calls), figure_count(events - calls).text,
+                   plural(events - calls), figure_count(tracks).text, plural(tracks));
 }
 
-void timeline_print_summary(FILE *out, const struct profile *profile, unsigned width)
+void view_timeline_summary(struct view *view)
 {
-    struct census census = take_census(profile);
-    uint32_t count = census.traces.count;
-    if (census.has_timeline)
-        fprintf(out,
-                "Timeline: %s call%s and %s other event%s on %s track%s "
-                "(treeprof export --format perfetto)\n",
-                figure_count(census.calls).text, plural(census.calls),
-                figure_count(census.other_events).text, plural(census.other_events),
-                figure_count(census.tracks).text, plural(census.tracks));
-    if (count) {
-        fprintf(out, "%s trace%s, slowest first (treeprof report --view traces, --show-trace 1):\n",
-                figure_count(count).text, plural(count));
-        print_list(out, profile, census.traces.items,
-                   count < TRACES_IN_SUMMARY ? count : TRACES_IN_SUMMARY, width);
+    print_timeline_size(view);
+    trace_list traces = traces_of(view->profile);
+    if (traces.count) {
+        view_print(view,
+                   "%s trace%s, slowest first (treeprof report --view traces, --show-trace 1):",
+                   figure_count(traces.count).text, plural(traces.count));
+        view_trace_list(view, &traces, TRACES_IN_SUMMARY);
     }
-    free(census.traces.items);
+    free(traces.items);
 }

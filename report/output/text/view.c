@@ -115,20 +115,8 @@ void view_print_table(struct view *view, struct table *table)
         table_free(table);
         return;
     }
+    column_choice_apply(&view->columns, table);
     view->is_narrow |= table_print(table, view->out, view->width, view->colour);
-}
-
-static void print_wrapped(const struct view *view, char *text)
-{
-    size_t column = 0;
-    for (char *word; (word = strsep(&text, " "));) {
-        if (column && column + 1 + text_width(word) > view->width) {
-            fputs("\n ", view->out);
-            column = 1;
-        }
-        fprintf(view->out, "%s%s", column ? " " : "", word);
-        column += (column > 0) + text_width(word);
-    }
 }
 
 void view_print(const struct view *view, const char *format, ...)
@@ -143,11 +131,8 @@ void view_print(const struct view *view, const char *format, ...)
     char *printable = text_printable(text, (size_t)length);
     if (view->sink)
         view->sink->paragraph(view->sink->context, printable);
-    else if (view->width)
-        print_wrapped(view, printable);
     else
-        fputs(printable, view->out);
-    fputc('\n', view->out);
+        terminal_paragraph(view->out, printable, view->width);
     free(printable);
     free(text);
 }

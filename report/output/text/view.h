@@ -6,8 +6,8 @@
 #include "report/model/marks.h"
 #include "report/model/names.h"
 #include "report/model/ranks.h"
+#include "report/output/text/columns.h"
 #include "report/output/text/report.h"
-#include "report/output/text/table.h"
 
 /* Takes a view's paragraphs and tables in place of `out`, which then gets only blank lines. */
 struct view_sink {
@@ -32,6 +32,7 @@ struct view {
     bool is_brief;   /* No rows for what was folded, and no remarks. */
     bool colour;
     unsigned width, name_style;
+    struct column_choice columns;
     unsigned marks;       /* Those printed so far, to be explained under the report. */
     bool is_narrow;       /* A table had to leave out columns. */
     uint32_t whole_flags; /* From profile_flags. */

@@ -51,7 +51,8 @@ def test_the_list_obeys_limit_and_width_and_names_filters() -> None:
     run = serve(4)
     assert table(run, "--view", "traces", "--limit", "1")[1:] == [
         listed(run)[0], "and 3 more (--limit 0)"]
-    assert len(table(run, "--view", "traces", "--width", "66")[1]) == 66
+    narrow = table(run, "--view", "traces", "--width", "66")[1]
+    assert len(narrow) <= 66 and "id=request-" in narrow
     assert "filter" in treeprof("report", "--view=traces", "--focus=lex", run.file, status=2).stderr
 
 
@@ -111,7 +112,8 @@ def test_one_trace_prints_in_time_order_with_short_calls_merged() -> None:
     run = serve(10, slowest=2)
     lines = table(run, "--show-trace", "1")
     assert lines[0].startswith("Trace 1 of 2, on server")
-    assert [re.sub(r"  \(longest .*", "", line[46:]) for line in lines[2:]] == [
+    start = lines[1].index("calls") + 2
+    assert [re.sub(r"  \(longest .*", "", line[start:]) for line in lines[2:]] == [
         "  1  handle_request  id=request-5",
         " 10    lex",
         " 10    emit",

@@ -6,7 +6,6 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "report/analysis/diff/interval.h"
-#include "report/model/coverage.h"
 #include "report/output/diff_formats.h"
 #include "report/output/export/export.h"
 #include "report/output/text/report.h"
@@ -30,11 +29,12 @@ enum format {
 static const struct {
     const char *extension;
     void (*write)(FILE *out, const struct diff *diff, const struct diff_style *style);
-} formats[FORMATS] = {{".txt", diff_write_text},
-                      {".json", diff_write_json},
-                      {".md", diff_write_markdown},
-                      {".svg", diff_write_svg},
-                      {".treeprof", NULL}};
+    bool has_groups; /* It can show those of --by. */
+} formats[FORMATS] = {{".txt", diff_write_text, true},
+                      {".json", diff_write_json, true},
+                      {".md", diff_write_markdown, true},
+                      {".svg", diff_write_svg, false},
+                      {".treeprof", NULL, false}};
 
 struct diff_job {
     struct diff diff;
@@ -42,7 +42,7 @@ struct diff_job {
     struct filter filter;
     struct profile sides[SIDES];
     struct profile interval; /* For --subtract. */
-    const char *path;
+    const char *path, *by;
     int format;
     bool subtract;
 };
@@ -56,6 +56,10 @@ static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
          "exit with 1 if a function rose by more than this, and by more than the noise"},
         {"min-impact", 0, OPTION_PERCENT, &settings->min_impact, "PCT",
          "never fail for a rise under this share of the whole run (1)"},
+        {"by", 0, OPTION_TEXT, &job->by, "program|command|meta:KEY",
+         "compare and judge each such group of processes apart, as each test of a suite"},
+        {"allow-missing", 0, OPTION_FLAG, &settings->allow_missing, NULL,
+         "with --by: let the gate pass although a group is only in BEFORE"},
         {"subtract", 0, OPTION_FLAG, &job->subtract, NULL,
          "show what happened between two snapshots of one process"},
         {"format", 'f', OPTION_CHOICE, &job->format, FORMAT_NAMES,
@@ -74,10 +78,13 @@ static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
                    "from noise.",
         .examples = "treeprof diff old.treeprof new.treeprof\n"
                     "treeprof diff --metric cpu --fail-above 10 before/ after/\n"
+                    "treeprof diff --by command --fail-above 10 -o comment.md before/ after/\n"
                     "treeprof diff -o changes.svg before/ after/\n"
                     "treeprof diff --subtract -o minute.treeprof early.treeprof late.treeprof",
         .options = options,
         .filter = &job->filter,
+        .notes = "The exit status is 0; 1 for a regression; or 2 for an error, or if --fail-above "
+                 "could not judge the runs, as after a crash.",
     };
     return cli_parse(&command, argc, argv);
 }
@@ -90,6 +97,33 @@ static enum format format_of_path(const char *path)
             return format;
     }
     return FORMAT_TEXT;
+}
+
+static bool read_grouping(struct diff_job *job, struct error *error)
+{
+    static const char meta[] = "meta:";
+    struct diff_settings *settings = &job->diff.settings;
+    if (!job->by)
+        return !settings->allow_missing || fail(error, "--allow-missing needs --by");
+    const char *word = job->by + strspn(job->by, " \t");
+    if (cli_is_keyword(word, "program")) {
+        settings->by = BY_PROGRAM;
+    } else if (cli_is_keyword(word, "command")) {
+        settings->by = BY_COMMAND;
+    } else if (strncasecmp(word, meta, strlen(meta)) == 0 && word[strlen(meta)]) {
+        settings->by = BY_METADATA;
+        settings->meta_key = word + strlen(meta);
+    } else {
+        return fail(error, "--by takes program, command or meta:KEY, not '%s'", job->by);
+    }
+    if (job->subtract)
+        return fail(error, "--by compares runs, so it can't go with --subtract");
+    if (!formats[job->format].has_groups)
+        return fail(error,
+                    "%s shows one tree, but --by gives one for each group: write text, "
+                    "markdown or json",
+                    formats[job->format].extension + 1);
+    return true;
 }
 
 static bool check_arguments(struct diff_job *job, const text_list *inputs, struct error *error)
@@ -108,7 +142,7 @@ static bool check_arguments(struct diff_job *job, const text_list *inputs, struc
         return fail(error, "--fail-above compares runs, so it can't go with --subtract");
     if (job->subtract && job->format == FORMAT_MARKDOWN)
         return fail(error, "--subtract writes text, json, svg or profile, but not markdown");
-    return true;
+    return read_grouping(job, error);
 }
 
 static bool load_and_match(struct diff_job *job, struct error *error)
@@ -116,10 +150,9 @@ static bool load_and_match(struct diff_job *job, struct error *error)
     for (int side = 0; side < SIDES; side++)
         if (!cli_load_runs(&job->sides[side], &job->diff.inputs[side], 1, &job->filter, error))
             return false;
-    if (!coverage_align(&job->sides[BEFORE], &job->sides[AFTER]))
-        string_list_format(
-            &job->diff.notes,
-            "CPU time outside the tree is left out: some of these profiles do not know theirs.");
+    if (job->diff.settings.by)
+        return diff_build_groups(&job->diff, job->sides, error);
+    diff_align_coverage(&job->diff, job->sides);
     return diff_build(&job->diff, job->sides, error);
 }
 
@@ -137,7 +170,7 @@ static bool compare(struct diff_job *job, struct error *error)
         ARRAY_EACH(note, job->diff.notes)
             cli_note("%s", *note);
     }
-    if (diff_regressed(&job->diff) && (job->path || job->format != FORMAT_TEXT)) {
+    if (!diff_passes(&job->diff) && (job->path || job->format != FORMAT_TEXT)) {
         char *verdict = diff_verdict(&job->diff, &job->style);
         cli_note("%s", verdict);
         free(verdict);
@@ -229,8 +262,8 @@ int command_diff(int argc, char **argv)
     bool done = check_arguments(&job, &inputs, &error) &&
                 (job.subtract ? subtract(&job, &error) : compare(&job, &error));
     int status = done ? STATUS_OK : cli_fail(&error);
-    if (done && diff_regressed(&job.diff))
-        status = STATUS_REGRESSION;
+    if (done && !diff_passes(&job.diff))
+        status = diff_regressed(&job.diff) ? STATUS_REGRESSION : STATUS_ERROR;
     diff_free(&job.diff);
     for (int side = 0; side < SIDES; side++)
         profile_free(&job.sides[side]);

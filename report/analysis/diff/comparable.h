@@ -4,7 +4,10 @@
 
 #include "report/analysis/diff/diff.h"
 
-/* Finds the metric on each side, and adds the diff's notes. */
+/* Finds the metric on each side, and sets the diff's. */
+bool diff_find_metrics(struct diff *diff, const struct profile sides[SIDES],
+                       struct metric metrics[SIDES], struct error *error);
+/* Also checks each process, and adds the diff's notes. */
 bool diff_check_comparable(struct diff *diff, const struct profile sides[SIDES],
                            struct metric metrics[SIDES], struct error *error);
 

@@ -4,6 +4,7 @@
 #include "report/analysis/diff/comparable.h"
 #include "report/analysis/diff/match.h"
 #include "report/analysis/diff/noise.h"
+#include "report/analysis/diff/unjudged.h"
 #include "report/model/children.h"
 
 #include <stdlib.h>
@@ -50,6 +51,7 @@ static void place_side(struct diff *diff, enum side side, const struct profile *
 {
     uint32_t first = side == AFTER ? diff->runs[BEFORE] : 0;
     uint32_t *numbers = allocate(profile->texts.count + 1, sizeof *numbers);
+    diff->runs[side] = 0;
     ARRAY_EACH(process, profile->processes) {
         if (numbers[process->run] == 0)
             numbers[process->run] = ++diff->runs[side];
@@ -182,8 +184,9 @@ static void sum_up(struct diff *diff, struct matrix selves)
     children_walk(&children, &(struct tree_visitor){enter_path, leave_path, &sums});
     children_free(&children);
 
+    double risk = OVERALL_RISK / fmax(diff->settings.groups_compared, 1);
     struct noise_model model = {.runs = {diff->runs[BEFORE], diff->runs[AFTER]},
-                                .risk = OVERALL_RISK / count_chances(diff, &sums)};
+                                .risk = risk / count_chances(diff, &sums)};
     summarize(&model, diff->paths, paths, selves, sums.path_totals);
     summarize(&model, diff->functions, functions, sums.function_selves, sums.function_totals);
     summarize(&model, &diff->whole, 1, sums.whole, sums.whole);
@@ -223,15 +226,28 @@ bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct err
         *ARRAY_ADD(diff->notes) = copy_text(
             "Adaptive mode stopped counting some functions. Their calls and all totals are lower "
             "bounds, and fail nothing: record with --mode count to compare them.");
+    diff->is_compared = true;
     diff_judge(diff);
+    if (diff_has_gate(diff))
+        diff_find_unjudged(diff, sides);
     return true;
 }
 
-void diff_free(struct diff *diff)
+static void free_own(struct diff *diff)
 {
+    free(diff->name);
+    string_list_free(&diff->unjudged);
     string_list_free(&diff->notes);
     free(diff->paths);
     free(diff->functions);
     thread_free(&diff->tree);
     profile_free(&diff->names);
+}
+
+void diff_free(struct diff *diff)
+{
+    ARRAY_EACH(group, diff->groups)
+        free_own(group);
+    free(diff->groups.items);
+    free_own(diff);
 }

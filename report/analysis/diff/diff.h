@@ -36,12 +36,24 @@ struct diff_row {
     bool in_self;    /* The verdict is about its self figure, and not its total. */
 };
 
+enum grouping {
+    BY_NOTHING,
+    BY_PROGRAM,
+    BY_COMMAND,
+    BY_METADATA
+};
+
 struct diff_settings {
     const char *metric; /* NULL for the default. */
     double fail_above;  /* Percent; negative for no gate. */
     double min_impact;  /* A rise below this percentage of the whole never fails. */
+    enum grouping by;
+    const char *meta_key;
+    bool allow_missing; /* A group that only one side has never keeps the gate from passing. */
+    uint32_t groups_compared; /* In a group's diff: how many share the risk of a false alarm. */
 };
 
+/* With `settings.by`, the figures are in `groups`, and `runs` are the most that one of them has. */
 struct diff {
     struct diff_settings settings;
     const char *inputs[SIDES];
@@ -52,16 +64,31 @@ struct diff {
     struct diff_row *paths;     /* One for each node. */
     struct diff_row *functions; /* One for each symbol. */
     struct diff_row whole;
-    string_list notes; /* Whole sentences, about what weakens the comparison. */
+    string_list notes;    /* Whole sentences, about what weakens the comparison. */
+    string_list unjudged; /* Why the gate can't pass, whatever the figures; each follows a colon. */
+    bool is_compared;     /* It has figures. A group may have none, as if only one side has it. */
+    char *name;           /* Of a group. */
+    ARRAY(struct diff) groups;
 };
 
 /* Fill in `settings` and `inputs` first. The profiles must outlive the diff. */
 bool diff_build(struct diff *diff, const struct profile sides[SIDES], struct error *error);
+/* The same with `settings.by`. Afterwards the profiles are fit only to be freed. */
+bool diff_build_groups(struct diff *diff, struct profile sides[SIDES], struct error *error);
+/* "program", "command" or the metadata's key. */
+const char *diff_group_noun(const struct diff *diff);
+/* To be called before diff_build: see coverage_align. */
+void diff_align_coverage(struct diff *diff, struct profile sides[SIDES]);
 void diff_free(struct diff *diff);
 
 /* Sets each function's verdict, if there is a gate. */
 void diff_judge(struct diff *diff);
 bool diff_regressed(const struct diff *diff);
+
+static inline bool diff_passes(const struct diff *diff)
+{
+    return !diff_regressed(diff) && diff->unjudged.count == 0;
+}
 
 static inline bool diff_has_noise(const struct diff *diff)
 {

@@ -47,11 +47,19 @@ void diff_judge(struct diff *diff)
     judge_function(diff, &diff->whole);
 }
 
-bool diff_regressed(const struct diff *diff)
+static bool has_regression(const struct diff *diff)
 {
     for (uint32_t i = 0; i < diff->names.symbols.count; i++) {
         if (diff->functions[i].verdict == VERDICT_REGRESSED)
             return true;
     }
     return diff->whole.verdict == VERDICT_REGRESSED;
+}
+
+bool diff_regressed(const struct diff *diff)
+{
+    ARRAY_EACH(group, diff->groups)
+        if (has_regression(group))
+            return true;
+    return has_regression(diff);
 }

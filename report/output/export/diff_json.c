@@ -26,11 +26,11 @@ static void put_change(struct json *json, const char *key, const struct diff *di
     json_close_object(json);
 }
 
-static const char *status_of(const struct diff_row *row)
+static const char *status_of(bool is_before, bool is_after)
 {
-    if (row->present[BEFORE] == row->present[AFTER])
+    if (is_before == is_after)
         return "both";
-    return row->present[AFTER] ? "added" : "removed";
+    return is_after ? "added" : "removed";
 }
 
 static void put_row(struct json *json, const struct diff *diff, uint32_t symbol,
@@ -38,7 +38,7 @@ static void put_row(struct json *json, const struct diff *diff, uint32_t symbol,
 {
     json_text(json, "name", &diff->names, diff->names.symbols.items[symbol].name);
     json_text(json, "file", &diff->names, diff->names.symbols.items[symbol].file);
-    json_string(json, "status", status_of(row));
+    json_string(json, "status", status_of(row->present[BEFORE], row->present[AFTER]));
     put_change(json, "self", diff, &row->self);
     put_change(json, "total", diff, &row->total);
     json_open_object(json, "calls");
@@ -83,6 +83,48 @@ static void put_paths(struct json *json, const struct diff *diff)
     json_close_array(json);
 }
 
+static void put_sentences(struct json *json, const char *key, const string_list *sentences)
+{
+    json_open_array(json, key);
+    ARRAY_EACH(sentence, *sentences)
+        json_string(json, NULL, *sentence);
+    json_close_array(json);
+}
+
+static void put_findings(struct json *json, const struct diff *diff)
+{
+    json_bool(json, "regressed", diff_regressed(diff));
+    put_sentences(json, "not_judged", &diff->unjudged);
+    put_sentences(json, "notes", &diff->notes);
+    if (!diff->is_compared)
+        return;
+    put_change(json, "total", diff, &diff->whole.total);
+    put_functions(json, diff);
+    put_paths(json, diff);
+}
+
+static void put_groups(struct json *json, const struct diff *diff)
+{
+    char *by =
+        format_text("%s%s", diff->settings.by == BY_METADATA ? "meta:" : "", diff_group_noun(diff));
+    json_string(json, "by", by);
+    free(by);
+    json_open_array(json, "groups");
+    ARRAY_EACH(group, diff->groups) {
+        json_break_line(json);
+        json_open_object(json, NULL);
+        json_string(json, "name", group->name);
+        json_string(json, "status", status_of(group->runs[BEFORE], group->runs[AFTER]));
+        json_open_object(json, "runs");
+        for (int side = 0; side < SIDES; side++)
+            json_unsigned(json, side_names[side], group->runs[side]);
+        json_close_object(json);
+        put_findings(json, group);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 void diff_write_json(FILE *out, const struct diff *diff, const struct diff_style *style)
 {
     static const char *const units[] = {
@@ -101,14 +143,9 @@ void diff_write_json(FILE *out, const struct diff *diff, const struct diff_style
         json_close_object(&json);
     }
     put_number(&json, "fail_above", diff_has_gate(diff) ? diff->settings.fail_above : NAN);
-    json_bool(&json, "regressed", diff_regressed(diff));
-    json_open_array(&json, "notes");
-    ARRAY_EACH(note, diff->notes)
-        json_string(&json, NULL, *note);
-    json_close_array(&json);
-    put_change(&json, "total", diff, &diff->whole.total);
-    put_functions(&json, diff);
-    put_paths(&json, diff);
+    put_findings(&json, diff);
+    if (diff->settings.by)
+        put_groups(&json, diff);
     json_close_object(&json);
     fputc('\n', out);
 }

@@ -62,7 +62,8 @@ struct table_line table_line_of(const struct diff *diff, const struct diff_row *
         line.cells[COLUMN_BEFORE + side] = side_figure(diff, row, change, side);
     line.cells[COLUMN_CHANGE] = signed_figure(unit, change_size(change));
     line.cells[COLUMN_PERCENT] = relative(row, change);
-    line.cells[COLUMN_NOISE] = figure_of(unit, rounded(change->noise));
+    line.cells[COLUMN_NOISE] =
+        diff_has_noise(diff) ? figure_of(unit, rounded(change->noise)) : (struct figure){"-"};
     line.cells[COLUMN_CALLS] = calls_change(row);
     if (!change_is_noise(change))
         line.direction = change_size(change) > 0 ? 1 : -1;

@@ -23,6 +23,12 @@ static const struct change *if_changed(const struct change *change)
     return change_size(change) != 0 ? change : NULL;
 }
 
+static const struct change *any_total(const struct diff *diff, const struct diff_row *row)
+{
+    (void)diff;
+    return &row->total;
+}
+
 static const struct change *changed_self(const struct diff *diff, const struct diff_row *row)
 {
     (void)diff;
@@ -75,11 +81,18 @@ static const struct change *unsure(const struct diff *diff, const struct diff_ro
     return with_verdict(row, VERDICT_UNSURE);
 }
 
-static char *label_of(const struct table_builder *builder, const struct node *node)
+static char *printable(char *text)
 {
-    const struct profile *names = &builder->diff->names;
-    char *label =
-        node_label(names, node, NAME_PRINTABLE | (builder->style->full_names ? 0 : NAME_SHORT));
+    char *result = text_printable(text, strlen(text));
+    free(text);
+    return result;
+}
+
+static char *label_of(const struct diff *diff, const struct diff_style *style,
+                      const struct node *node)
+{
+    const struct profile *names = &diff->names;
+    char *label = node_label(names, node, NAME_PRINTABLE | (style->full_names ? 0 : NAME_SHORT));
     if (names->symbols.items[node->symbol].file == NO_TEXT)
         return label;
     char *file = symbol_location(names, node->symbol, NAME_PRINTABLE);
@@ -89,13 +102,14 @@ static char *label_of(const struct table_builder *builder, const struct node *no
     return both;
 }
 
-static char *path_label(const struct table_builder *builder, uint32_t path)
+static char *path_label(const struct diff *diff, const struct diff_style *style, uint32_t path)
 {
-    const struct node *nodes = builder->diff->tree.nodes.items;
-    char *text = label_of(builder, &nodes[path]);
+    const struct node *nodes = diff->tree.nodes.items;
+    char *text = label_of(diff, style, &nodes[path]);
     for (int names = 1; nodes[path].parent != NO_NODE && names <= MOST_PATH_NAMES; names++) {
         path = nodes[path].parent;
-        char *name = names < MOST_PATH_NAMES ? label_of(builder, &nodes[path]) : copy_text("...");
+        char *name =
+            names < MOST_PATH_NAMES ? label_of(diff, style, &nodes[path]) : copy_text("...");
         char *longer = format_text("%s > %s", name, text);
         free(name);
         free(text);
@@ -104,10 +118,20 @@ static char *path_label(const struct table_builder *builder, uint32_t path)
     return text;
 }
 
-struct choice {
-    uint32_t row;
-    const struct change *change;
+enum row_kind {
+    ROW_FUNCTION,
+    ROW_PATH,
+    ROW_GROUP
 };
+
+struct choice {
+    const struct diff *diff; /* Or one of its groups. */
+    const struct diff_row *row;
+    const struct change *change;
+    double size;
+};
+
+typedef ARRAY(struct choice) choices;
 
 /* Changes beyond their noise come first. */
 static int by_weight(const void *left, const void *right)
@@ -115,42 +139,82 @@ static int by_weight(const void *left, const void *right)
     const struct choice *a = left, *b = right;
     if (change_is_noise(a->change) != change_is_noise(b->change))
         return change_is_noise(a->change) ? 1 : -1;
-    double size_a = fabs(change_size(a->change)), size_b = fabs(change_size(b->change));
-    if (size_a != size_b)
-        return size_a < size_b ? 1 : -1;
+    if (a->size != b->size)
+        return a->size < b->size ? 1 : -1;
+    if (a->diff != b->diff)
+        return a->diff > b->diff ? 1 : -1;
     return (a->row > b->row) - (a->row < b->row);
 }
 
-/* Returns the label of its first line, or NULL if there is nothing to show. */
-static const char *add_table(struct table_builder *builder, const char *title, bool of_paths,
-                             chooser *choose)
+static void choose_in(choices *chosen, const struct diff *diff, enum row_kind kind, chooser *choose)
 {
-    const struct diff *diff = builder->diff;
-    const struct diff_row *rows = of_paths ? diff->paths : diff->functions;
-    uint32_t count = of_paths ? diff->tree.nodes.count : diff->names.symbols.count;
-    ARRAY(struct choice) chosen = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        const struct change *change = choose(diff, &rows[i]);
+    if (!diff->is_compared)
+        return;
+    const struct diff_row *rows[] = {diff->functions, diff->paths, &diff->whole};
+    const uint32_t counts[] = {diff->names.symbols.count, diff->tree.nodes.count, 1};
+    /* A small group matters as much as a large one. */
+    double scale = diff->name ? fmax(diff->whole.total.value[BEFORE], 1) : 1;
+    for (const struct diff_row *row = rows[kind]; row < rows[kind] + counts[kind]; row++) {
+        const struct change *change = choose(diff, row);
         if (change)
-            *ARRAY_ADD(chosen) = (struct choice){i, change};
+            *ARRAY_ADD(*chosen) =
+                (struct choice){diff, row, change, fabs(change_size(change)) / scale};
     }
-    if (chosen.count == 0)
-        return NULL;
-    qsort(chosen.items, chosen.count, sizeof *chosen.items, by_weight);
+}
 
-    struct diff_table table = {title, of_paths ? "path" : "function", of_paths, {0}, 0};
+/* From the diff and all its groups, the weightiest first. */
+static choices choose_rows(const struct diff *diff, enum row_kind kind, chooser *choose)
+{
+    choices chosen = {0};
+    choose_in(&chosen, diff, kind, choose);
+    ARRAY_EACH(group, diff->groups)
+        choose_in(&chosen, group, kind, choose);
+    if (chosen.count > 0)
+        qsort(chosen.items, chosen.count, sizeof *chosen.items, by_weight);
+    return chosen;
+}
+
+static char *function_label(const struct choice *choice, const struct diff_style *style)
+{
+    uint32_t symbol = (uint32_t)(choice->row - choice->diff->functions);
+    return label_of(choice->diff, style, &(struct node){.symbol = symbol});
+}
+
+static char *row_label(const struct choice *choice, const struct diff_style *style,
+                       enum row_kind kind)
+{
+    const struct diff *diff = choice->diff;
+    if (kind == ROW_GROUP)
+        return printable(copy_text(diff->name));
+    char *label = kind == ROW_PATH ? path_label(diff, style, (uint32_t)(choice->row - diff->paths))
+                                   : function_label(choice, style);
+    if (!diff->name)
+        return label;
+    char *both = printable(format_text("%s > %s", diff->name, label));
+    free(label);
+    return both;
+}
+
+static void add_table(struct table_builder *builder, const char *title, enum row_kind kind,
+                      chooser *choose)
+{
+    static const char *const subjects[] = {"function", "path", "group"};
+    choices chosen = choose_rows(builder->diff, kind, choose);
+    if (chosen.count == 0)
+        return;
+    struct diff_table table = {.title = title,
+                               .subject = subjects[kind],
+                               .of_paths = kind == ROW_PATH || builder->diff->settings.by};
     uint32_t limit = builder->style->limit;
     table.left_out = limit && chosen.count > limit ? chosen.count - limit : 0;
     chosen.count -= table.left_out;
     ARRAY_EACH(choice, chosen) {
-        struct table_line line = table_line_of(diff, &rows[choice->row], choice->change);
-        line.label = of_paths ? path_label(builder, choice->row)
-                              : label_of(builder, &(struct node){.symbol = choice->row});
+        struct table_line line = table_line_of(choice->diff, choice->row, choice->change);
+        line.label = row_label(choice, builder->style, kind);
         *ARRAY_ADD(table.lines) = line;
     }
     free(chosen.items);
     *ARRAY_ADD(builder->result.tables) = table;
-    return table.lines.items ? table.lines.items[0].label : NULL;
 }
 
 static void add_whole(struct table_builder *builder)
@@ -163,54 +227,127 @@ static void add_whole(struct table_builder *builder)
     *ARRAY_ADD(builder->result.tables) = table;
 }
 
-static char *add_gate(struct table_builder *builder)
+/* Of a diff that regressed, and has no groups. */
+static char *culprit_of(const struct diff *diff, const struct diff_style *style)
 {
-    const struct diff *diff = builder->diff;
-    const char *any_unsure =
-        add_table(builder, "Above the threshold, but within the noise", false, unsure);
-    const char *caller =
-        add_table(builder, "Regressions in total, with callees", false, regressed_below);
-    const char *culprit = add_table(builder, "Regressions in self", false, regressed_itself);
-    const char *noise = diff_has_noise(diff) ? " and the noise" : "";
-    double threshold = diff->settings.fail_above;
-    if (diff_regressed(diff)) {
-        culprit = culprit ? culprit : caller;
-        return format_text("FAIL: regression in %s: it rose by more than %g%%%s.",
-                           culprit ? culprit : "the whole run", threshold, noise);
-    }
-    return format_text("PASS: no function that matters rose by more than %g%%%s.%s", threshold,
-                       noise, any_unsure ? " More runs would settle those within the noise." : "");
+    choices chosen = choose_rows(diff, ROW_FUNCTION, regressed_itself);
+    if (chosen.count == 0)
+        chosen = choose_rows(diff, ROW_FUNCTION, regressed_below);
+    char *label = chosen.count ? function_label(chosen.items, style) : copy_text("the whole run");
+    free(chosen.items);
+    return label;
 }
 
-static char *printable(char *text)
+static void put_culprits(FILE *out, const struct diff *diff, const struct diff_style *style)
 {
-    char *result = text_printable(text, strlen(text));
-    free(text);
-    return result;
+    uint32_t count = 0;
+    ARRAY_EACH(group, diff->groups) {
+        if (!diff_regressed(group) || (++count > style->limit && style->limit))
+            continue;
+        char *culprit = culprit_of(group, style);
+        fprintf(out, "%s%s (%s)", count > 1 ? ", " : "", group->name, culprit);
+        free(culprit);
+    }
+    if (style->limit && count > style->limit)
+        fprintf(out, " and %u more", count - style->limit);
+    char *culprit = count ? NULL : culprit_of(diff, style);
+    fprintf(out, "%s: %s", culprit ? culprit : "", count > 1 ? "each" : "it");
+    free(culprit);
+}
+
+static void put_scope(FILE *out, const struct diff *diff)
+{
+    uint32_t compared = 0;
+    ARRAY_EACH(group, diff->groups)
+        compared += group->is_compared;
+    if (compared < diff->groups.count)
+        fprintf(out, " Only %u of %u groups could be compared.", compared, diff->groups.count);
+}
+
+char *diff_verdict(const struct diff *diff, const struct diff_style *style)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        memory_exhausted();
+    const char *noise = diff_has_noise(diff) ? " and the noise" : "";
+    double threshold = diff->settings.fail_above;
+    if (diff_passes(diff)) {
+        choices within_noise = choose_rows(diff, ROW_FUNCTION, unsure);
+        fprintf(out, "PASS: no function that matters rose by more than %g%%%s.%s", threshold, noise,
+                within_noise.count ? " More runs would settle those within the noise." : "");
+        free(within_noise.items);
+        put_scope(out, diff);
+    } else if (diff_regressed(diff)) {
+        fputs("FAIL: regression in ", out);
+        put_culprits(out, diff, style);
+        fprintf(out, " rose by more than %g%%%s.%s", threshold, noise,
+                diff->unjudged.count ? " " : "");
+    }
+    fputs(diff->unjudged.count ? "NOT JUDGED:" : "", out);
+    for (uint32_t i = 0; i < diff->unjudged.count && (i < style->limit || !style->limit); i++)
+        fprintf(out, "%s %s", i ? " Also" : "", diff->unjudged.items[i]);
+    if (style->limit && diff->unjudged.count > style->limit)
+        fprintf(out, " And %u more.", diff->unjudged.count - style->limit);
+    if (fclose(out) != 0)
+        memory_exhausted();
+    return printable(text);
+}
+
+static struct figure runs_of(const struct diff *diff, enum side side)
+{
+    uint32_t most = diff->runs[side], least = most;
+    ARRAY_EACH(group, diff->groups)
+        if (group->is_compared && group->runs[side] < least)
+            least = group->runs[side];
+    struct figure runs;
+    if (least < most)
+        (void)snprintf(runs.text, sizeof runs.text, "%u to %u runs", least, most);
+    else
+        (void)snprintf(runs.text, sizeof runs.text, "%u run%s", most, most == 1 ? "" : "s");
+    return runs;
 }
 
 static char *heading(const struct diff *diff)
 {
-    const uint32_t *runs = diff->runs;
-    return printable(format_text("%s per run, from %s (%u run%s) to %s (%u run%s)",
-                                 diff->metric.name, diff->inputs[BEFORE], runs[BEFORE],
-                                 runs[BEFORE] == 1 ? "" : "s", diff->inputs[AFTER], runs[AFTER],
-                                 runs[AFTER] == 1 ? "" : "s"));
+    bool has_groups = diff->settings.by;
+    return printable(format_text(
+        "%s per run%s%s, from %s (%s) to %s (%s)", diff->metric.name, has_groups ? " of each " : "",
+        has_groups ? diff_group_noun(diff) : "", diff->inputs[BEFORE], runs_of(diff, BEFORE).text,
+        diff->inputs[AFTER], runs_of(diff, AFTER).text));
+}
+
+static bool lacks_noise(const struct diff *diff)
+{
+    ARRAY_EACH(group, diff->groups)
+        if (group->is_compared && !diff_has_noise(group))
+            return true;
+    return !diff_has_noise(diff);
 }
 
 struct diff_tables diff_tables_build(const struct diff *diff, const struct diff_style *style)
 {
     struct table_builder builder = {diff, style, {.heading = heading(diff)}};
-    add_whole(&builder);
-    add_table(&builder, "Functions, self", false, changed_self);
-    add_table(&builder, "Functions, total with callees", false, changed_total);
-    add_table(&builder, "Paths, self", true, changed_path);
-    add_table(&builder, "Added and removed paths, total", true, added_or_removed);
-    if (diff_has_gate(diff))
-        builder.result.verdict = add_gate(&builder);
+    if (diff->settings.by)
+        add_table(&builder, "Whole runs", ROW_GROUP, any_total);
+    else
+        add_whole(&builder);
+    add_table(&builder, "Functions, self", ROW_FUNCTION, changed_self);
+    if (!diff->settings.by) {
+        add_table(&builder, "Functions, total with callees", ROW_FUNCTION, changed_total);
+        add_table(&builder, "Paths, self", ROW_PATH, changed_path);
+    }
+    add_table(&builder, "Added and removed paths, total", ROW_PATH, added_or_removed);
+    if (diff_has_gate(diff)) {
+        add_table(&builder, "Above the threshold, but within the noise", ROW_FUNCTION, unsure);
+        add_table(&builder, "Regressions in total, with callees", ROW_FUNCTION, regressed_below);
+        add_table(&builder, "Regressions in self", ROW_FUNCTION, regressed_itself);
+        builder.result.verdict = diff_verdict(diff, style);
+    }
     ARRAY_EACH(note, diff->notes)
         *ARRAY_ADD(builder.result.notes) = text_printable(*note, strlen(*note));
-    if (!diff_has_noise(diff) && diff->metric.unit == UNIT_NANOSECONDS)
+    if (lacks_noise(diff) && diff->metric.unit == UNIT_NANOSECONDS)
         *ARRAY_ADD(builder.result.notes) =
             copy_text("With one run on each side the noise is unknown: compare folders of runs.");
     return builder.result;
@@ -227,12 +364,4 @@ void diff_tables_free(struct diff_tables *tables)
     string_list_free(&tables->notes);
     free(tables->heading);
     free(tables->verdict);
-}
-
-char *diff_verdict(const struct diff *diff, const struct diff_style *style)
-{
-    struct table_builder builder = {.diff = diff, .style = style};
-    char *verdict = add_gate(&builder);
-    diff_tables_free(&builder.result);
-    return verdict;
 }

@@ -97,7 +97,7 @@ void diff_write_text(FILE *out, const struct diff *diff, const struct diff_style
     ARRAY_EACH(note, tables.notes)
         fprintf(out, "%s\n", *note);
     if (tables.verdict)
-        fprintf(out, "%s%s%s\n", paint(&layout, diff_regressed(diff) ? COLOUR_HOT : COLOUR_GREEN),
+        fprintf(out, "%s%s%s\n", paint(&layout, diff_passes(diff) ? COLOUR_GREEN : COLOUR_HOT),
                 tables.verdict, paint(&layout, COLOUR_OFF));
     diff_tables_free(&tables);
 }

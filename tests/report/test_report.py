@@ -335,7 +335,7 @@ def test_long_names_and_hostile_text():
         command=[nasty], host=nasty, rank=0, warnings=[nasty], metadata={"\x1b": "\x1b"},
         dropped={"\x1b": 1}))
     assert "ns::Box<>::get<>" in table() and name in report("--full-names")
-    assert "  ::get<>\n" in report("--width", 35)
+    assert "\n::get<>\n" in report("--width", 10)
     assert list(table("--focus", "^ns::Box<>")) == ["ns::Box<>::get<>"]
     for view in ("tree", "flat", "leaves", "files", "modules", "locks", "ranks"):
         text = treeprof("report", FILE, "--view", view, "--threads").stdout_bytes.decode()

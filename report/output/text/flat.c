@@ -144,6 +144,8 @@ static void add_row(const struct list *list, struct table *table, uint32_t place
     if (!name)
         name_row(list, function->symbol, &row);
     row_add(list->view, table, &row);
+    if (list->kind == GROUP_FUNCTION)
+        table_link_function(table, function->symbol);
 }
 
 static void add_others(const struct list *list, struct table *table)

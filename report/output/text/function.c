@@ -50,6 +50,8 @@ static void add_edge(struct view *view, struct table *table, const struct functi
                figure_calls(view, edge->calls, edge->flags).text);
     table_cell(table, is_caller ? "called by" : "calls to", COLUMN_NAME, NEED_ALWAYS, name);
     table_cell(table, "location", COLUMN_TEXT, NEED_LEAST, location);
+    if (other != NO_NODE)
+        table_link_function(table, symbol);
     free(name);
     free(location);
 }

@@ -21,6 +21,7 @@ report_sources += files(
   'source_text.c',
   'table.c',
   'table_print.c',
+  'table_twins.c',
   'terminal.c',
   'trace_traits.c',
   'trace_tree.c',

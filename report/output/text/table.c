@@ -17,6 +17,16 @@ void table_row(struct table *table, uint32_t depth, const char *colour)
         (struct table_row){.colour = colour, .depth = depth, .start = table->text.count};
 }
 
+static void widen(struct column *column, uint32_t depth, const char *text)
+{
+    size_t width = text_width(text) + (column->kind == COLUMN_NAME ? 2 * (size_t)depth : 0);
+    if (!column->width && (width || column->kind == COLUMN_NAME))
+        column->width = text_width(column->title);
+    if (width > column->width)
+        column->width = width;
+    column->has_news |= *text && strcmp(text, "0") != 0;
+}
+
 void table_cell(struct table *table, const char *title, enum column_kind kind,
                 enum column_need need, const char *text)
 {
@@ -24,13 +34,7 @@ void table_cell(struct table *table, const char *title, enum column_kind kind,
     if (row->cells == table->columns.count)
         *ARRAY_ADD(table->columns) = (struct column){
             .title = text_printable(title, strlen(title)), .kind = kind, .need = need};
-    struct column *column = &table->columns.items[row->cells++];
-    size_t width = text_width(text) + (kind == COLUMN_NAME ? 2 * (size_t)row->depth : 0);
-    if (!column->width && (width || kind == COLUMN_NAME))
-        column->width = text_width(column->title);
-    if (width > column->width)
-        column->width = width;
-    column->has_news |= *text && strcmp(text, "0") != 0;
+    widen(&table->columns.items[row->cells++], row->depth, text);
     store_text(table, text);
 }
 
@@ -39,6 +43,30 @@ void table_remark(struct table *table, uint32_t depth, char *text)
     table_row(table, depth, NULL);
     store_text(table, text);
     free(text);
+}
+
+const char *table_cell_text(const struct table *table, const struct table_row *row, uint32_t column)
+{
+    const char *text = table->text.items + row->start;
+    for (uint32_t i = 0; i < column && i < row->cells; i++)
+        text += strlen(text) + 1;
+    return column < row->cells ? text : "";
+}
+
+/* The row's cells are stored anew. */
+void table_extend_cell(struct table *table, uint32_t row, uint32_t column, const char *more)
+{
+    struct table_row *changed = &table->rows.items[row];
+    uint32_t start = table->text.count;
+    for (uint32_t i = 0; i < changed->cells; i++) {
+        char *text =
+            format_text("%s%s", table_cell_text(table, changed, i), i == column ? more : "");
+        if (i == column)
+            widen(&table->columns.items[i], changed->depth, text);
+        store_text(table, text);
+        free(text);
+    }
+    changed->start = start;
 }
 
 static void link_row(struct table *table, struct table_link link)

@@ -48,6 +48,7 @@ struct table_row {
     uint32_t depth;
     uint32_t start, cells; /* In `text`. A row with no cells has one text: a remark. */
     struct table_link link;
+    const char *whole_name; /* Of its function, if its name is a short form; or NULL. */
 };
 
 /* All zeros is an empty table. The first row's cells define the columns. */
@@ -67,6 +68,12 @@ void table_remark(struct table *table, uint32_t depth, char *text);
 /* These apply to the latest row that has cells. The tree must last until the table is printed. */
 void table_link_path(struct table *table, const struct thread *tree, uint32_t node);
 void table_link_function(struct table *table, uint32_t symbol);
+
+const char *table_cell_text(const struct table *table, const struct table_row *row,
+                            uint32_t column);
+void table_extend_cell(struct table *table, uint32_t row, uint32_t column, const char *more);
+/* Adds to the names of sibling rows that differ only in their `whole_name`. */
+void table_tell_twins_apart(struct table *table, uint32_t column);
 
 void table_free(struct table *table);
 /* Prints and frees the table. `width` 0 is no limit. Returns whether columns had to go. */

@@ -9,9 +9,9 @@
 enum {
     GAP = 2,
     NARROWEST_NAME = 12, /* Any column goes before names get less than this, */
-    TOLERABLE_NAME = 24, /* the usual ones before they get less than this, */
+    TOLERABLE_NAME = 28, /* the usual ones before they get less than this, */
     DECENT_NAME = 40,    /* and the others before they get less than this, besides the indent. */
-    USUAL_INDENT = 12,
+    USUAL_INDENT = 8,
     TOLERABLE_TEXT = 32,
     WIDEST_ALIGNED = 72, /* With no limit, a longer name pushes only its own row out of line. */
     DEEPEST_INDENT = 128
@@ -128,10 +128,7 @@ static void place_remarks(struct layout *layout)
 static bool lay_out(struct layout *layout)
 {
     const struct table *table = layout->table;
-    struct column *name = table->columns.items;
-    while (name->kind != COLUMN_NAME)
-        name++;
-    layout->name = name;
+    struct column *name = layout->name;
     ARRAY_EACH(row, table->rows)
         if (row->cells && row->depth > layout->deepest)
             layout->deepest = row->depth;
@@ -172,14 +169,6 @@ static struct margin margin_of(const struct layout *layout, const struct column 
     return margin;
 }
 
-static const char *cell_of(const struct table *table, const struct table_row *row, uint32_t column)
-{
-    const char *text = table->text.items + row->start;
-    for (uint32_t i = 0; i < column && i < row->cells; i++)
-        text += strlen(text) + 1;
-    return column < row->cells ? text : "";
-}
-
 static struct abbreviation *cut_column(const struct layout *layout, uint32_t index)
 {
     const struct table *table = layout->table;
@@ -187,7 +176,7 @@ static struct abbreviation *cut_column(const struct layout *layout, uint32_t ind
     struct abbreviation *cuts = allocate(table->rows.count, sizeof *cuts);
     for (uint32_t i = 0; i < table->rows.count; i++) {
         struct margin margin = margin_of(layout, column, table->rows.items[i].depth);
-        cuts[i].text = cell_of(table, &table->rows.items[i], index);
+        cuts[i].text = table_cell_text(table, &table->rows.items[i], index);
         cuts[i].room =
             column->width - smaller(margin.indent + strlen(margin.number), column->width);
         if (table->is_verbatim) {
@@ -261,7 +250,7 @@ static void print_row(struct layout *layout, uint32_t number)
         uint32_t index = layout->shown.items[i];
         const char *cut = layout->cuts[index] ? layout->cuts[index][number].result : NULL;
         print_cell(layout, &table->columns.items[index], row->depth,
-                   cut ? cut : cell_of(table, row, index));
+                   cut ? cut : table_cell_text(table, row, index));
     }
     end_line(layout, row->colour);
 }
@@ -288,6 +277,10 @@ bool table_print(struct table *table, FILE *out, unsigned width, bool colour)
     struct layout layout = {.table = table, .out = out, .width = width, .colour = colour};
     bool lost = false;
     if (table->columns.count) {
+        for (layout.name = table->columns.items; layout.name->kind != COLUMN_NAME;)
+            layout.name++;
+        if (width)
+            table_tell_twins_apart(table, (uint32_t)(layout.name - table->columns.items));
         lost = lay_out(&layout);
         print_titles(&layout);
         print_rows(&layout);

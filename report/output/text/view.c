@@ -108,6 +108,18 @@ bool view_within(uint32_t count, uint32_t limit)
     return !limit || count < limit;
 }
 
+static void find_whole_names(const struct profile *profile, struct table *table)
+{
+    ARRAY_EACH(row, table->rows) {
+        struct table_link link = row->link;
+        if (link.kind == LINK_NONE || link.index == NO_NODE)
+            continue;
+        uint32_t symbol =
+            link.kind == LINK_PATH ? link.tree->nodes.items[link.index].symbol : link.index;
+        row->whole_name = profile_text(profile, profile->symbols.items[symbol].shown_name);
+    }
+}
+
 void view_print_table(struct view *view, struct table *table)
 {
     if (view->sink) {
@@ -115,6 +127,7 @@ void view_print_table(struct view *view, struct table *table)
         table_free(table);
         return;
     }
+    find_whole_names(view->profile, table);
     column_choice_apply(&view->columns, table);
     view->is_narrow |= table_print(table, view->out, view->width, view->colour);
 }

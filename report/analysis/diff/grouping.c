@@ -1,11 +1,10 @@
 #include "report/analysis/diff/grouping.h"
 
-#include <limits.h>
-#include <stdio.h>
+#include "report/analysis/diff/command_names.h"
+
 #include <stdlib.h>
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-#define WHOLE_PATHS UINT_MAX
 
 /* A process, with texts from a table that both sides share. */
 struct member {
@@ -20,83 +19,6 @@ struct sorting {
     struct profile names;
     ARRAY(struct member) members;
 };
-
-static const char *path_end(const char *path, unsigned parts)
-{
-    for (const char *at = path + strlen(path); at > path; at--)
-        if (at[-1] == '/' && *at && --parts == 0)
-            return at;
-    return path;
-}
-
-/* The program and the absolute paths in its arguments, such as --input=/a/b, keep only `parts`. */
-static void put_word(FILE *out, const char *word, bool is_program, unsigned parts)
-{
-    while (is_program && strncmp(word, "./", 2) == 0)
-        word += 2;
-    const char *path = is_program ? word : strchr(word, '/');
-    if (!path || (path > word && path[-1] != '='))
-        path = word + strlen(word);
-    const char *end = path_end(path, parts);
-    bool has_space = memchr(word, ' ', (size_t)(path - word)) || strchr(end, ' ');
-    const char *quote = has_space || !*word ? "'" : "";
-    fprintf(out, "%s%s%.*s%s%s", is_program ? "" : " ", quote, (int)(path - word), word, end,
-            quote);
-}
-
-static text_id name_by_words(struct sorting *sorting, const struct member *member, uint32_t words,
-                             unsigned parts)
-{
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        memory_exhausted();
-    const struct process *process = &member->process;
-    for (uint32_t i = 0; i < process->command.count && i < words; i++)
-        put_word(out, profile_text(&sorting->sides[member->side], process->command.items[i]),
-                 i == 0, parts);
-    if (fclose(out) != 0)
-        memory_exhausted();
-    text_id name = profile_intern(&sorting->names, length ? text : "[no command]");
-    free(text);
-    return name;
-}
-
-/* Two builds lie in different folders, so paths keep only what tells a side's commands apart. */
-static void name_by_commands(struct sorting *sorting, uint32_t words)
-{
-    uint32_t count = sorting->members.count;
-    struct attempt {
-        text_id whole, shortened;
-    } *attempts = allocate(count, sizeof *attempts);
-    struct member *members = sorting->members.items;
-    for (uint32_t i = 0; i < count; i++)
-        attempts[i].whole = name_by_words(sorting, &members[i], words, WHOLE_PATHS);
-    for (unsigned parts = 1, left = count; left > 0; parts++) {
-        for (uint32_t i = 0; i < count; i++)
-            if (!members[i].group)
-                attempts[i].shortened = name_by_words(sorting, &members[i], words, parts);
-        struct use {
-            text_id whole[SIDES];
-            bool is_shared;
-        } *uses = allocate((size_t)sorting->names.texts.count + 1, sizeof *uses);
-        for (uint32_t i = 0; i < count; i++) {
-            struct use *use = &uses[attempts[i].shortened];
-            text_id *whole = &use->whole[members[i].side];
-            use->is_shared |= *whole && *whole != attempts[i].whole;
-            *whole = attempts[i].whole;
-        }
-        for (uint32_t i = 0; i < count; i++) {
-            if (!members[i].group && !uses[attempts[i].shortened].is_shared) {
-                members[i].group = attempts[i].shortened;
-                left--;
-            }
-        }
-        free(uses);
-    }
-    free(attempts);
-}
 
 static bool name_by_metadata(struct sorting *sorting, const struct diff *diff, struct error *error)
 {
@@ -234,18 +156,21 @@ bool group_processes(process_groups *groups, const struct diff *diff, struct pro
                      struct error *error)
 {
     struct sorting sorting = {.sides = sides};
+    text_id *commands = name_commands(&sorting.names, sides, UINT32_MAX);
+    text_id *programs = name_commands(&sorting.names, sides, 1);
     for (enum side side = 0; side < SIDES; side++) {
         ARRAY_EACH(process, sides[side].processes) {
-            struct member member = {.process = *process, .side = side};
-            member.command = name_by_words(&sorting, &member, UINT32_MAX, WHOLE_PATHS);
-            *ARRAY_ADD(sorting.members) = member;
+            uint32_t i = sorting.members.count;
+            *ARRAY_ADD(sorting.members) =
+                (struct member){.process = *process,
+                                .side = side,
+                                .group = (diff->settings.by == BY_PROGRAM ? programs : commands)[i],
+                                .command = commands[i]};
         }
     }
-    bool is_named = true;
-    if (diff->settings.by == BY_METADATA)
-        is_named = name_by_metadata(&sorting, diff, error);
-    else
-        name_by_commands(&sorting, diff->settings.by == BY_PROGRAM ? 1 : UINT32_MAX);
+    free(programs);
+    free(commands);
+    bool is_named = diff->settings.by != BY_METADATA || name_by_metadata(&sorting, diff, error);
     if (is_named && sorting.members.items)
         put_in_order(&sorting, groups);
     free(sorting.members.items);

@@ -1,4 +1,5 @@
 report_sources += files(
+  'command_names.c',
   'comparable.c',
   'diff.c',
   'gate.c',

@@ -52,8 +52,8 @@ _treeprof() {
     _treeprof_options "$help"
     case $words[1] in
     # All after the program's name belongs to the program.
-    run) specs+=('(-)1:program:_command_names -e' '*::argument:_normal') ;;
-    flags) specs+=('1:compiler:_command_names -e') ;;
+    run) specs+=('(-)1:program: _command_names -e' '*::argument:_normal') ;;
+    flags) specs+=('1:compiler: _command_names -e') ;;
     ctl)
         local -a actions=(${${(M)${(f)help}:#* ctl PID *}/(#b)* ctl PID ([a-z|]##)*/$match[1]})
         specs+=('1:process:_pids' "2:action:(${actions//|/ })" '3:file:_files')

@@ -1,24 +1,14 @@
 """From a fresh copy of the sources to a profile, by meson install and by scripts/quickstart."""
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
-from support import ROOT, TESTS, execute, expect_tree, load, require_tool
+from support import TESTS, execute, expect_tree, load
 from support.shim import BASIC_TREE
+from support.sources import fresh_copy
 
 pytestmark = pytest.mark.slow
-
-
-def fresh_copy(target):
-    """What a clone would hold if all were committed, so that the test sees work in progress."""
-    names = execute(require_tool("git"), "-C", ROOT, "ls-files", "-z", "--cached", "--others",
-                    "--exclude-standard").stdout.split("\0")
-    for name in names:
-        if (ROOT / name).is_file():
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, target / name)
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +38,7 @@ def test_installed_under_another_prefix_and_then_moved(installed, tmp_path):
             TESTS / "shim/cases/basic.c", "-o", "app")
     assert list(Path("first").rglob("treeprof.1"))
     assert list(Path("first").glob("share/bash-completion/completions/treeprof*"))
+    assert Path("first/share/zsh/site-functions/_treeprof").exists()
 
     prefix = Path("first").rename(tmp_path / "moved")
     command = prefix / "bin/treeprof"

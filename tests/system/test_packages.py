@@ -1,5 +1,4 @@
 """What scripts/package makes of the build that the other tests use."""
-import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from support import (BUILD, INSTRUMENT, ROOT, TESTS, compile_program, execute, e
                      require_tool)
 from support.debian import clean_debian
 from support.shim import BASIC_TREE
+from support.sources import examples
 
 pytestmark = pytest.mark.slow
 
@@ -25,21 +25,14 @@ def packages(tmp_path_factory):
     return deb, tarball
 
 
-def readme_recipes():
-    text = (ROOT / "README.md").read_text()
-    recipes = [block for block in re.findall(r"```sh\n(.*?)```", text, re.S) if "app.c" in block]
-    lean, plain = recipes[:2]
-    assert "--lean" in lean and "LD_PRELOAD=libtreeprof.so" in plain
-    return lean, plain
-
-
 def test_lintian_finds_nothing(packages):
     execute(require_tool("lintian"), "--allow-root", "--fail-on", "error,warning", packages[0],
             timeout=600)
 
 
 def test_in_a_clean_debian(packages):
-    lean, plain = readme_recipes()
+    lean, plain = [block for block in examples("README.md", "sh") if "app.c" in block][:2]
+    assert "--lean" in lean and "LD_PRELOAD=libtreeprof.so" in plain
     recommended = execute("dpkg-deb", "--field", packages[0], "Recommends").stdout.replace(",", "")
     install = "apt-get install --yes --no-install-recommends"
     with clean_debian() as debian:

@@ -123,11 +123,11 @@ def test_switched_off_it_builds_the_same_program():
 
 
 def test_a_deleted_plugin_is_built_again(tmp_path):
-    cache = {"XDG_CACHE_HOME": tmp_path / "cache"}
     execute(BUILD / "treeprof", "flags", "--lean", "gcc")
-    shutil.copytree(BUILD / "test-cache", "cache")
-    configure(FIND + PLAIN_APP + "treeprof_instrument(app)", env=cache)
-    shutil.rmtree("cache")
+    Path("cache").symlink_to(BUILD / "test-cache")
+    configure(FIND + PLAIN_APP + "treeprof_instrument(app)", env={"XDG_CACHE_HOME": tmp_path / "cache"})
+    assert f"{tmp_path}/cache" in Path("build/CMakeFiles/app.dir/flags.make").read_text()
+    Path("cache").unlink()
     build()  # With the usual cache, which has a plugin.
     assert record("build/app").profile.calls("step") == 1000
 
@@ -138,6 +138,7 @@ def test_a_gate_on_calls(generator, tmp_path):
     Path("sub").mkdir()
     Path("sub/CMakeLists.txt").write_text(FIND + r"""
         treeprof_add_test(NAME group/calls COMMAND app "a b" "" "c;d" "$<1:e>" "\${f}\"" "[[g]]"
+          "it's" TIMEOUT
           METRIC calls RUNS 1 FAIL_ABOVE 5 RUN_OPTIONS --mode count DIFF_OPTIONS --hide "^a;b$"
           PROPERTIES LABELS "mine;yours" ENVIRONMENT_MODIFICATION STEPS=string_append:0)""")
     configure(FIND + PLAIN_APP + "treeprof_instrument(app)\nenable_testing()\nadd_subdirectory(sub)",
@@ -152,7 +153,7 @@ def test_a_gate_on_calls(generator, tmp_path):
     build("treeprof_baseline", folder=folder, env={"STEPS": 100})
     baseline = Path("kept/group/calls.treeprof")
     assert load(baseline).calls("step") == 1000
-    assert '<a b><><c;d><e><${f}"><[[g]]>' in gate(104, 0)
+    assert """<a b><><c;d><e><${f}"><[[g]]><it's><TIMEOUT>""" in gate(104, 0)
     assert "A regression against" in gate(106, 8)
     assert "ended with status 1" in gate(100, 8, FAIL=1)
 
@@ -163,6 +164,23 @@ def test_a_gate_on_calls(generator, tmp_path):
 
     baseline.write_text("version https://git-lfs")
     assert "could not be judged" in gate(200, 8)
+
+
+def test_a_baseline_of_another_build_type_is_refused():
+    configure(example("cmake"), "-DCMAKE_BUILD_TYPE=", "-DTREEPROF_BASELINE_DIR=kept")
+    build("treeprof_baseline")
+    configure(example("cmake"))
+    build()
+    assert "is of the build type NONE, not RELEASE" in ctest(status=8)
+
+
+def test_a_compiler_that_has_no_flags():
+    configured = configure(FIND + PLAIN_APP + """set(CMAKE_Fortran_COMPILER /bin/true)
+        treeprof_instrument(app)
+        treeprof_instrument(app)""")
+    assert configured.stderr.count("Fortran files get no hooks") == 1
+    build()
+    assert record("build/app").profile.calls("step") == 1000
 
 
 def test_a_program_without_hooks_stores_no_baseline():

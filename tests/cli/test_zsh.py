@@ -57,7 +57,8 @@ def test_every_command_and_option(tab):
     assert words(offered) >= commands and "Run a program and record" in offered
     assert tab("--v")[0] == "--version"
     for command in commands:
-        options = re.findall(r"^  (?:(-\w), |    )(--[\w-]+)", treeprof(command, "--help").stdout, re.M)
+        text = treeprof(command, "--help").stdout
+        options = re.findall(r"^  (?:(-\w), |    )(--[\w-]+)", text, re.M)
         assert words(tab(f"{command} -")[1]) == {name for pair in options for name in pair if name}
 
 

@@ -68,7 +68,8 @@ def test_the_manuals_example():
 
 
 @pytest.mark.parametrize("c, cxx, options", [
-    ("gcc", "g++", ["-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON", "-DCMAKE_POLICY_DEFAULT_CMP0069=NEW"]),
+    ("gcc", "g++", ["-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON",
+                    "-DCMAKE_POLICY_DEFAULT_CMP0069=NEW"]),
     ("gcc", "clang++", ["-GNinja", "-DCMAKE_CXX_FLAGS=-Werror"])])
 def test_each_language_gets_its_compilers_flags(c, cxx, options):
     Path("in_cxx.cpp").write_text("""
@@ -76,6 +77,8 @@ def test_each_language_gets_its_compilers_flags(c, cxx, options):
         extern "C" __attribute__((noinline)) void in_cxx() { in_fortran(); in_fortran(); }""")
     Path("in_fortran.f90").write_text("subroutine in_fortran() bind(c)\nprint *, 1\nend\n")
     Path("main.c").write_text("void in_cxx(void);\nint main(void) { in_cxx(); return 0; }\n")
+    compilers = {"CC": f"{require_tool('ccache')} {c}", "CXX": require_tool(cxx),
+                 "FC": require_tool("gfortran"), "CCACHE_DISABLE": 1}
     configured = configure(FIND + """
         add_library(parts STATIC in_cxx.cpp in_fortran.f90)
         add_library(app::parts ALIAS parts)
@@ -85,10 +88,9 @@ def test_each_language_gets_its_compilers_flags(c, cxx, options):
         target_link_libraries(bare parts)
         treeprof_instrument(app app::parts)
         install(TARGETS parts EXPORT parts DESTINATION lib)
-        install(EXPORT parts DESTINATION lib)""", *options, languages="C CXX Fortran",
-        env={"CC": f"{require_tool('ccache')} {c}", "CXX": require_tool(cxx),
-             "FC": require_tool("gfortran"), "CCACHE_DISABLE": 1})
-    assert configured.stderr + build(env={"CCACHE_DISABLE": 1}).stderr == ""
+        install(EXPORT parts DESTINATION lib)
+        """, *options, languages="C CXX Fortran", env=compilers)
+    assert configured.stderr + build(env=compilers).stderr == ""
     assert record("build/app").profile.find("main/in_cxx/in_fortran").calls == 2
     assert record("build/bare").profile.calls("in_fortran") == 2
     execute("cmake", "--install", "build", "--prefix", "installed")
@@ -125,7 +127,8 @@ def test_switched_off_it_builds_the_same_program():
 def test_a_deleted_plugin_is_built_again(tmp_path):
     execute(BUILD / "treeprof", "flags", "--lean", "gcc")
     Path("cache").symlink_to(BUILD / "test-cache")
-    configure(FIND + PLAIN_APP + "treeprof_instrument(app)", env={"XDG_CACHE_HOME": tmp_path / "cache"})
+    configure(FIND + PLAIN_APP + "treeprof_instrument(app)",
+              env={"XDG_CACHE_HOME": tmp_path / "cache"})
     assert f"{tmp_path}/cache" in Path("build/CMakeFiles/app.dir/flags.make").read_text()
     Path("cache").unlink()
     build()  # With the usual cache, which has a plugin.
@@ -141,8 +144,9 @@ def test_a_gate_on_calls(generator, tmp_path):
           "it's" TIMEOUT
           METRIC calls RUNS 1 FAIL_ABOVE 5 RUN_OPTIONS --mode count DIFF_OPTIONS --hide "^a;b$"
           PROPERTIES LABELS "mine;yours" ENVIRONMENT_MODIFICATION STEPS=string_append:0)""")
-    configure(FIND + PLAIN_APP + "treeprof_instrument(app)\nenable_testing()\nadd_subdirectory(sub)",
-              "-G", generator, "-DTREEPROF_BASELINE_DIR=kept", folder=folder)
+    configure(FIND + PLAIN_APP + """treeprof_instrument(app)
+        enable_testing()
+        add_subdirectory(sub)""", "-G", generator, "-DTREEPROF_BASELINE_DIR=kept", folder=folder)
     configuration = "Debug" if "Multi" in generator else "Release"
 
     def gate(steps, status, **env):

@@ -38,7 +38,8 @@ def test_as_a_subproject():
 @pytest.mark.parametrize("arguments", ["version: '>= 1.0'", "fallback: 'treeprof'"])
 def test_from_a_git_wrap(arguments, tmp_path):
     fresh_copy(Path("origin"))
-    git = (require_tool("git"), "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@invalid")
+    git = (require_tool("git"), "-C", "origin",
+           "-c", "user.name=test", "-c", "user.email=test@invalid")
     execute(*git, "init")
     execute(*git, "add", ".")
     execute(*git, "commit", "--no-gpg-sign", "-m", "All")

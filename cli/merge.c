@@ -2,7 +2,7 @@
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "report/output/text/summary.h"
+#include "report/output/text/summary/summary.h"
 #include "report/read/store/store.h"
 
 #include <stdlib.h>
@@ -50,7 +50,7 @@ int command_merge(int argc, char **argv)
                 cli_load(&profile, operands.items, operands.count, NULL, &error) &&
                 write_merged(&profile, output, &error);
     if (done && !quiet) {
-        summary_print(stderr, &profile, 0);
+        summary_print_totals(stderr, &profile);
         cli_note("wrote %s", output);
     }
     profile_free(&profile);

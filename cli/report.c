@@ -1,4 +1,5 @@
 #include "report/output/text/report.h"
+#include "base/shell.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/inputs.h"
@@ -34,6 +35,9 @@ static text_list parse(int argc, char **argv, struct report_options *report, str
         {"depth", 0, OPTION_COUNT, &report->depth, "N", "At most N levels of the tree"},
         {"limit", 0, OPTION_COUNT, &report->limit, "N",
          "At most N paths, functions, locks or traces; 0 is all"},
+        {"fold", 0, OPTION_CHOICE, &report->fold, FOLD_WORDS,
+         "Shorten a long tree: fold recursion and wrappers, and put idle threads last (auto: on a "
+         "terminal)"},
         {"hide-below", 0, OPTION_PERCENT, &report->hide_below, "PCT",
          "Fold smaller rows into one (1)"},
         {"dim-below", 0, OPTION_PERCENT, &report->dim_below, "PCT", "Dim smaller rows (2.5)"},
@@ -60,6 +64,7 @@ static text_list parse(int argc, char **argv, struct report_options *report, str
         .summary = "Prints where the time went. Merges all the profiles that it is given; with "
                    "none, reads the newest run in this folder.",
         .examples = "treeprof report\n"
+                    "treeprof report --view summary\n"
                     "treeprof report --view flat --metric cpu app.4242.treeprof\n"
                     "treeprof report --focus '^parse' --hide '^std::' --depth 4\n"
                     "treeprof report --function read_block",
@@ -76,6 +81,8 @@ int command_report(int argc, char **argv)
     struct report_options options = report_defaults();
     struct filter filter = {0};
     text_list operands = parse(argc, argv, &options, &filter);
+    char *words = shell_words(operands.items, operands.count);
+    options.operands = words;
     struct profile profile = {0};
     struct error error;
     bool done = report_check_options(&options, &error) &&
@@ -85,5 +92,6 @@ int command_report(int argc, char **argv)
     filter_free(&filter);
     free(options.rollups.items);
     free(operands.items);
+    free(words);
     return done ? cli_finish_output() : cli_fail(&error);
 }

@@ -218,7 +218,7 @@ bool run_collect(const run_entries *entries, const struct run_outcome *outcome,
     if (options->quiet)
         cli_note_caveats(&all.profile, CAVEAT_WARNINGS);
     else if (all.files.count > 0)
-        run_print_summary(&all.files, &all.profile);
+        run_print_summary(&all.files, &all.profile, options);
     else if (all.was_reset)
         cli_note("nothing was recorded after the last take or reset, so there is no final profile");
     symbolizer_free(all.symbolizer);

@@ -79,7 +79,8 @@ struct run_file {
 typedef ARRAY(struct run_file) run_files;
 
 /* summary.c. */
-void run_print_summary(const run_files *files, const struct profile *profile);
+void run_print_summary(const run_files *files, const struct profile *profile,
+                       const struct options *options);
 
 /* Sets a variable, and frees the value. */
 void run_set_variable(const char *name, char *value);

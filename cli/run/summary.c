@@ -1,33 +1,31 @@
 /* What `run` says after the program has ended. */
-#include "report/output/text/summary.h"
+#include "report/output/text/summary/summary.h"
+#include "base/shell.h"
 #include "base/text.h"
+#include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/run/run.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#define SUMMARY_ROWS 12
 #define MOST_NAMED_FILES 4
 
 /* The first `length` bytes of a path, as one word for a shell in this folder. */
-static char *shell_word(const char *path, size_t length)
+static char *path_word(const char *path, size_t length)
 {
     char *here = getcwd(NULL, 0);
     size_t skip = here ? strlen(here) : 0;
-    if (skip == 0 || length <= skip || strncmp(path, here, skip) != 0 || path[skip] != '/')
-        skip = 0;
-    else
-        skip++;
+    bool is_inside = skip && length >= skip && strncmp(path, here, skip) == 0 &&
+                     (length == skip || path[skip] == '/');
     free(here);
-    char *word = allocate(length + 2, 4);
-    const char *start = path + skip;
-    const char *special = strpbrk(start, " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
-    const char *quote = special && special < path + length ? "'" : "";
-    char *out = stpcpy(stpcpy(word, quote), *start == '-' ? "./" : "");
-    for (const char *at = start; at < path + length; at++)
-        out = *at == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, at, 1);
-    stpcpy(out, quote);
+    if (is_inside && length == skip)
+        return copy_text(".");
+    const char *start = is_inside ? path + skip + 1 : path;
+    char *relative =
+        format_text("%s%.*s", *start == '-' ? "./" : "", (int)(path + length - start), start);
+    char *word = shell_word(relative);
+    free(relative);
     return word;
 }
 
@@ -48,44 +46,96 @@ static size_t common_folder(const run_files *files, bool *holds_directly)
     return length ? length : 1;
 }
 
-static void print_next_command(const run_files *files)
+/* Frees `folder`. In this folder, a command takes the newest run by itself. */
+static char *folder_operands(char *folder, bool holds_directly)
 {
-    const char *first = files->items[0].entry->text;
-    bool one_folder = true;
-    size_t length = files->count == 1 ? strlen(first) : common_folder(files, &one_folder);
-    char *word = shell_word(first, length);
-    char *here = getcwd(NULL, 0);
-    bool is_here = here && strlen(here) == length && strncmp(here, first, length) == 0;
-    if (files->count == 1)
-        cli_note("wrote %s", word);
-    else
-        cli_note("wrote %u profiles %s %s", files->count, one_folder ? "in" : "under",
-                 is_here ? "this folder" : word);
-    if (!one_folder)
-        cli_note("next: treeprof report $(find %s -name '*.treeprof')", is_here ? "." : word);
-    else if (is_here)
-        cli_note("next: treeprof report"); /* It takes the newest run. */
-    else
-        cli_note("next: treeprof report %s", word);
-    free(here);
-    free(word);
+    char *operands = !holds_directly ? format_text("$(find %s -name '*.treeprof')", folder)
+                     : strcmp(folder, ".") == 0 ? copy_text("")
+                                                : copy_text(folder);
+    free(folder);
+    return operands;
 }
 
-void run_print_summary(const run_files *files, const struct profile *profile)
+/* Adds the note, and returns the words that name the files to `report`. */
+static char *note_written(string_list *notes, const run_files *files)
 {
-    if (profile->processes.count > 0)
-        summary_print(stderr, profile, SUMMARY_ROWS);
+    const char *first = files->items[0].entry->text;
+    if (files->count == 1) {
+        char *word = path_word(first, strlen(first));
+        string_list_format(notes, "wrote %s", word);
+        return word;
+    }
+    bool holds_directly;
+    char *folder = path_word(first, common_folder(files, &holds_directly));
+    string_list_format(notes, "wrote %u profiles %s %s", files->count,
+                       holds_directly ? "in" : "under",
+                       strcmp(folder, ".") == 0 ? "this folder" : folder);
+    return folder_operands(folder, holds_directly);
+}
+
+static void note_running(string_list *notes, const run_files *files)
+{
     uint32_t running = 0;
-    for (uint32_t i = 0; i < files->count; i++) {
-        const struct run_file *file = &files->items[i];
+    ARRAY_EACH(file, *files) {
         if (!file->is_running || running++ >= MOST_NAMED_FILES)
             continue;
         char *who = file->pid ? format_text("process %u", file->pid) : copy_text("a process");
-        cli_note("%s is still recording, and will seal %s when it exits", who,
-                 path_base(file->entry->text));
+        string_list_format(notes, "%s is still recording, and will seal %s when it exits", who,
+                           path_base(file->entry->text));
         free(who);
     }
     if (running > MOST_NAMED_FILES)
-        cli_note("%u more processes are still recording", running - MOST_NAMED_FILES);
-    print_next_command(files);
+        string_list_format(notes, "%u more processes are still recording",
+                           running - MOST_NAMED_FILES);
+}
+
+/* The first of these that is set belongs to the launcher that gave the rank: see options_rank. */
+static bool is_one_of_many_ranks(int32_t rank)
+{
+    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE",
+                                        "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"};
+    if (rank != 0)
+        return rank > 0;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (getenv(sizes[i]))
+            return strcmp(getenv(sizes[i]), "1") != 0;
+    return getenv("PMIX_RANK") || getenv("PALS_RANKID"); /* These tell no size. */
+}
+
+/* The other ranks may still run, so rank 0 only says how to read them all. */
+static void print_job_command(const char *path, const char *template)
+{
+    const char *field = strchr(template, '%');
+    size_t length = (size_t)(strrchr(path, '/') - path);
+    bool holds_directly = true;
+    for (const char *slash = field; slash && length && (slash = strchr(slash + 1, '/'));) {
+        length = (size_t)((const char *)memrchr(path, '/', length) - path);
+        holds_directly = false; /* Each rank may have a folder of its own. */
+    }
+    char *operands = folder_operands(path_word(path, length ? length : 1), holds_directly);
+    cli_note("each rank writes its own profile; next: treeprof report --view summary%s%s",
+             *operands ? " " : "", operands);
+    free(operands);
+}
+
+void run_print_summary(const run_files *files, const struct profile *profile,
+                       const struct options *options)
+{
+    int32_t rank = options_rank(environ);
+    if (is_one_of_many_ranks(rank)) {
+        cli_note_caveats(profile, CAVEAT_WARNINGS);
+        if (rank == 0)
+            print_job_command(files->items[0].entry->text, options->output);
+        return;
+    }
+    string_list notes = {0};
+    note_running(&notes, files);
+    char *operands = note_written(&notes, files);
+    string_list_format(&notes, "next: treeprof report%s%s", *operands ? " " : "", operands);
+    if (profile->processes.count > 0)
+        summary_print(stderr, profile, operands, notes.count);
+    ARRAY_EACH(note, notes)
+        cli_note("%s", *note);
+    string_list_free(&notes);
+    free(operands);
 }

@@ -77,28 +77,34 @@ bool *threads_find_idle(const struct profile *profile)
     return idle;
 }
 
-static void mark_roots(const struct profile *profile, const bool *idle, bool wanted,
-                       const uint32_t *symbols, bool *roots)
+static uint64_t time_of(const struct node *node, enum idle_use use, bool is_idle)
 {
-    ARRAY_EACH(process, profile->processes) {
-        ARRAY_EACH(thread, process->threads) {
-            if (*idle++ != wanted)
-                continue;
-            ARRAY_EACH(node, thread->nodes)
-                if (node->parent == NO_NODE && node->wall_ns)
-                    roots[symbols[node->symbol]] = wanted;
-        }
-    }
+    if (use == IDLE_ROOTS)
+        return node->parent == NO_NODE ? node->wall_ns : 0;
+    return is_idle ? node->self_wait_ns : node->self_wall_ns;
 }
 
-bool *roots_find_idle(const struct profile *profile)
+bool *symbols_find_idle(const struct profile *profile, enum idle_use use)
 {
-    bool *roots = allocate(profile->symbols.count, sizeof *roots);
     bool *idle = threads_find_idle(profile);
     uint32_t *symbols = symbols_by_name(profile);
-    mark_roots(profile, idle, true, symbols, roots);
-    mark_roots(profile, idle, false, symbols, roots);
+    uint64_t(*sums)[2] = allocate(profile->symbols.count, sizeof *sums); /* Busy, then idle. */
+    const bool *is_idle = idle;
+    ARRAY_EACH(process, profile->processes) {
+        ARRAY_EACH(thread, process->threads) {
+            ARRAY_EACH(node, thread->nodes) {
+                uint64_t *sum = &sums[symbols[node->symbol]][*is_idle];
+                *sum = add_saturating(*sum, time_of(node, use, *is_idle));
+            }
+            is_idle++;
+        }
+    }
+    bool *found = allocate(profile->symbols.count, sizeof *found);
+    for (uint32_t i = 0; i < profile->symbols.count; i++)
+        found[i] = sums[i][true] &&
+                   (use == IDLE_ROOTS ? !sums[i][false] : sums[i][false] < sums[i][true] / 100);
+    free(sums);
     free(symbols);
     free(idle);
-    return roots;
+    return found;
 }

@@ -7,7 +7,12 @@
 /* For each thread of each process in turn, whether it was idle. Never all of them. Free it. */
 bool *threads_find_idle(const struct profile *profile);
 
-/* For each symbol of a merged tree, whether only idle threads have it as a root. Free it. */
-bool *roots_find_idle(const struct profile *profile);
+enum idle_use {
+    IDLE_ROOTS, /* Where idle threads start. */
+    IDLE_PLACES /* Where they wait. */
+};
+
+/* For each symbol of a merged tree, whether it is so for idle threads alone. Free it. */
+bool *symbols_find_idle(const struct profile *profile, enum idle_use use);
 
 #endif

@@ -148,7 +148,7 @@ static struct figure sum_of(struct view *view, const struct thread *tree, enum m
 }
 
 /* Only after a whole exit has the program had its chance to free everything. */
-static const char *words_for_live(const struct profile *profile)
+const char *heap_words_for_live(const struct profile *profile)
 {
     ARRAY_EACH(process, profile->processes)
         if (!process->complete)
@@ -167,7 +167,7 @@ void view_heap(struct view *view, struct thread *tree)
 
     fputc('\n', view->out);
     bool is_one = recorded[METRIC_LIVE_COUNT] && metric_sum(recorded[METRIC_LIVE_COUNT], tree) == 1;
-    view_print(view, "%s: %s in %s block%s", words_for_live(view->profile),
+    view_print(view, "%s: %s in %s block%s", heap_words_for_live(view->profile),
                sum_of(view, tree, METRIC_LIVE_BYTES).text,
                sum_of(view, tree, METRIC_LIVE_COUNT).text, is_one ? "" : "s");
     print_section((struct section){view, tree, recorded[METRIC_LIVE_BYTES],

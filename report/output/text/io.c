@@ -1,6 +1,7 @@
 /* Files and sockets by the time of their calls, each with the paths that took longest. */
+#include "base/abbreviate.h"
 #include "base/text.h"
-#include "report/output/text/view.h"
+#include "report/output/text/summary/parts.h"
 
 #include <stdlib.h>
 
@@ -149,5 +150,44 @@ void view_io(struct view *view, struct thread *tree)
         view_print_table(view, &table);
     else
         view_print(view, "No file or socket was used.");
+    free(uses.items);
+}
+
+static void summarise_uses(struct summary *summary, const use_list *uses)
+{
+    enum {
+        WIDEST_FILE = 40
+    };
+    struct file_use all = {0};
+    const struct file_use *longest = uses->items;
+    ARRAY_EACH(use, *uses) {
+        for (int i = 0; use->node == NO_NODE && i < FILE_FIGURES; i++)
+            all.figures[i] = add_saturating(all.figures[i], use->figures[i]);
+        longest = use->figures[FILE_WALL_NS] > longest->figures[FILE_WALL_NS] ? use : longest;
+    }
+    char *name = datum_label(summary->view->profile, (struct datum){longest->name, DATUM_STRING},
+                             NAME_PRINTABLE);
+    char *brief = abbreviate(name, WIDEST_FILE);
+    const uint64_t *sums = all.figures;
+    summary_say(summary, "I/O: %s read and %s written, in %s call%s that took %s (%s on %s).",
+                figure_bytes(sums[FILE_READ_BYTES]).text, figure_bytes(sums[FILE_WRITE_BYTES]).text,
+                figure_count(sums[FILE_CALLS]).text, plural(sums[FILE_CALLS]),
+                figure_time(sums[FILE_WALL_NS]).text,
+                figure_percent(longest->figures[FILE_WALL_NS], sums[FILE_WALL_NS]).text, brief);
+    summary_suggest(summary, summary_share(summary, sums[FILE_WALL_NS]),
+                    "see the files and sockets", "--view io");
+    free(name);
+    free(brief);
+}
+
+void summarise_io(struct summary *summary)
+{
+    if (!summary->view->recorded[METRIC_IO_READ_BYTES])
+        return;
+    use_list uses = list_uses(summary->view, summary->tree);
+    if (uses.count)
+        summarise_uses(summary, &uses);
+    else
+        summary_say(summary, "I/O: no file or socket was used.");
     free(uses.items);
 }

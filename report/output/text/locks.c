@@ -1,7 +1,7 @@
 /* The longest waits for locks and conditions, with the paths that waited and that ended them. */
 #include "report/model/locks.h"
 #include "base/text.h"
-#include "report/output/text/view.h"
+#include "report/output/text/summary/parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -185,5 +185,55 @@ void view_locks(struct view *view, struct thread *tree)
     }
     free(locks.items);
     free(idle.items);
+    free(uses.items);
+}
+
+/* ` waited in f`, for the role's longest path; empty if it has none. Free it. */
+static char *describe_role(const struct summary *summary, const struct lock *lock, bool held,
+                           const char *words)
+{
+    for (const struct lock_use *use = lock->uses; use < lock->uses + lock->count; use++) {
+        if ((use->held != 0) != held)
+            continue;
+        char *name = summary_caller(summary, use->node);
+        char *text = format_text("%s %s", words, name);
+        free(name);
+        return text;
+    }
+    return copy_text("");
+}
+
+static void summarise_worst(struct summary *summary, const lock_list *locks)
+{
+    uint64_t whole = 0;
+    ARRAY_EACH(lock, *locks)
+        whole = add_saturating(whole, lock->wait_ns);
+    struct lock *worst = locks->items;
+    qsort(worst->uses, worst->count, sizeof *worst->uses, waiters_then_longest);
+    char *label = lock_label(summary->view->profile, worst->uses);
+    char *waiter = describe_role(summary, worst, false, ", most wanted by");
+    char *holder = describe_role(summary, worst, true, ", most held by");
+    summary_say(summary, "Locks: %s of wait, %s of it for %s%s%s.", figure_time(whole).text,
+                figure_percent(worst->wait_ns, whole).text, label, waiter, holder);
+    summary_suggest(summary, 2 * summary_share(summary, whole), "see who waited for whom",
+                    "--view locks");
+    free(label);
+    free(waiter);
+    free(holder);
+}
+
+void summarise_locks(struct summary *summary)
+{
+    struct view *view = summary->view;
+    struct error not_recorded;
+    if (!check_locks(view, &not_recorded))
+        return;
+    use_list uses = summary->tree->locks.count ? sum_uses(view, summary->tree) : (use_list){0};
+    lock_list locks = group_uses(view, &uses, false);
+    if (locks.count)
+        summarise_worst(summary, &locks);
+    else
+        summary_say(summary, "Locks: none was contended.");
+    free(locks.items);
     free(uses.items);
 }

@@ -1,7 +1,22 @@
 /* The lines under a report: how far its figures can be trusted. */
-#include "report/output/text/view.h"
+#include "report/output/text/folding.h"
 
 #include <stdlib.h>
+
+static void print_marks_briefly(const struct view *view)
+{
+    const char *words[3] = {"", "", ""};
+    size_t count = 0;
+    if (view->marks & MARK_ESTIMATE)
+        words[count++] = "~ marks an estimate";
+    if (view->marks & MARK_AT_LEAST)
+        words[count++] = "≥ marks a lower bound";
+    if (view->marks & MARK_HOOKS)
+        words[count++] = "! marks a time that is largely hooks";
+    if (count)
+        view_print(view, "%s%s%s%s%s.", words[0], count > 1 ? "; " : "", words[1],
+                   count > 2 ? "; " : "", words[2]);
+}
 
 static void print_marks(const struct view *view)
 {
@@ -46,7 +61,9 @@ static void print_hooks(const struct view *view)
         view_print(view, "%s", caveats->items[0]);
     if (caveats->count < 2)
         return;
-    view_print(view, "%s For truer times:", caveats->items[1]);
+    view_print(view, "%s%s", caveats->items[1], view->is_brief ? "" : " For truer times:");
+    if (view->is_brief) /* A summary ends with the one remedy that comes first. */
+        return;
     if (!is_lean(view->profile))
         view_print(view,
                    "  treeprof flags --lean          gives flags that add hooks after inlining");
@@ -65,7 +82,11 @@ void view_notes(struct view *view)
     notes.out = open_memstream(&text, &length);
     if (!notes.out)
         memory_exhausted();
-    print_marks(&notes);
+    folding_explain(&notes);
+    if (view->is_brief)
+        print_marks_briefly(&notes);
+    else
+        print_marks(&notes);
     print_caveats(&notes, "", CAVEAT_UNFINISHED | CAVEAT_ORDINARY_ENDING | CAVEAT_PARTIAL);
     print_caveats(&notes, "Warning: ", CAVEAT_WARNINGS);
     print_caveats(&notes, "", CAVEAT_DROPPED); /* The heading tells if wait is not sampled. */

@@ -1,5 +1,6 @@
 #include "report/model/combine.h"
-#include "report/output/text/summary.h"
+#include "report/model/idle.h"
+#include "report/output/text/folding.h"
 #include "report/output/text/traces.h"
 #include "report/output/text/view.h"
 
@@ -9,6 +10,9 @@ const struct report_view report_views[] = {
     {"tree", "The call tree (default)", .print_tree = view_tree},
     {"flat", "Sums by function", .print_tree = view_flat},
     {"leaves", "Paths that call nothing", .print_tree = view_leaves},
+    {"summary", "The hot spots, the waits and what to try next, in 40 lines",
+     .print_profile = view_summary},
+    {"inverted", "From where time is spent up to the callers", .print_tree = view_inverted},
     {"files", "Sums by source file", .print_tree = view_files},
     {"modules", "Sums by module", .print_tree = view_modules},
     {"locks", "Locks and conditions, and who ended the waits", .print_tree = view_locks,
@@ -67,38 +71,49 @@ static void print_tree(struct view *view, struct thread tree)
         if (view->options->rollups.count)
             view_rollups(view, &tree);
     } else {
-        view_print(view, "Nothing to show: no call was recorded, or the filters leave none.");
+        view_print(view, NOTHING_TO_SHOW);
     }
     thread_free(&tree);
 }
 
 static void print_thread_title(const struct view *view, const struct process *process,
-                               const struct thread *thread)
+                               const struct thread *thread, bool is_idle)
 {
     char *name = thread_label(view->profile, thread, NAME_PRINTABLE);
     char *owner = process_label(view->profile, process, NAME_PRINTABLE);
     bool is_alone = view->profile->processes.count == 1;
     fputc('\n', view->out);
-    view_print(view, "== %s%s%s", name, is_alone ? "" : " in ", is_alone ? "" : owner);
+    view_print(view, "== %s%s%s%s", name, is_alone ? "" : " in ", is_alone ? "" : owner,
+               is_idle ? ", idle" : "");
     free(name);
     free(owner);
 }
 
-static void print_threads(struct view *view)
+/* `idle` is from threads_find_idle, or NULL to take all threads as busy. */
+static void print_some_threads(struct view *view, const bool *idle, bool wanted)
 {
     uint32_t *symbols = symbols_by_name(view->profile);
     ARRAY_EACH(process, view->profile->processes) {
         ARRAY_EACH(thread, process->threads) {
-            if (!thread->merged || !thread->nodes.count)
+            if ((idle && *idle++) != wanted || !thread->merged || !thread->nodes.count)
                 continue;
             struct thread tree = {0};
             tree_add_thread(&tree, thread, symbols, NULL);
             thread_sum_totals(&tree);
-            print_thread_title(view, process, thread);
+            print_thread_title(view, process, thread, wanted);
             print_tree(view, tree);
         }
     }
     free(symbols);
+}
+
+static void print_threads(struct view *view)
+{
+    bool *idle = view->folds ? threads_find_idle(view->profile) : NULL;
+    print_some_threads(view, idle, false);
+    if (idle)
+        print_some_threads(view, idle, true);
+    free(idle);
 }
 
 static bool has_timeline(const struct profile *profile)
@@ -132,6 +147,8 @@ static bool print_view(struct view *view, struct profile *profile, struct error 
         return chosen->print_profile(view, error);
     view->print_tree = chosen->print_tree;
     view_heading(view);
+    if (chosen->print_tree == view_tree || chosen->print_tree == view_inverted)
+        folding_prepare(view, profile, chosen->print_tree == view_inverted);
     print_body(view, profile);
     if (chosen->print_tree == view_tree)
         view_timeline_summary(view);
@@ -145,27 +162,9 @@ bool report_print(FILE *out, struct profile *profile, const struct report_option
     bool done = view_open(&view, out, profile, options, error);
     view.out = column_choice_open(&view.columns, options->columns, out);
     done = done && print_view(&view, profile, error);
-    if (done)
+    if (done && !view.is_brief)
         view_notes(&view);
     done = column_choice_close(&view.columns, view.out, error) && done;
     view_close(&view);
     return done;
-}
-
-void summary_print(FILE *out, const struct profile *profile, uint32_t rows)
-{
-    struct report_options options = report_defaults();
-    options.limit = rows;
-    struct view view;
-    struct error never; /* Every profile has a default metric. */
-    view_open(&view, out, profile, &options, &never);
-    view.is_brief = true;
-    view.print_tree = view_tree;
-    view_heading(&view);
-    if (rows) {
-        fputc('\n', out);
-        print_tree(&view, tree_of_profile(profile));
-    }
-    view_notes(&view);
-    view_close(&view);
 }

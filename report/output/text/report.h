@@ -36,15 +36,23 @@ enum percent_base {
     PERCENT_OF_PARENT
 };
 
+#define FOLD_WORDS "auto|always|never"
+enum fold_when {
+    FOLD_AUTO, /* On a terminal. */
+    FOLD_ALWAYS,
+    FOLD_NEVER
+};
+
 #define NO_LIMIT UINT32_MAX
 
 struct report_options {
     int view; /* A place in report_views. */
-    int sort, percent;
+    int sort, percent, fold;
     const char *metric;   /* NULL for the default. */
     const char *function; /* This, `source` and `trace` each replace the view. */
     const char *source;
-    const char *columns; /* Titles with commas between them; NULL for all that fit. */
+    const char *columns;  /* Titles with commas between them; NULL for all that fit. */
+    const char *operands; /* How a shell would name the profile, for the next command; or NULL. */
     uint32_t trace;
     text_list rollups;     /* Each is TITLE=PREFIX,PREFIX... */
     uint32_t depth, limit; /* 0 is the same as NO_LIMIT. */

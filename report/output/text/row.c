@@ -188,8 +188,7 @@ void row_add(struct view *view, struct table *table, struct row *row)
     free(row->name);
     free(row->location);
     row->name = row->location = NULL;
-    if (!view->is_brief)
-        row_add_remarks(view, table, row);
+    row_add_remarks(view, table, row);
 }
 
 void sums_add(struct thread *sums, uint32_t into, const struct thread *from, uint32_t node,

@@ -1,13 +1,19 @@
-/* The call tree. Every node is summed into one row: its own, or one that stands for many. */
+/*
+ * The call tree, and the inverted one. Every node is summed into one line: its own, or one that
+ * stands for many.
+ */
 #include "report/model/children.h"
+#include "report/model/inverted.h"
+#include "report/output/text/folding.h"
 #include "report/output/text/row.h"
 
 #include <stdlib.h>
 
 enum line_kind {
     LINE_NODE,
-    LINE_FOLDED, /* A node's children that are not shown. */
-    LINE_SELF    /* A node's time outside its children. */
+    LINE_WRAPPER, /* It is not printed. */
+    LINE_FOLDED,  /* A node's children that are not shown. */
+    LINE_SELF     /* A node's time outside its children. */
 };
 
 struct line {
@@ -16,63 +22,23 @@ struct line {
     uint32_t depth;
     uint32_t folded, flags; /* Of the children that it stands for. */
     uint64_t calls;
-    bool all_small;
+    bool all_small, is_idle;
 };
 
-struct outline {
+struct layout {
     struct view *view;
     const struct thread *tree;
+    bool is_inverted;
     struct children children;
     uint64_t *totals, *order;
-    uint64_t whole;
-    bool *shown;
+    struct tree_plan plan;
     uint32_t *line_of;
     uint32_t depth;
+    bool walks_idle; /* The idle roots get a walk of their own, after the others. */
     ARRAY(struct line) lines;
     struct thread sums; /* A node for each line, with the figures of its whole subtree. */
     struct spread *spreads;
 };
-
-static uint64_t *weigh_nodes(const struct outline *outline)
-{
-    uint64_t *weights = allocate(outline->tree->nodes.count, sizeof *weights);
-    for (uint32_t i = outline->tree->nodes.count; i-- > 0;) {
-        const struct node *node = &outline->tree->nodes.items[i];
-        uint64_t own = view_weight(outline->view, node, outline->totals[i]);
-        weights[i] = own > weights[i] ? own : weights[i];
-        if (weights[i] > outline->totals[i] && node->parent != NO_NODE &&
-            weights[i] > weights[node->parent])
-            weights[node->parent] = weights[i];
-    }
-    return weights;
-}
-
-/* A parent always sorts before its children, so the first N nodes form a tree. */
-static void choose_nodes(struct outline *outline)
-{
-    const struct report_options *options = outline->view->options;
-    uint32_t count = outline->tree->nodes.count;
-    uint32_t *depths = allocate(count, sizeof *depths);
-    uint64_t *weights = weigh_nodes(outline);
-    ARRAY(uint32_t) chosen = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t parent = outline->tree->nodes.items[i].parent;
-        depths[i] = parent == NO_NODE ? 0 : depths[parent] + 1;
-        if (view_within(depths[i], options->depth) &&
-            !view_hides(outline->view, weights[i], outline->whole))
-            *ARRAY_ADD(chosen) = i;
-    }
-    if (!view_within(chosen.count, options->limit)) {
-        sort_by_value(chosen.items, chosen.count, weights);
-        chosen.count = options->limit;
-    }
-    outline->shown = allocate(count, sizeof *outline->shown);
-    ARRAY_EACH(node, chosen)
-        outline->shown[*node] = true;
-    free(chosen.items);
-    free(weights);
-    free(depths);
-}
 
 /* NULL where the totals give the order. */
 static uint64_t *order_values(const struct view *view, const struct thread *tree)
@@ -86,98 +52,119 @@ static uint64_t *order_values(const struct view *view, const struct thread *tree
 }
 
 /* Only for the nodes that are shown, which in a large tree are few. */
-static void order_children(struct outline *outline, uint32_t parent)
+static void order_children(struct layout *layout, uint32_t parent)
 {
     uint32_t count;
-    uint32_t *children = (uint32_t *)children_of(&outline->children, parent, &count);
-    if (outline->view->options->sort != SORT_CALL)
-        sort_by_value(children, count, outline->order ? outline->order : outline->totals);
+    uint32_t *children = (uint32_t *)children_of(&layout->children, parent, &count);
+    if (layout->view->options->sort != SORT_CALL)
+        sort_by_value(children, count, layout->order ? layout->order : layout->totals);
 }
 
-static uint32_t add_line(struct outline *outline, enum line_kind kind, uint32_t node,
-                         uint32_t parent)
+static uint32_t add_line(struct layout *layout, enum line_kind kind, uint32_t node, uint32_t parent)
 {
-    *ARRAY_ADD(outline->lines) = (struct line){kind, node, outline->depth, .all_small = true};
-    return sums_extend(&outline->sums, parent == NO_NODE ? NO_NODE : outline->line_of[parent]);
+    *ARRAY_ADD(layout->lines) =
+        (struct line){kind, node, layout->depth, .all_small = true, .is_idle = layout->walks_idle};
+    return sums_extend(&layout->sums, parent == NO_NODE ? NO_NODE : layout->line_of[parent]);
 }
 
-static void fold_children(struct outline *outline, uint32_t parent)
+static bool is_of_other_walk(const struct layout *layout, uint32_t index)
+{
+    const struct node *node = &layout->tree->nodes.items[index];
+    return node->parent == NO_NODE && folding_is_idle(layout->view, node) != layout->walks_idle;
+}
+
+static void fold_children(struct layout *layout, uint32_t parent)
 {
     uint32_t count;
-    const uint32_t *children = children_of(&outline->children, parent, &count);
+    const uint32_t *children = children_of(&layout->children, parent, &count);
     uint32_t folded = NO_NODE;
     for (uint32_t i = 0; i < count; i++) {
-        if (outline->shown[children[i]])
+        if (layout->plan.outline.roles[children[i]] != ROLE_NONE ||
+            is_of_other_walk(layout, children[i]))
             continue;
         if (folded == NO_NODE)
-            folded = add_line(outline, LINE_FOLDED, parent, parent);
-        const struct node *child = &outline->tree->nodes.items[children[i]];
-        struct line *line = &outline->lines.items[folded];
+            folded = add_line(layout, LINE_FOLDED, parent, parent);
+        const struct node *child = &layout->tree->nodes.items[children[i]];
+        struct line *line = &layout->lines.items[folded];
         line->folded++;
         line->flags |= child->flags;
         line->calls = add_saturating(line->calls, child->calls);
-        line->all_small &= view_hides(outline->view, outline->totals[children[i]], outline->whole);
-        outline->line_of[children[i]] = folded;
+        line->all_small &=
+            view_hides(layout->view, layout->totals[children[i]], layout->plan.whole);
+        layout->line_of[children[i]] = folded;
     }
 }
 
 static bool enter(void *context, uint32_t node, uint32_t depth)
 {
-    struct outline *outline = context;
-    if (!outline->shown[node])
+    struct layout *layout = context;
+    enum role role = layout->plan.outline.roles[node];
+    (void)depth; /* That counts wrappers too. */
+    if (role == ROLE_NONE || is_of_other_walk(layout, node))
         return false;
-    outline->line_of[node] =
-        add_line(outline, LINE_NODE, node, outline->tree->nodes.items[node].parent);
-    outline->depth = depth + 1;
-    order_children(outline, node);
+    layout->line_of[node] = add_line(layout, role == ROLE_ROW ? LINE_NODE : LINE_WRAPPER, node,
+                                     layout->tree->nodes.items[node].parent);
+    layout->depth += role == ROLE_ROW;
+    order_children(layout, node);
     return true;
 }
 
 static void leave(void *context, uint32_t node)
 {
-    struct outline *outline = context;
-    const struct report_options *options = outline->view->options;
+    struct layout *layout = context;
+    const struct report_options *options = layout->view->options;
+    if (layout->plan.outline.roles[node] != ROLE_ROW)
+        return;
     uint32_t count;
-    children_of(&outline->children, node, &count);
-    if (count && view_within(outline->depth, options->depth)) {
-        fold_children(outline, node);
-        if (options->self_rows) /* With no parent among the sums, it is not counted twice. */
-            sums_add(&outline->sums, add_line(outline, LINE_SELF, node, NO_NODE), outline->tree,
-                     node, false);
+    children_of(&layout->children, node, &count);
+    if (count && !layout->walks_idle && view_within(layout->depth, options->depth)) {
+        fold_children(layout, node);
+        /* With no parent among the sums, it is not counted twice. */
+        if (options->self_rows && !layout->is_inverted)
+            sums_add(&layout->sums, add_line(layout, LINE_SELF, node, NO_NODE), layout->tree, node,
+                     false);
     }
-    outline->depth--;
+    layout->depth--;
 }
 
-static void sum_lines(struct outline *outline)
+static void walk(struct layout *layout, bool idle)
 {
-    for (uint32_t i = 0; i < outline->tree->nodes.count; i++) {
-        if (outline->line_of[i] == NO_NODE)
-            outline->line_of[i] = outline->line_of[outline->tree->nodes.items[i].parent];
-        sums_add(&outline->sums, outline->line_of[i], outline->tree, i, false);
-    }
-    for (uint32_t i = outline->sums.nodes.count; i-- > 0;)
-        if (outline->sums.nodes.items[i].parent != NO_NODE)
-            sums_add(&outline->sums, outline->sums.nodes.items[i].parent, &outline->sums, i, false);
+    layout->walks_idle = idle;
+    children_walk(&layout->children, &(struct tree_visitor){enter, leave, layout});
+    fold_children(layout, NO_NODE);
 }
 
-static void describe_node(const struct outline *outline, uint32_t index, struct row *row)
+static void sum_lines(struct layout *layout)
 {
-    const struct view *view = outline->view;
-    const struct node *node = &outline->tree->nodes.items[index];
+    for (uint32_t i = 0; i < layout->tree->nodes.count; i++) {
+        if (layout->line_of[i] == NO_NODE)
+            layout->line_of[i] = layout->line_of[layout->tree->nodes.items[i].parent];
+        sums_add(&layout->sums, layout->line_of[i], layout->tree, i, false);
+    }
+    for (uint32_t i = layout->sums.nodes.count; i-- > 0;)
+        if (layout->sums.nodes.items[i].parent != NO_NODE)
+            sums_add(&layout->sums, layout->sums.nodes.items[i].parent, &layout->sums, i, false);
+}
+
+static void describe_node(const struct layout *layout, uint32_t index, struct row *row)
+{
+    const struct view *view = layout->view;
+    const struct node *node = &layout->tree->nodes.items[index];
     uint32_t kind = view->profile->symbols.items[node->symbol].kind;
-    row->name = node_label(view->profile, node, view->name_style);
+    row->name = outline_label(view, &layout->plan.outline, layout->tree, index,
+                              layout->is_inverted ? " < " : " > ");
     row->location = symbol_location(view->profile, node->symbol, view->name_style);
     row->is_span = kind == SYMBOL_SPAN;
     row->lacks_calls = !node->calls && (kind == SYMBOL_SAMPLED || kind == SYMBOL_MARKER);
     row->flags = node->flags;
-    row->self = metric_self(&view->metric, outline->tree, index);
+    row->self = metric_self(&view->metric, layout->tree, index);
     row->calls = node->calls;
     row->wall_ns = node->wall_ns;
-    row->own = (struct place){outline->tree, index};
-    row->spread = outline->spreads ? &outline->spreads[index] : NULL;
+    row->own = (struct place){layout->tree, index};
+    row->spread = layout->spreads ? &layout->spreads[index] : NULL;
 }
 
-static void describe_rest(const struct outline *outline, const struct line *line, struct row *row)
+static void describe_rest(const struct layout *layout, const struct line *line, struct row *row)
 {
     row->lacks_self = true;
     row->lacks_calls = !line->calls;
@@ -185,70 +172,129 @@ static void describe_rest(const struct outline *outline, const struct line *line
     row->flags = line->flags;
     if (line->kind == LINE_SELF) {
         row->name = copy_text("[self]");
-        row->flags = flags_of_self(outline->tree->nodes.items[line->node].flags) & NODE_ESTIMATED;
+        row->flags = flags_of_self(layout->tree->nodes.items[line->node].flags) & NODE_ESTIMATED;
     } else if (line->all_small) {
         row->name = format_text("[%s under %g%%]", figure_count(line->folded).text,
-                                outline->view->options->hide_below);
+                                layout->view->options->hide_below);
     } else {
         row->name = format_text("[%s more]", figure_count(line->folded).text);
     }
 }
 
-static void add_row(const struct outline *outline, struct table *table, uint32_t index)
+/* All of an inverted row's figures are those of its root function's own work, on these paths. */
+static void invert_row(const struct layout *layout, const struct line *line, struct row *row)
 {
-    struct view *view = outline->view;
-    const struct line *line = &outline->lines.items[index];
+    const struct node *sum = &layout->sums.nodes.items[row->detail.node];
+    row->title = "function < callers";
+    row->is_list = row->lacks_total = true;
+    row->lacks_self = row->is_span = false;
+    row->self = row->total;
+    row->flags = line->depth ? sum->flags : flags_of_all_paths(sum->flags);
+    row->calls = sum->calls;
+    row->lacks_calls = !sum->calls;
+    row->own = row->detail;
+}
+
+static uint64_t whole_of(const struct layout *layout, const struct line *line)
+{
+    uint32_t parent = line->node;
+    if (line->kind == LINE_NODE)
+        parent =
+            layout->tree->nodes.items[outline_head(&layout->plan.outline, layout->tree, line->node)]
+                .parent;
+    if (layout->view->options->percent == PERCENT_OF_PARENT && parent != NO_NODE)
+        return layout->totals[parent];
+    return line->is_idle ? 0 : layout->plan.whole;
+}
+
+static void add_row(const struct layout *layout, struct table *table, uint32_t index)
+{
+    struct view *view = layout->view;
+    const struct line *line = &layout->lines.items[index];
     struct row row = {.title = "function",
                       .depth = line->depth,
-                      .total = metric_self(&view->metric, &outline->sums, index),
-                      .whole = outline->whole,
-                      .detail = {&outline->sums, index}};
-    row.colour = view_colour(view, row.total, outline->whole);
-    uint32_t parent =
-        line->kind == LINE_NODE ? outline->tree->nodes.items[line->node].parent : line->node;
-    if (view->options->percent == PERCENT_OF_PARENT && parent != NO_NODE)
-        row.whole = outline->totals[parent];
+                      .total = metric_self(&view->metric, &layout->sums, index),
+                      .whole = whole_of(layout, line),
+                      .detail = {&layout->sums, index}};
+    if (line->kind == LINE_FOLDED && line->depth && row.total < layout->plan.least_rest) {
+        view->folded |= FOLDED_SMALL;
+        return;
+    }
+    row.colour = view_colour(view, line->is_idle ? 0 : row.total, layout->plan.whole);
     if (line->kind == LINE_NODE)
-        describe_node(outline, line->node, &row);
+        describe_node(layout, line->node, &row);
     else
-        describe_rest(outline, line, &row);
+        describe_rest(layout, line, &row);
+    if (layout->is_inverted)
+        invert_row(layout, line, &row);
     row_add(view, table, &row);
 }
 
-static void outline_free(struct outline *outline)
+static void print_lines(const struct layout *layout)
 {
-    children_free(&outline->children);
-    thread_free(&outline->sums);
-    free(outline->totals);
-    free(outline->order);
-    free(outline->shown);
-    free(outline->line_of);
-    free(outline->lines.items);
-    free(outline->spreads);
+    struct table table = {0};
+    for (uint32_t i = 0; i < layout->lines.count; i++) {
+        const struct line *line = &layout->lines.items[i];
+        if (line->is_idle && (!i || !line[-1].is_idle))
+            table_remark(&table, 0, copy_text("Idle threads, not in the shares:"));
+        if (line->kind != LINE_WRAPPER)
+            add_row(layout, &table, i);
+    }
+    view_print_table(layout->view, &table);
+}
+
+static void layout_free(struct layout *layout)
+{
+    children_free(&layout->children);
+    thread_free(&layout->sums);
+    outline_free(&layout->plan.outline);
+    free(layout->totals);
+    free(layout->order);
+    free(layout->line_of);
+    free(layout->lines.items);
+    free(layout->spreads);
+}
+
+/* Takes a layout with only its view, tree, direction and spreads. */
+static void print_layout(struct layout layout)
+{
+    const struct thread *tree = layout.tree;
+    layout.totals = metric_totals(&layout.view->metric, tree);
+    layout.plan = folding_plan(layout.view, tree, layout.totals, layout.is_inverted);
+    layout.line_of = allocate(tree->nodes.count, sizeof(uint32_t));
+    memset(layout.line_of, 0xff, tree->nodes.count * sizeof(uint32_t));
+    layout.order = layout.is_inverted ? NULL : order_values(layout.view, tree);
+    layout.children = children_build(tree, NULL);
+    order_children(&layout, NO_NODE);
+    walk(&layout, false);
+    walk(&layout, true);
+    sum_lines(&layout);
+    print_lines(&layout);
+    layout_free(&layout);
 }
 
 void view_tree(struct view *view, struct thread *tree)
 {
-    struct outline outline = {.view = view,
-                              .tree = tree,
-                              .totals = metric_totals(&view->metric, tree),
-                              .whole = metric_sum(&view->metric, tree),
-                              .line_of = allocate(tree->nodes.count, sizeof(uint32_t))};
-    memset(outline.line_of, 0xff, tree->nodes.count * sizeof(uint32_t));
+    struct layout layout = {.view = view, .tree = tree};
     if (view->by_rank)
-        outline.spreads = ranks_spread_nodes(view->profile, tree, &view->metric);
-    choose_nodes(&outline);
-    outline.order = order_values(view, tree);
-    outline.children = children_build(tree, NULL);
-    order_children(&outline, NO_NODE);
-    children_walk(&outline.children, &(struct tree_visitor){enter, leave, &outline});
-    fold_children(&outline, NO_NODE);
-    sum_lines(&outline);
+        layout.spreads = ranks_spread_nodes(view->profile, tree, &view->metric);
+    print_layout(layout);
+}
 
-    struct table table = {0};
-    for (uint32_t i = 0; i < outline.lines.count; i++)
-        if (!view->is_brief || outline.lines.items[i].kind == LINE_NODE)
-            add_row(&outline, &table, i);
-    view_print_table(view, &table);
-    outline_free(&outline);
+void view_inverted(struct view *view, struct thread *tree)
+{
+    uint64_t *weights = allocate(tree->nodes.count, sizeof *weights), busy = 0;
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        weights[i] = metric_self(&view->metric, tree, i);
+        busy = add_saturating(busy, folding_is_idle(view, &tree->nodes.items[i]) ? 0 : weights[i]);
+    }
+    struct inversion how = {weights, least_of_share(view->options->hide_below, busy),
+                            view->folds ? 0 : view->options->depth};
+    struct inverted inverted = tree_invert(view->profile, tree, how);
+    free(weights);
+    print_layout((struct layout){view, &inverted.tree, .is_inverted = true});
+    if (inverted.is_cut)
+        view_print(view, "Callers stop at %s paths. To follow them further, raise --hide-below.",
+                   figure_count(MOST_INVERTED_NODES).text);
+    inverted_free(&inverted);
 }

@@ -31,6 +31,8 @@ bool view_open(struct view *view, FILE *out, const struct profile *profile,
         .profile = profile,
         .options = options,
         .by_rank = !options->threads && ranks_count(profile) > 1,
+        .folds =
+            options->fold == FOLD_AUTO ? terminal_width(out) > 0 : options->fold == FOLD_ALWAYS,
         .colour = terminal_has_colour(out),
         .width = options->width == NO_LIMIT ? terminal_width(out) : options->width,
         .name_style = NAME_PRINTABLE | (options->full_names ? NAME_FULL : NAME_SHORT)};
@@ -55,6 +57,7 @@ void view_close(struct view *view)
 {
     free(view->available.items);
     free(view->source_files);
+    free(view->idle_roots);
     string_list_free(&view->hook_caveats);
     string_list_free(&view->tree_caveats);
 }

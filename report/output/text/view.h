@@ -9,6 +9,8 @@
 #include "report/output/text/columns.h"
 #include "report/output/text/report.h"
 
+#define NOTHING_TO_SHOW "Nothing to show: no call was recorded, or the filters leave none."
+
 /* Takes a view's paragraphs and tables in place of `out`, which then gets only blank lines. */
 struct view_sink {
     void (*paragraph)(void *context, const char *text);
@@ -29,7 +31,10 @@ struct view {
     bool has_times, has_calls, has_samples;
     bool is_sampled; /* Some process has only sampled times. */
     bool by_rank;    /* Rows show how they differ between ranks. */
-    bool is_brief;   /* No rows for what was folded, and no remarks. */
+    bool is_brief;   /* It is a summary, which prints its own heading and notes, in fewer words. */
+    bool folds;      /* See folding.h. */
+    unsigned folded;
+    bool *idle_roots; /* For each symbol; or NULL. */
     bool colour;
     unsigned width, name_style;
     struct column_choice columns;
@@ -71,6 +76,7 @@ static inline const char *plural(uint64_t count)
 
 /* The views: see struct report_view, and the table in report.c. */
 void view_tree(struct view *view, struct thread *tree);
+void view_inverted(struct view *view, struct thread *tree);
 void view_flat(struct view *view, struct thread *tree);
 void view_files(struct view *view, struct thread *tree);
 void view_modules(struct view *view, struct thread *tree);
@@ -81,6 +87,7 @@ void view_io(struct view *view, struct thread *tree);
 void view_heap(struct view *view, struct thread *tree);
 void view_function(struct view *view, struct thread *tree);
 void view_source(struct view *view, struct thread *tree);
+bool view_summary(struct view *view, struct error *error);
 bool view_ranks(struct view *view, struct error *error);
 
 /* Whether a view can be shown at all. */
@@ -90,6 +97,9 @@ bool check_io(struct view *view, struct error *error);
 bool check_heap(struct view *view, struct error *error);
 bool check_function(struct view *view, struct error *error);
 bool check_source(struct view *view, struct error *error);
+
+/* What to call the blocks that are still allocated. */
+const char *heap_words_for_live(const struct profile *profile);
 
 /* Prints the sampled lines of one function, if it has any. */
 void view_function_source(struct view *view, const struct thread *tree,

@@ -1,0 +1,131 @@
+/* How far to trust a summary, and the one command that would tell more. */
+#include "base/shell.h"
+#include "report/model/coverage.h"
+#include "report/output/text/summary/parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FEW_SAMPLES = 50
+};
+
+#define WEIGHT_UNTRUE 1.5 /* Nothing else is worth a look until this is put right. */
+
+/* Frees `command`. */
+static void propose(struct summary *summary, double weight, const char *purpose, char *command)
+{
+    if (summary->command && weight <= summary->advice_weight) {
+        free(command);
+        return;
+    }
+    free(summary->purpose);
+    free(summary->command);
+    summary->advice_weight = weight;
+    summary->purpose = copy_text(purpose);
+    summary->command = command;
+}
+
+static char *command_on_profile(const struct summary *summary, const char *words)
+{
+    const char *operands = summary->view->options->operands;
+    return format_text("treeprof %s%s%s", words, operands && *operands ? " " : "",
+                       operands ? operands : "");
+}
+
+void summary_suggest(struct summary *summary, double weight, const char *purpose,
+                     const char *options)
+{
+    char *words = format_text("report %s", options);
+    propose(summary, weight, purpose, command_on_profile(summary, words));
+    free(words);
+}
+
+/* A placeholder, unless the profile tells all that was run. */
+static char *program_words(const struct profile *profile)
+{
+    const struct process *process = profile->processes.items;
+    if (profile->processes.count > 1 || process->rank >= 0 || !process->command.count)
+        return copy_text("COMMAND");
+    text_list texts = {0};
+    ARRAY_EACH(word, process->command)
+        *ARRAY_ADD(texts) = profile_text(profile, *word);
+    char *words = shell_words(texts.items, texts.count);
+    free((void *)texts.items);
+    return words;
+}
+
+void summary_suggest_run(struct summary *summary, double weight, const char *purpose,
+                         const char *options)
+{
+    const struct profile *profile = summary->view->profile;
+    const struct process *first = profile->processes.items;
+    bool sets_method = strstr(options, "--mode") || strstr(options, "--sample");
+    const char *method = "";
+    if (!sets_method && first->sample == SAMPLE_WALL)
+        method = "--sample wall ";
+    else if (!sets_method && first->mode == MODE_ADAPTIVE)
+        method = "--mode adaptive ";
+    char *program = program_words(profile);
+    propose(summary, weight, purpose,
+            format_text("treeprof run %s%s -- %s", method, options, program));
+    free(program);
+}
+
+static void judge_hooks(struct summary *summary)
+{
+    const struct view *view = summary->view;
+    if (view->hook_caveats.count < 2 && !profile_has_caveats(view->profile, CAVEAT_COSTLY_BUILD))
+        return;
+    bool is_lean = true, times_every_call = false;
+    ARRAY_EACH(process, view->profile->processes) {
+        is_lean &= process->is_lean;
+        times_every_call |= process->mode == MODE_EXACT && process->sample == SAMPLE_NONE;
+    }
+    if (!is_lean)
+        propose(summary, WEIGHT_UNTRUE, "get truer times, rebuild with the flags from",
+                copy_text("treeprof flags --lean"));
+    else if (times_every_call)
+        summary_suggest_run(summary, WEIGHT_UNTRUE, "get truer times", "--mode adaptive");
+    else
+        propose(summary, WEIGHT_UNTRUE, "get truer times, rebuild with the flags from",
+                command_on_profile(summary, "suggest"));
+}
+
+static void judge_coverage(struct summary *summary)
+{
+    uint64_t unhooked = 0;
+    ARRAY_EACH(process, summary->view->profile->processes)
+        if (process->sample == SAMPLE_NONE && coverage_has_marker(process))
+            unhooked = add_saturating(unhooked, process->uncovered_ns);
+    if (unhooked)
+        summary_suggest_run(summary, 2 * summary_share(summary, unhooked),
+                            "see the code that has no hooks", "--sample cpu");
+}
+
+/* Two standard deviations of a share. */
+static void judge_samples(struct summary *summary)
+{
+    const struct view *view = summary->view;
+    uint64_t samples = view->whole.samples;
+    if (!view->has_samples || !view->has_times || !(view->marks & MARK_ESTIMATE))
+        return;
+    if (samples < FEW_SAMPLES)
+        string_list_format(&summary->notes,
+                           "Only %s sample%s: run it for longer before you trust an estimate.",
+                           figure_count(samples).text, plural(samples));
+    else
+        string_list_format(&summary->notes,
+                           "With %s samples, an estimate of 10%% may be %.1f points off.",
+                           figure_count(samples).text, 200 * sqrt(0.1 * 0.9 / (double)samples));
+}
+
+void summarise_trust(struct summary *summary)
+{
+    const struct view *view = summary->view;
+    judge_hooks(summary);
+    judge_coverage(summary);
+    judge_samples(summary);
+    if (!view->has_times && !view->is_sampled)
+        summary_suggest_run(summary, 2 * WEIGHT_HOTTEST, "see times too", "--mode adaptive");
+}

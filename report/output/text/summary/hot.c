@@ -1,0 +1,209 @@
+/* Where the time went: the functions that used it, and the paths from the top. */
+#include "base/shell.h"
+#include "report/model/children.h"
+#include "report/output/text/outline.h"
+#include "report/output/text/summary/parts.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_FUNCTIONS = 10,
+    MOST_PATHS = 14,
+    MOST_CALLERS = 3
+};
+
+#define LEAST_FUNCTION_PERCENT 1.0
+#define LEAST_PATH_PERCENT 2.0
+
+static const char *subject_of(const struct summary *summary)
+{
+    return summary->metric.kind == METRIC_CPU ? "CPU time" : summary->metric.name;
+}
+
+/* Children lie side by side, after their parent. */
+static uint32_t heaviest_caller(const struct inverted *inverted, uint32_t node)
+{
+    uint32_t heaviest = NO_NODE;
+    for (uint32_t i = node + 1; i < inverted->tree.nodes.count; i++)
+        if (inverted->tree.nodes.items[i].parent == node &&
+            (heaviest == NO_NODE || inverted->weights[i] > inverted->weights[heaviest]))
+            heaviest = i;
+    return heaviest;
+}
+
+/* The main caller, and above it those that nearly all of its part came through. */
+static uint32_t follow_callers(const struct inverted *inverted, uint32_t node)
+{
+    uint64_t least = 1;
+    for (int callers = 0; callers < MOST_CALLERS; callers++) {
+        uint32_t caller = heaviest_caller(inverted, node);
+        if (caller == NO_NODE || inverted->weights[caller] < least)
+            break;
+        node = caller;
+        least = callers ? least : least_of_share(85, inverted->weights[caller]);
+    }
+    return node;
+}
+
+struct entry *summary_add_callers(struct summary *summary, struct listing *listing,
+                                  const struct inverted *inverted, uint32_t node, uint64_t whole)
+{
+    const struct view *view = summary->view;
+    const struct node *nodes = inverted->tree.nodes.items;
+    uint64_t value = inverted->weights[node];
+    uint32_t last = follow_callers(inverted, node);
+    struct entry *entry = ARRAY_ADD(listing->entries);
+    *entry = (struct entry){
+        .share = figure_percent(value, whole),
+        .name = symbol_label(view->profile, nodes[last].symbol, view->name_style),
+        .location = symbol_location(view->profile, nodes[node].symbol, view->name_style),
+        .colour = view_colour(view, value, whole),
+        .rank = listing->entries.count - 1,
+        .symbol = nodes[node].symbol};
+    for (uint32_t at = nodes[last].parent; at != NO_NODE; at = nodes[at].parent) {
+        char *callee = symbol_label(view->profile, nodes[at].symbol, view->name_style);
+        char *longer = format_text("%s < %s", callee, entry->name);
+        free(callee);
+        free(entry->name);
+        entry->name = longer;
+    }
+    double via = 100 * (double)inverted->weights[last] / (double)value;
+    if (via < 99.5)
+        snprintf(entry->via.text, sizeof entry->via.text, "%.0f%%", via);
+    return entry;
+}
+
+static void add_figures(struct summary *summary, struct entry *entry,
+                        const struct function *function)
+{
+    struct view *view = summary->view;
+    const struct metric *metric = &summary->metric;
+    unsigned marks =
+        marks_of_self(metric, function->flags) |
+        marks_of_hooks(metric, function->self, function->self_wall_ns - function->self_wait_ns,
+                       function->overhead_ns);
+    entry->value = view_marked(view, marks, figure_of(metric->unit, function->self));
+    if (function->calls && metric->kind != METRIC_CALLS)
+        entry->calls =
+            view_marked(view, marks_of_calls(function->flags), figure_count(function->calls));
+}
+
+/* A name with a pattern's signs in it is matched whole, and so needs no anchors. */
+static void suggest_function(struct summary *summary, uint32_t symbol, double share)
+{
+    const struct view *view = summary->view;
+    if (!view->has_samples && summary->metric.kind == METRIC_CPU && share > 0.5) {
+        summary_suggest_run(summary, WEIGHT_HOTTEST,
+                            "see the hot lines, and the time inside libraries", "--sample cpu");
+        return;
+    }
+    char *name = symbol_label(view->profile, symbol, NAME_SHORT);
+    char *pattern = format_text(strpbrk(name, "([{*+|^") ? "%s" : "^%s$", name);
+    char *word = shell_word(pattern);
+    char *options = format_text("--function %s", word);
+    summary_suggest(summary, WEIGHT_HOTTEST,
+                    view->has_samples ? "see the first function's callers and hot lines"
+                                      : "see the first function's callers and callees",
+                    options);
+    free(options);
+    free(word);
+    free(pattern);
+    free(name);
+}
+
+static struct inverted invert_heavy(const struct summary *summary, uint64_t least)
+{
+    uint64_t *weights = allocate(summary->tree->nodes.count, sizeof *weights);
+    for (uint32_t i = 0; i < summary->tree->nodes.count; i++)
+        weights[i] = metric_self(&summary->metric, summary->tree, i);
+    struct inverted inverted = tree_invert(summary->view->profile, summary->tree,
+                                           (struct inversion){weights, least, MOST_CALLERS + 1});
+    free(weights);
+    return inverted;
+}
+
+void summarise_functions(struct summary *summary)
+{
+    const struct profile *profile = summary->view->profile;
+    uint64_t whole = metric_sum(&summary->metric, summary->tree);
+    if (!whole)
+        return;
+    struct function_table table = function_table_build(profile, summary->tree, &summary->metric);
+    uint32_t *order = function_table_order(&table, true);
+    uint64_t hottest = table.functions.items[order[0]].self;
+    uint64_t least = least_of_share(LEAST_FUNCTION_PERCENT, whole < 10 * hottest ? whole : hottest);
+    struct inverted inverted = invert_heavy(summary, least / 4);
+    struct listing *listing = &summary->listings[LISTING_FUNCTIONS];
+    *listing =
+        (struct listing){.title = format_text("Where the %s went:", subject_of(summary)),
+                         .value_title = summary->metric.kind == METRIC_CALLS ? "count" : "self",
+                         .name_title = "function < main callers"};
+    for (uint32_t i = 0; i < table.functions.count && i < MOST_FUNCTIONS; i++) {
+        const struct function *function = &table.functions.items[order[i]];
+        /* The inverted tree's roots are in order of first call too. */
+        if (function->self >= least)
+            add_figures(summary, summary_add_callers(summary, listing, &inverted, order[i], whole),
+                        function);
+    }
+    suggest_function(summary, table.functions.items[order[0]].symbol,
+                     (double)hottest / (double)whole);
+    inverted_free(&inverted);
+    free(order);
+    function_table_free(&table);
+}
+
+struct path_walk {
+    struct summary *summary;
+    const struct outline *outline;
+    const uint64_t *totals;
+    uint64_t whole;
+};
+
+static void add_paths_below(const struct path_walk *walk, uint32_t parent, uint32_t depth)
+{
+    struct summary *summary = walk->summary;
+    struct view *view = summary->view;
+    const struct thread *tree = summary->tree;
+    for (uint32_t rank = 0; rank < walk->outline->rows.count; rank++) {
+        uint32_t row = walk->outline->rows.items[rank];
+        if (tree->nodes.items[outline_head(walk->outline, tree, row)].parent != parent)
+            continue;
+        const struct node *node = &tree->nodes.items[row];
+        uint64_t total = walk->totals[row];
+        *ARRAY_ADD(summary->listings[LISTING_PATHS].entries) = (struct entry){
+            .share = figure_percent(total, walk->whole),
+            .value =
+                view_marked(view, marks_of_total(&summary->metric, node->flags, view->whole_flags),
+                            figure_of(summary->metric.unit, total)),
+            .name = outline_label(view, walk->outline, tree, row, " > "),
+            .depth = depth,
+            .rank = rank,
+            .symbol = node->symbol};
+        add_paths_below(walk, row, depth + 1);
+    }
+}
+
+void summarise_paths(struct summary *summary)
+{
+    struct thread *tree = summary->tree;
+    bool folds = recursion_takes_rows(tree, &summary->metric, LEAST_PATH_PERCENT);
+    if (folds)
+        tree_fold_recursion(summary->view->profile, tree);
+    uint64_t *totals = metric_totals(&summary->metric, tree);
+    uint64_t whole = metric_sum(&summary->metric, tree);
+    struct outline outline =
+        outline_choose(summary->view, tree,
+                       (struct outline_rule){.weights = totals,
+                                             .least = least_of_share(LEAST_PATH_PERCENT, whole),
+                                             .rows = MOST_PATHS,
+                                             .slack = least_of_share(5, whole)});
+    if (outline.rows.count > 1) { /* One path is all in the list of functions. */
+        summary->listings[LISTING_PATHS] = (struct listing){
+            .title = format_text("Along which paths%s:", folds ? ", with recursion folded" : ""),
+            .value_title = "total",
+            .name_title = "caller > callee"};
+        add_paths_below(&(struct path_walk){summary, &outline, totals, whole}, NO_NODE, 0);
+    }
+    outline_free(&outline);
+    free(totals);
+}

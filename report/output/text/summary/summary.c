@@ -1,0 +1,329 @@
+#include "report/output/text/summary/summary.h"
+
+#include "base/shell.h"
+#include "base/text.h"
+#include "report/model/combine.h"
+#include "report/model/idle.h"
+#include "report/output/text/summary/parts.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum {
+    MOST_LINES = 40,
+    FEWEST_ROWS = 3,
+    PIPE_WIDTH = 120 /* Of tables. A log has no edge, but is read on a screen too. */
+};
+
+/* Each says what it has to say, if its subject was recorded. The last lose their lines first. */
+static void (*const parts[])(struct summary *summary) = {
+    summarise_functions, summarise_ranks,  summarise_locks, summarise_io,    summarise_heap,
+    summarise_traces,    summarise_counts, summarise_trust, summarise_paths, /* It folds the tree,
+                                                                                so it comes last. */
+};
+
+void summary_say(struct summary *summary, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        memory_exhausted();
+    string_list_add(&summary->findings, text);
+}
+
+double summary_share(const struct summary *summary, uint64_t ns)
+{
+    return summary->busy_ns ? (double)ns / (double)summary->busy_ns : 0;
+}
+
+/* Merges the threads. Returns each node's own wait on those that were not idle. */
+static uint64_t *merge_threads(struct summary *summary, const bool *idle)
+{
+    const struct profile *profile = summary->view->profile;
+    uint32_t *symbols = symbols_by_name(profile);
+    ARRAY(uint64_t) waits = {0};
+    ARRAY_EACH(process, profile->processes) {
+        ARRAY_EACH(thread, process->threads) {
+            uint32_t *placed = allocate(thread->nodes.count, sizeof *placed);
+            tree_add_thread(summary->tree, thread, symbols, placed);
+            while (waits.count < summary->tree->nodes.count)
+                *ARRAY_ADD(waits) = 0;
+            for (uint32_t i = 0; !*idle && waits.items && i < thread->nodes.count; i++) {
+                const struct node *node = &thread->nodes.items[i];
+                waits.items[placed[i]] = add_saturating(waits.items[placed[i]], node->self_wait_ns);
+                summary->busy_ns = add_saturating(summary->busy_ns, node->self_wall_ns);
+            }
+            idle++;
+            free(placed);
+        }
+    }
+    free(symbols);
+    thread_sum_totals(summary->tree);
+    return waits.items;
+}
+
+static FILE *open_text(char **text, size_t *length)
+{
+    FILE *stream = open_memstream(text, length);
+    if (!stream)
+        memory_exhausted();
+    return stream;
+}
+
+static void keep_paragraph(void *list, const char *text)
+{
+    string_list_add(list, copy_text(text));
+}
+
+static void gather_paragraphs(const struct view *view, void (*print)(struct view *view),
+                              string_list *into)
+{
+    char *blank_lines;
+    size_t length;
+    struct view gathering = *view;
+    gathering.sink = &(struct view_sink){.paragraph = keep_paragraph, .context = into};
+    gathering.out = open_text(&blank_lines, &length);
+    print(&gathering);
+    fclose(gathering.out);
+    free(blank_lines);
+}
+
+static void gather(struct summary *summary)
+{
+    struct view *view = summary->view;
+    summary->metric = view->metric;
+    struct error never; /* A profile with times has this one. */
+    if (!view->options->metric && view->has_times)
+        metric_find(view->profile, plain_metrics[METRIC_CPU].name, &summary->metric, &never);
+    summary->plumbing = allocate(view->profile->symbols.count, 1);
+    bool *idle = threads_find_idle(view->profile);
+    uint64_t *waits = merge_threads(summary, idle);
+    if (summary->tree->nodes.count)
+        summarise_waits(summary, idle, waits);
+    else
+        summary_say(summary, NOTHING_TO_SHOW);
+    free(waits);
+    free(idle);
+    for (size_t i = 0; summary->tree->nodes.count && i < COUNT_OF(parts); i++)
+        parts[i](summary);
+    gather_paragraphs(view, view_heading, &summary->heading);
+    gather_paragraphs(view, view_notes, &summary->notes);
+}
+
+static void print_listing(struct view *view, const struct listing *listing)
+{
+    fputc('\n', view->out);
+    view_print(view, "%s", listing->title);
+    struct table table = {.has_symbols = true};
+    ARRAY_EACH(entry, listing->entries) {
+        if (entry->rank >= listing->shown)
+            continue;
+        table_row(&table, entry->depth, entry->colour);
+        table_cell(&table, "%", COLUMN_FIGURE, NEED_ALWAYS, entry->share.text);
+        table_cell(&table, listing->value_title, COLUMN_FIGURE, NEED_ALWAYS, entry->value.text);
+        table_cell(&table, "calls", COLUMN_FIGURE, NEED_EXTRA, entry->calls.text);
+        table_cell(&table, "via", COLUMN_FIGURE, NEED_ALWAYS, entry->via.text);
+        table_cell(&table, listing->name_title, COLUMN_NAME, NEED_ALWAYS, entry->name);
+        table_cell(&table, "location", COLUMN_TEXT, NEED_LEAST,
+                   entry->location ? entry->location : "");
+        table_link_function(&table, entry->symbol);
+    }
+    unsigned width = view->width;
+    if (!width && view->options->width == NO_LIMIT && !view->options->full_names)
+        view->width = PIPE_WIDTH;
+    if (table.rows.count)
+        view_print_table(view, &table);
+    view->width = width;
+}
+
+/* Broken only where a shell will join it again. */
+static void print_command(const struct view *view, const char *command)
+{
+    struct view unwrapped = *view;
+    unwrapped.width = 0;
+    for (const char *indent = "  "; *command; indent = "    ") {
+        const char *end = shell_word_end(command);
+        for (const char *next; *end; end = next) {
+            next = shell_word_end(end + 1);
+            if (view->width &&
+                strlen(indent) + (size_t)(next - command) + 2 * !!*next > view->width)
+                break;
+        }
+        view_print(&unwrapped, "%s%.*s%s", indent, (int)(end - command), command,
+                   *end ? " \\" : "");
+        command = end + !!*end;
+    }
+}
+
+/* How much of the sentences is printed. */
+struct allowance {
+    uint32_t findings, notes;
+    bool cuts_sentences;
+};
+
+static void print_sentences(const struct view *view, const string_list *sentences, uint32_t count,
+                            bool cuts)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        char *text = text_printable(sentences->items[i], strlen(sentences->items[i]));
+        if (cuts && view->width)
+            text_fit(text, view->width);
+        view_print(view, "%s", text);
+        free(text);
+    }
+}
+
+static void print_summary(struct view *view, const struct summary *summary,
+                          struct allowance allowed)
+{
+    print_sentences(view, &summary->heading, summary->heading.count, allowed.cuts_sentences);
+    for (const struct listing *listing = summary->listings; listing < summary->listings + LISTINGS;
+         listing++)
+        if (listing->title)
+            print_listing(view, listing);
+    if (summary->findings.count)
+        fputc('\n', view->out);
+    print_sentences(view, &summary->findings, allowed.findings, allowed.cuts_sentences);
+    if (summary->notes.count || summary->command)
+        fputc('\n', view->out);
+    print_sentences(view, &summary->notes, allowed.notes, allowed.cuts_sentences);
+    uint32_t lost =
+        summary->findings.count - allowed.findings + summary->notes.count - allowed.notes;
+    if (lost)
+        view_print(view, "%u more remark%s did not fit; treeprof report has all notes.", lost,
+                   plural(lost));
+    if (summary->command) {
+        view_print(view, "To %s:", summary->purpose);
+        print_command(view, summary->command);
+    }
+}
+
+static uint32_t count_lines(const struct summary *summary, struct allowance allowed)
+{
+    char *text;
+    size_t length;
+    FILE *out = summary->view->out;
+    summary->view->out = open_text(&text, &length);
+    print_summary(summary->view, summary, allowed);
+    if (fclose(summary->view->out) != 0)
+        memory_exhausted();
+    summary->view->out = out;
+    uint32_t lines = 0;
+    for (size_t i = 0; i < length; i++)
+        lines += text[i] == '\n';
+    free(text);
+    return lines;
+}
+
+/* Takes a row from the longest table, unless none has more than `fewest`. */
+static bool drop_row(struct summary *summary, uint32_t fewest)
+{
+    struct listing *longest = summary->listings;
+    for (struct listing *listing = longest; listing < summary->listings + LISTINGS; listing++)
+        longest = listing->shown > longest->shown ? listing : longest;
+    if (longest->shown <= fewest)
+        return false;
+    longest->shown--;
+    return true;
+}
+
+static bool drop_listing(struct listing *listing)
+{
+    bool was_there = listing->title != NULL;
+    free(listing->title);
+    listing->title = NULL;
+    listing->shown = 0;
+    return was_there;
+}
+
+static bool drop_sentence(struct allowance *allowed, uint32_t fewest)
+{
+    uint32_t *count = allowed->notes > allowed->findings ? &allowed->notes : &allowed->findings;
+    if (*count <= fewest)
+        return false;
+    --*count;
+    return true;
+}
+
+/* Gives up what matters least; false if there is nothing left to give up. */
+static bool shorten(struct summary *summary, struct allowance *allowed)
+{
+    enum {
+        SOME_SENTENCES = 8
+    };
+    if (drop_row(summary, FEWEST_ROWS) || drop_sentence(allowed, SOME_SENTENCES) ||
+        drop_listing(&summary->listings[LISTING_PATHS]) || drop_row(summary, FEWEST_ROWS - 1))
+        return true;
+    if (allowed->cuts_sentences)
+        return drop_sentence(allowed, 0) || drop_listing(&summary->listings[LISTING_WAITS]);
+    allowed->cuts_sentences = true;
+    return true;
+}
+
+static void summary_free(struct summary *summary)
+{
+    for (size_t i = 0; i < LISTINGS; i++) {
+        ARRAY_EACH(entry, summary->listings[i].entries) {
+            free(entry->name);
+            free(entry->location);
+        }
+        free(summary->listings[i].entries.items);
+        free(summary->listings[i].title);
+    }
+    string_list_free(&summary->heading);
+    string_list_free(&summary->findings);
+    string_list_free(&summary->notes);
+    free(summary->plumbing);
+    free(summary->purpose);
+    free(summary->command);
+    thread_free(summary->tree);
+}
+
+static void print_within(struct view *view, uint32_t lines)
+{
+    struct summary summary = {.view = view, .tree = &(struct thread){0}};
+    view->is_brief = true;
+    gather(&summary);
+    for (size_t i = 0; i < LISTINGS; i++)
+        summary.listings[i].shown = summary.listings[i].entries.count;
+    struct allowance allowed = {summary.findings.count, summary.notes.count, false};
+    if (!view->sink && allowed.notes > lines) /* Each step below prints them all. */
+        allowed.notes = lines;
+    while (!view->sink && count_lines(&summary, allowed) > lines && shorten(&summary, &allowed))
+        continue;
+    print_summary(view, &summary, allowed);
+    summary_free(&summary);
+}
+
+bool view_summary(struct view *view, struct error *error)
+{
+    (void)error;
+    print_within(view, MOST_LINES);
+    return true;
+}
+
+void summary_print(FILE *out, const struct profile *profile, const char *operands, uint32_t lines)
+{
+    struct report_options options = report_defaults();
+    options.operands = operands;
+    struct view view;
+    struct error never; /* Every profile has a default metric. */
+    view_open(&view, out, profile, &options, &never);
+    print_within(&view, MOST_LINES - lines);
+    view_close(&view);
+}
+
+void summary_print_totals(FILE *out, const struct profile *profile)
+{
+    struct report_options options = report_defaults();
+    struct view view;
+    struct error never;
+    view_open(&view, out, profile, &options, &never);
+    view.is_brief = true;
+    view_heading(&view);
+    view_notes(&view);
+    view_close(&view);
+}

@@ -83,6 +83,8 @@
     X(LOCKS, locks, .library = "libtreeprof-locks.so", .help = "Waits for locks and conditions")   \
     X(IO, io, .library = "libtreeprof-io.so", .needs_no_hooks = true,                              \
       .help = "File, socket, poll and sleep calls")                                                \
+    X(MPI, mpi, .library = "libtreeprof-mpi.so", .needs_no_hooks = true,                           \
+      .help = "MPI calls, with their time and bytes")                                              \
     X(ALLOC, alloc, .library = "libtreeprof-alloc.so", .help = "Allocations and their bytes")      \
     X(HEAP, heap, .library = "libtreeprof-heap.so",                                                \
       .help = "Live, peak, leaked and temporary blocks; includes alloc")                           \

@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unwind.h>
 
 /* The linker's bounds of the section that NEXT_FOUND_BY fills, if the library uses that. */
@@ -23,6 +26,52 @@ void *next_find(struct next_function *next)
         treeprof_private_mute(false);
     PUBLISH(next->address, address);
     errno = saved_errno;
+    return address;
+}
+
+struct module_search {
+    unsigned to_skip;
+    char *path;
+};
+
+static int copy_path(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct module_search *search = context;
+    if (search->to_skip-- > 0)
+        return 0;
+    search->path = strdup(module->dlpi_name);
+    return 1;
+}
+
+/* A library that is only preloaded is in no other library's scope. */
+static void *find_in_scope_of(void *module, const char *name)
+{
+    Dl_info found, own;
+    void *address = module ? dlsym(module, name) : NULL;
+    bool is_real = address && dladdr(address, &found) && dladdr((void *)next_find, &own) &&
+                   found.dli_fbase != own.dli_fbase;
+    return is_real ? address : NULL;
+}
+
+void *next_in_any_module(const char *name)
+{
+    static void *latest;
+    void *address = dlsym(RTLD_NEXT, name);
+    address = address ? address : find_in_scope_of(LOAD(latest), name);
+    /* One module at a time, as dlopen inside dl_iterate_phdr could deadlock. */
+    for (unsigned i = 1; !address; i++) {
+        struct module_search search = {.to_skip = i};
+        if (!dl_iterate_phdr(copy_path, &search) || !search.path)
+            break;
+        void *module = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
+        free(search.path);
+        address = find_in_scope_of(module, name);
+        if (address)
+            PUBLISH(latest, module);
+        else if (module)
+            dlclose(module);
+    }
     return address;
 }
 

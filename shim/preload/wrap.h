@@ -12,6 +12,8 @@ struct next_function {
 } __attribute__((aligned(32))); /* The linker lays these out as an array. */
 
 void *next_find(struct next_function *next);
+/* A `find` that also sees libraries loaded with RTLD_LOCAL, and keeps the one it uses loaded. */
+void *next_in_any_module(const char *name);
 
 /*
  * The function that the program would have called. All are looked up when the library is loaded:

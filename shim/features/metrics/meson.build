@@ -5,6 +5,7 @@ shim_sources += files(
   'io.c',
   'latency.c',
   'metrics.c',
+  'mpi.c',
   'usage.c',
   'waiter_slots.c',
   'waits.c',

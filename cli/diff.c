@@ -30,7 +30,7 @@ static const struct {
     const char *extension;
     void (*write)(FILE *out, const struct diff *diff, const struct diff_style *style);
     bool has_groups; /* It can show those of --by. */
-} formats[FORMATS] = {{".txt", diff_write_text, true},
+} formats[FORMATS] = {{".txt", NULL, true},
                       {".json", diff_write_json, true},
                       {".md", diff_write_markdown, true},
                       {".svg", diff_write_svg, false},
@@ -66,8 +66,13 @@ static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
          "by default, from the output's extension; profile is for --subtract"},
         {"output", 'o', OPTION_TEXT, &job->path, "FILE",
          "write here instead of to standard output"},
-        {"limit", 0, OPTION_COUNT, &job->style.limit, "N", "rows in each table; 0 for all (15)"},
+        {"limit", 0, OPTION_COUNT, &job->style.limit, "N",
+         "rows in each table (15); 0 for all, even of negligible changes"},
         {"full-names", 0, OPTION_FLAG, &job->style.full_names, NULL, "do not shorten names"},
+        {"width", 0, OPTION_COUNT, &job->style.width, "N",
+         "fit text to N characters a line (the terminal's); 0 is no limit"},
+        {"columns", 0, OPTION_TEXT, &job->style.columns, "TITLE,...",
+         "in text, only these columns and the name, in this order, such as change,%"},
         {0},
     };
     const struct cli_command command = {
@@ -138,6 +143,8 @@ static bool check_arguments(struct diff_job *job, const text_list *inputs, struc
         return fail(error, "only --subtract gives a profile: write text, json, markdown or svg");
     if (job->format == FORMAT_PROFILE && !job->path)
         return fail(error, "--format profile needs -o FILE");
+    if (job->style.columns && job->format != FORMAT_TEXT)
+        return fail(error, "--columns goes only with --format text");
     if (job->subtract && diff_has_gate(&job->diff))
         return fail(error, "--fail-above compares runs, so it can't go with --subtract");
     if (job->subtract && job->format == FORMAT_MARKDOWN)
@@ -163,7 +170,12 @@ static bool compare(struct diff_job *job, struct error *error)
     struct output output;
     if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
         return false;
-    formats[job->format].write(output.stream, &job->diff, &job->style);
+    if (job->format != FORMAT_TEXT) {
+        formats[job->format].write(output.stream, &job->diff, &job->style);
+    } else if (!diff_write_text(output.stream, &job->diff, &job->style, error)) {
+        output_abandon(&output);
+        return false;
+    }
     if (!output_commit(&output, error))
         return false;
     if (job->format == FORMAT_SVG) {
@@ -193,8 +205,8 @@ static bool print_heap_growth(struct diff_job *job, FILE *out, struct error *err
     if (!load_and_match(job, error))
         return false;
     fputc('\n', out);
-    diff_write_text(out, &job->diff, &job->style);
-    return true;
+    job->style.columns = NULL; /* Those were the tree's. */
+    return diff_write_text(out, &job->diff, &job->style, error);
 }
 
 static bool print_interval(struct diff_job *job, FILE *out, struct profile *profile,
@@ -204,6 +216,8 @@ static bool print_interval(struct diff_job *job, FILE *out, struct profile *prof
     options.metric = job->diff.settings.metric;
     options.limit = job->style.limit;
     options.full_names = job->style.full_names;
+    options.width = job->style.width;
+    options.columns = job->style.columns;
     return report_print(out, profile, &options, error) &&
            (options.metric || print_heap_growth(job, out, error));
 }
@@ -255,7 +269,7 @@ static bool subtract(struct diff_job *job, struct error *error)
 int command_diff(int argc, char **argv)
 {
     struct diff_job job = {.diff.settings = {.fail_above = -1, .min_impact = 1},
-                           .style.limit = 15,
+                           .style = {.limit = 15, .width = NO_LIMIT},
                            .format = FORMAT_UNSET};
     text_list inputs = parse_arguments(&job, argc, argv);
     struct error error;

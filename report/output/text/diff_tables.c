@@ -6,13 +6,16 @@
 #include <stdlib.h>
 
 enum {
-    MOST_PATH_NAMES = 12
+    MOST_PATH_NAMES = 12,
+    NEGLIGIBLE_PERCENT = 1
 };
 
 struct table_builder {
     const struct diff *diff;
     const struct diff_style *style;
     struct diff_tables result;
+    double negligible; /* A smaller change gets no row. */
+    bool has_negligible;
 };
 
 /* Gives the figure that a table shows for a path or a function, or NULL to leave it out. */
@@ -195,26 +198,46 @@ static char *row_label(const struct choice *choice, const struct diff_style *sty
     return both;
 }
 
+static const char *whole_name(const struct choice *choice, enum row_kind kind)
+{
+    const struct diff *diff = choice->diff;
+    uint32_t symbol = kind == ROW_PATH ? diff->tree.nodes.items[choice->row - diff->paths].symbol
+                                       : (uint32_t)(choice->row - diff->functions);
+    return profile_text(&diff->names, diff->names.symbols.items[symbol].shown_name);
+}
+
 static void add_table(struct table_builder *builder, const char *title, enum row_kind kind,
                       chooser *choose)
 {
     static const char *const subjects[] = {"function", "path", "group"};
     choices chosen = choose_rows(builder->diff, kind, choose);
-    if (chosen.count == 0)
-        return;
-    struct diff_table table = {.title = title,
-                               .subject = subjects[kind],
-                               .of_paths = kind == ROW_PATH || builder->diff->settings.by};
+    struct diff_table table = {.title = title, .subject = subjects[kind]};
     uint32_t limit = builder->style->limit;
-    table.left_out = limit && chosen.count > limit ? chosen.count - limit : 0;
-    chosen.count -= table.left_out;
     ARRAY_EACH(choice, chosen) {
+        builder->has_negligible |= choice->size < builder->negligible;
+        if (choice->size < builder->negligible || (limit && table.lines.count == limit)) {
+            table.left_out++;
+            continue;
+        }
         struct table_line line = table_line_of(choice->diff, choice->row, choice->change);
         line.label = row_label(choice, builder->style, kind);
+        line.whole_name = kind == ROW_GROUP ? NULL : whole_name(choice, kind);
         *ARRAY_ADD(table.lines) = line;
     }
     free(chosen.items);
-    *ARRAY_ADD(builder->result.tables) = table;
+    if (table.lines.count)
+        *ARRAY_ADD(builder->result.tables) = table;
+}
+
+/* Changes within their noise set no measure for those beyond it. A leak matters however small. */
+static double negligible_change(const struct diff *diff)
+{
+    if (diff->metric.kind == METRIC_RECORDED && metric_info(diff->metric.name)->is_level)
+        return 0;
+    choices chosen = choose_rows(diff, ROW_FUNCTION, changed_self);
+    double largest = chosen.count ? chosen.items[0].size : 0;
+    free(chosen.items);
+    return largest * NEGLIGIBLE_PERCENT / 100;
 }
 
 static void add_whole(struct table_builder *builder)
@@ -328,17 +351,23 @@ static bool lacks_noise(const struct diff *diff)
 
 struct diff_tables diff_tables_build(const struct diff *diff, const struct diff_style *style)
 {
-    struct table_builder builder = {diff, style, {.heading = heading(diff)}};
+    struct table_builder builder = {.diff = diff, .style = style, .result.heading = heading(diff)};
     if (diff->settings.by)
         add_table(&builder, "Whole runs", ROW_GROUP, any_total);
     else
         add_whole(&builder);
+    builder.negligible = style->limit ? negligible_change(diff) : 0;
     add_table(&builder, "Functions, self", ROW_FUNCTION, changed_self);
     if (!diff->settings.by) {
         add_table(&builder, "Functions, total with callees", ROW_FUNCTION, changed_total);
         add_table(&builder, "Paths, self", ROW_PATH, changed_path);
     }
     add_table(&builder, "Added and removed paths, total", ROW_PATH, added_or_removed);
+    builder.negligible = 0; /* The gate has its own limits. */
+    if (builder.has_negligible)
+        string_list_format(&builder.result.notes,
+                           "Changes under %d%% of the largest are left out; --limit 0 shows all.",
+                           NEGLIGIBLE_PERCENT);
     if (diff_has_gate(diff)) {
         add_table(&builder, "Above the threshold, but within the noise", ROW_FUNCTION, unsure);
         add_table(&builder, "Regressions in total, with callees", ROW_FUNCTION, regressed_below);

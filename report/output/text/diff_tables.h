@@ -4,7 +4,7 @@
 
 #include "report/output/diff_formats.h"
 
-enum column {
+enum diff_column {
     COLUMN_BEFORE,
     COLUMN_AFTER,
     COLUMN_CHANGE,
@@ -20,11 +20,11 @@ struct table_line {
     struct figure cells[COLUMNS];
     int direction; /* 1 if it rose beyond its noise, -1 if it fell, else 0. */
     char *label;
+    const char *whole_name; /* Of its function, or NULL. */
 };
 
 struct diff_table {
     const char *title, *subject;
-    bool of_paths;
     ARRAY(struct table_line) lines;
     uint32_t left_out;
 };
@@ -43,7 +43,7 @@ void diff_tables_free(struct diff_tables *tables);
 struct table_line table_line_of(const struct diff *diff, const struct diff_row *row,
                                 const struct change *change);
 
-static inline bool column_is_shown(const struct diff *diff, enum column column)
+static inline bool column_is_shown(const struct diff *diff, enum diff_column column)
 {
     return column != COLUMN_NOISE || diff_has_noise(diff);
 }

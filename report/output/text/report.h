@@ -63,6 +63,8 @@ struct report_options {
 };
 
 struct report_options report_defaults(void);
+/* The width to print in for this value of --width; 0 for no limit. */
+unsigned report_width(FILE *out, uint32_t width, bool full_names);
 /* Fails for options that exclude one another. */
 bool report_check_options(const struct report_options *options, struct error *error);
 

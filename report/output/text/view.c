@@ -23,21 +23,26 @@ static void survey_metrics(struct view *view)
     }
 }
 
+unsigned report_width(FILE *out, uint32_t width, bool full_names)
+{
+    if (width != NO_LIMIT)
+        return width;
+    return full_names ? 0 : terminal_width(out);
+}
+
 bool view_open(struct view *view, FILE *out, const struct profile *profile,
                const struct report_options *options, struct error *error)
 {
-    *view = (struct view){
-        .out = out,
-        .profile = profile,
-        .options = options,
-        .by_rank = !options->threads && ranks_count(profile) > 1,
-        .folds =
-            options->fold == FOLD_AUTO ? terminal_width(out) > 0 : options->fold == FOLD_ALWAYS,
-        .colour = terminal_has_colour(out),
-        .width = options->width == NO_LIMIT ? terminal_width(out) : options->width,
-        .name_style = NAME_PRINTABLE | (options->full_names ? NAME_FULL : NAME_SHORT)};
-    if (options->full_names && options->width == NO_LIMIT)
-        view->width = 0;
+    *view = (struct view){.out = out,
+                          .profile = profile,
+                          .options = options,
+                          .by_rank = !options->threads && ranks_count(profile) > 1,
+                          .folds = options->fold == FOLD_AUTO ? terminal_width(out) > 0
+                                                              : options->fold == FOLD_ALWAYS,
+                          .colour = terminal_has_colour(out),
+                          .width = report_width(out, options->width, options->full_names),
+                          .name_style =
+                              NAME_PRINTABLE | (options->full_names ? NAME_FULL : NAME_SHORT)};
     if (!metric_find(profile, options->metric, &view->chosen, error))
         return false;
     view->available = metrics_available(profile);

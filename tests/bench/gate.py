@@ -1,4 +1,4 @@
-"""How often `diff --by command` is right about ten tests under ctest, recorded as docs/ci.md does."""
+"""How often `diff --by command` is right about ten tests under ctest, run as in docs/ci.md."""
 import json
 import os
 from pathlib import Path

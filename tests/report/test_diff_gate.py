@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import TREEPROF, compile_text, execute, record, require_tool, treeprof
+from support import (LEAN, TREEPROF, Build, compile_program, compile_text, execute, record,
+                     require_tool, treeprof)
 from support.synthetic import Node, Process, Thread, write
 
 pytestmark = pytest.mark.command
@@ -228,6 +229,29 @@ def test_the_noise_excuses_a_rise_only_with_enough_sound_runs():
     assert verdict(few, runs("c", 101, 131), status=0).startswith("PASS")
     crashed = runs("d", 100, 100, 10, 100, 100)
     assert "1 time in 5 runs of d" in verdict(crashed, runs("e", *[120] * 5), status=2)
+
+
+def test_a_pass_says_what_it_could_not_have_seen():
+    def notes(*sides):
+        return " ".join(json.loads(treeprof(*GATE, "-f", "json", *sides).stdout)["notes"])
+
+    steady, noisy = suite("a", t=100), side("b", lambda run: [process("t", 60 + 20 * run)])
+    assert notes(steady, suite("c", t=100)) == ""
+    assert "noise of a whole run is over 10%" in notes(steady, noisy)
+    assert "compared with itself" in notes(steady, steady)
+    assert "2 in d, but only 1 in a" in notes(suite("d", t=100, u=100), steady)
+
+
+def test_a_new_test_must_not_crash():
+    sides = suite("a", t=100), side("b", lambda _: [process("t"), process("new", complete=False)])
+    assert "new: a process did not reach its exit" in verdict("--by=program", *sides, status=2)
+    assert verdict("--by=program", "--allow-missing", *sides, status=0).startswith("PASS")
+
+
+def test_a_lean_build_is_not_judged_against_a_plain_one():
+    plain, lean = (record(compile_program("report/stages.c", build=build)).file
+                   for build in (Build(), LEAN))
+    assert "flags --lean" in verdict("--metric=calls", plain, lean, status=2)
 
 
 def ends_as_told():

@@ -256,6 +256,25 @@ static void note_fewer_processes(struct diff *diff, const struct profile sides[S
                            before, diff->inputs[BEFORE], after, diff->inputs[AFTER]);
 }
 
+static void note_blindness(struct diff *diff, const struct profile sides[SIDES])
+{
+    const struct change *whole = &diff->whole.total;
+    if (whole->noise * 100 > whole->value[BEFORE] * diff->settings.fail_above &&
+        diff->settings.fail_above > 0 && !diff_regressed(diff))
+        string_list_format(&diff->notes,
+                           "The noise of a whole run is over %g%%, so such a rise may pass unseen. "
+                           "Record more runs%s.",
+                           diff->settings.fail_above,
+                           diff->metric.kind == METRIC_WALL ? ", or use --metric cpu" : "");
+    const struct process *before = sides[BEFORE].processes.items;
+    ARRAY_EACH(after, sides[AFTER].processes)
+        if (after->pid == before->pid && after->started_unix_ns == before->started_unix_ns &&
+            after->duration_ns == before->duration_ns)
+            string_list_format(&diff->notes,
+                               "A run of %s is also in %s: it is compared with itself.",
+                               diff->inputs[BEFORE], diff->inputs[AFTER]);
+}
+
 void diff_find_unjudged(struct diff *diff, const struct profile sides[SIDES])
 {
     find_failures(diff, sides, AFTER);
@@ -263,4 +282,5 @@ void diff_find_unjudged(struct diff *diff, const struct profile sides[SIDES])
     find_cheaper_recording(diff, sides);
     find_weak_noise(diff, sides);
     note_fewer_processes(diff, sides);
+    note_blindness(diff, sides);
 }

@@ -50,7 +50,7 @@ def everything(tmp_path_factory):
 
 
 def commands(folder):
-    views = treeprof("report", "--view", "?", status=2).stderr.split()[-1].strip(".").split("|")
+    views = re.search(r"\w+(\|\w+)+", treeprof("report", "--view=?", status=2).stderr)[0].split("|")
     assert {"tree", "traces"} <= set(views)
     for view in views:
         yield "report", folder, "--view", view
@@ -67,7 +67,11 @@ def test_every_view_and_diff_obey_the_width(everything, width):
     for command in commands(everything):
         result = treeprof(*command, "--width", width, status=None)
         assert result.stdout, (command, result.stderr)
-        assert max(map(len, result.stdout.splitlines())) <= width, (command, result.stdout)
+        # The summary ends with a command to paste, so a word of that is never broken.
+        text, _, pasted = result.stdout.partition("\n  treeprof" if "summary" in command else "\0")
+        lines = text.splitlines() + [line for line in pasted.splitlines()
+                                     if len(line.rstrip("\\").split()) > 1]
+        assert max(map(len, lines)) <= width, (command, result.stdout)
 
 
 def test_every_view_and_diff_take_columns(everything):
@@ -99,7 +103,7 @@ def test_columns_come_in_the_order_given(columns, titles):
 
 def test_chosen_columns_keep_their_figures_and_outlast_the_names():
     write(FILE, Node("ns::" * 20 + "f", 3 * MS, wait=MS, calls=7))
-    assert rows("--view=flat", "--columns=wait,calls,cpu,location", "--width=54") == [
+    assert rows("--view=flat", "--columns=wait,calls,cpu,location", "--width=53") == [
         "  1.00 ms      7   2.00 ms  ::ns::ns::ns::f  app.c:1"]
     assert "here, but name, %, self, total %, total, self cpu" in treeprof(
         "report", FILE, "--view=flat", "--columns=", status=2).stderr

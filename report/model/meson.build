@@ -12,6 +12,7 @@ report_sources += files(
   'locks.c',
   'marks.c',
   'metric.c',
+  'mpi.c',
   'names.c',
   'namesakes.c',
   'profile.c',

@@ -12,6 +12,7 @@ report_sources += files(
   'io.c',
   'leaves.c',
   'locks.c',
+  'mpi.c',
   'notes.c',
   'outline.c',
   'processes.c',

@@ -19,6 +19,7 @@ const struct report_view report_views[] = {
      .check = check_locks},
     {"io", "Files and sockets", .print_tree = view_io, .check = check_io},
     {"heap", "The peak, leaks and churn", .print_tree = view_heap, .check = check_heap},
+    {"mpi", "Time in MPI, and where ranks wait", .print_profile = view_mpi, .check = check_mpi},
     {"ranks", "Each process", .print_profile = view_ranks},
     {"traces", "The slowest traces", .print_profile = view_traces},
 };

@@ -88,12 +88,14 @@ void view_heap(struct view *view, struct thread *tree);
 void view_function(struct view *view, struct thread *tree);
 void view_source(struct view *view, struct thread *tree);
 bool view_summary(struct view *view, struct error *error);
+bool view_mpi(struct view *view, struct error *error);
 bool view_ranks(struct view *view, struct error *error);
 
 /* Whether a view can be shown at all. */
 bool check_rollups(const text_list *rollups, struct error *error);
 bool check_locks(struct view *view, struct error *error);
 bool check_io(struct view *view, struct error *error);
+bool check_mpi(struct view *view, struct error *error);
 bool check_heap(struct view *view, struct error *error);
 bool check_function(struct view *view, struct error *error);
 bool check_source(struct view *view, struct error *error);

@@ -77,6 +77,7 @@ void summarise_waits(struct summary *summary, const bool *idle, uint64_t *busy_w
 void summarise_functions(struct summary *summary);
 void summarise_paths(struct summary *summary);
 void summarise_ranks(struct summary *summary);
+void summarise_mpi(struct summary *summary);
 void summarise_locks(struct summary *summary);
 void summarise_io(struct summary *summary);
 void summarise_heap(struct summary *summary);

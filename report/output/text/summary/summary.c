@@ -15,11 +15,13 @@ enum {
     PIPE_WIDTH = 120 /* Of tables. A log has no edge, but is read on a screen too. */
 };
 
-/* Each says what it has to say, if its subject was recorded. The last lose their lines first. */
+/*
+ * Each says what it has to say, if its subject was recorded. The last lose their lines first.
+ * summarise_paths folds the tree, so it comes last.
+ */
 static void (*const parts[])(struct summary *summary) = {
-    summarise_functions, summarise_ranks,  summarise_locks, summarise_io,    summarise_heap,
-    summarise_traces,    summarise_counts, summarise_trust, summarise_paths, /* It folds the tree,
-                                                                                so it comes last. */
+    summarise_functions, summarise_ranks,  summarise_mpi,    summarise_locks, summarise_io,
+    summarise_heap,      summarise_traces, summarise_counts, summarise_trust, summarise_paths,
 };
 
 void summary_say(struct summary *summary, const char *format, ...)

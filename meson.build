@@ -38,7 +38,7 @@ subdir('shim')
 shim = shared_library('treeprof', shim_sources, kwargs: shim_settings, install: true)
 
 # Each part's folder sets part_sources and part_settings. The libraries land beside the shim.
-foreach part : ['alloc', 'heap', 'io', 'locks', 'mpi', 'sample']
+foreach part : ['alloc', 'heap', 'io', 'locks', 'mpi', 'openmp', 'sample']
   subdir('shim/preload' / part)
   shared_library('treeprof-' + part, part_sources, kwargs: part_settings, install: true)
 endforeach

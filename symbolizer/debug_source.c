@@ -114,14 +114,36 @@ struct source_line source_of_call(struct source_paths *paths, Dwarf_Die *unit, D
     return source_of(paths, unit, inlined, DW_AT_call_file, DW_AT_call_line);
 }
 
-struct source_line source_of_address(struct source_paths *paths, Dwarf_Die *unit, uint64_t address)
+static struct source_line source_of_row(struct source_paths *paths, Dwarf_Die *unit,
+                                        Dwarf_Line *row)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     int line;
     if (!row || dwarf_lineno(row, &line) != 0)
         return (struct source_line){0};
     return (struct source_line){whole_path(paths, unit, dwarf_linesrc(row, NULL, NULL)),
                                 (uint32_t)line};
+}
+
+struct source_line source_of_address(struct source_paths *paths, Dwarf_Die *unit, uint64_t address)
+{
+    return source_of_row(paths, unit, dwarf_getsrc_die(unit, address));
+}
+
+struct source_line source_of_entry(struct source_paths *paths, Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t count = 0;
+    dwarf_getsrclines(unit, &rows, &count);
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr at;
+        bool begins, ends;
+        if (dwarf_lineaddr(row, &at) == 0 && at == address &&
+            dwarf_linebeginstatement(row, &begins) == 0 && begins &&
+            dwarf_lineendsequence(row, &ends) == 0 && !ends)
+            return source_of_row(paths, unit, row);
+    }
+    return (struct source_line){0};
 }
 
 /* Moves to the child that is the target or holds it. */

@@ -31,6 +31,8 @@ struct source_line source_of_type_around(struct source_paths *paths, Dwarf_Die *
                                          Dwarf_Die *die);
 struct source_line source_of_call(struct source_paths *paths, Dwarf_Die *unit, Dwarf_Die *inlined);
 struct source_line source_of_address(struct source_paths *paths, Dwarf_Die *unit, uint64_t address);
+/* The first statement that begins at the address, where source_of_address gives the last. */
+struct source_line source_of_entry(struct source_paths *paths, Dwarf_Die *unit, uint64_t address);
 
 /* The whole path, to be freed, that a relative one has when this unit is compiled. */
 char *source_path_in_unit(Dwarf_Die *unit, const char *given);

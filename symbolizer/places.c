@@ -80,6 +80,9 @@ static struct source_place describe_symbol(struct symbol_module *module,
         source = source_of_definition(&module->paths, &unit->die, &function->scope.die);
         place.fortran_name = fortran_name(module, unit, &function->scope.die);
     }
+    /* The line of an OpenMP directive is known only from the start of its body. */
+    if (unit && !source.file && strstr(symbol->name, "._omp_fn."))
+        source = source_of_entry(&module->paths, &unit->die, symbol->address);
     /* Assembly, gcc's lambdas and a lost .dwo file leave only the line table. */
     if (unit && !source.file)
         source = source_of_address(&module->paths, &unit->die, symbol->address);

@@ -31,9 +31,10 @@ enum symbol_kind {
     SYMBOL_SAMPLED,
     SYMBOL_MARKER,
     SYMBOL_WRAPPED, /* A library function that --with records, such as `write`. */
+    SYMBOL_REGION,  /* The body of an OpenMP construct. */
     SYMBOL_KINDS
 };
-static const char *const symbol_kind_words[SYMBOL_KINDS + 1] = {"function", "span", "sampled",
-                                                                "marker", "wrapped"};
+static const char *const symbol_kind_words[SYMBOL_KINDS + 1] = {"function", "span",    "sampled",
+                                                                "marker",   "wrapped", "region"};
 
 #endif

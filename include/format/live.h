@@ -58,6 +58,7 @@ struct live_site {
     LIVE_LINK(live_string) file;
     uint32_t line, flags;          /* As in struct treeprof_site, and see format/wrapped.h. */
     LIVE_LINK(live_string) metric; /* The part of wait that a wrapped call's wait is, or 0. */
+    uint64_t code, caller; /* Of a region: its body, and a call of the runtime, in `module`. */
 };
 
 enum live_note_kind {
@@ -130,8 +131,9 @@ enum live_marker {
     LIVE_MARKER_DEEPER,
     LIVE_MARKER_OVERFLOW,
     LIVE_MARKER_TRUNCATED,
-    LIVE_MARKER_RETIRED,   /* Stands for retired callers that could not be found. */
-    LIVE_MARKER_ANY_CALLER /* Its children hold the calls of functions after their retirement. */
+    LIVE_MARKER_RETIRED,    /* Stands for retired callers that could not be found. */
+    LIVE_MARKER_ANY_CALLER, /* Its children hold the calls of functions after their retirement. */
+    LIVE_MARKER_IDLE        /* An OpenMP worker's time between regions. */
 };
 
 /* A key packs an address, a tag type and a kind, so that one compare tells nodes apart. */
@@ -248,6 +250,7 @@ struct live_tree {
     /* When the latest wrapped call began, on the recording clock. */
     uint64_t call_since;
     uint64_t copied_by_child; /* Used by a fork in a signal handler. */
+    uint64_t region_end;      /* See format/openmp.h. */
 };
 
 /* Written by any thread or process, through format/control.h. */

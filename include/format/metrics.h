@@ -43,6 +43,7 @@ struct metric_info {
     X(SLEEP_NS, "sleep_ns", UNIT_NANOSECONDS, .wait_part = "sleep", .wait_column = "sleep")       \
     X(IO_READ_BYTES, "io_read_bytes", UNIT_BYTES)                                                 \
     X(IO_WRITE_BYTES, "io_write_bytes", UNIT_BYTES)                                               \
+    X(BARRIER_NS, "barrier_ns", UNIT_NANOSECONDS)                                                 \
     X(MPI_NS, "mpi_ns", UNIT_NANOSECONDS)                                                         \
     X(MPI_BYTES, "mpi_bytes", UNIT_BYTES)                                                         \
     X(ALLOC_COUNT, "alloc_count", UNIT_COUNT, .of_heap = true)                                    \

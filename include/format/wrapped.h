@@ -11,7 +11,8 @@ enum live_site_flag {
     /* The node's tag is the call's return address, and the site's module is the one that has it. */
     LIVE_SITE_BY_CALLER = 1 << 17,
     /* The site's `metric` gets each call's whole length, and not only its wait. */
-    LIVE_SITE_WHOLE_TIME = 1 << 18
+    LIVE_SITE_WHOLE_TIME = 1 << 18,
+    LIVE_SITE_REGION = 1 << 19 /* In place of all these: see format/openmp.h. */
 };
 
 #endif

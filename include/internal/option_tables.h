@@ -85,6 +85,8 @@
       .help = "File, socket, poll and sleep calls")                                                \
     X(MPI, mpi, .library = "libtreeprof-mpi.so", .needs_no_hooks = true,                           \
       .help = "MPI calls, with their time and bytes")                                              \
+    X(OPENMP, openmp, .library = "libtreeprof-openmp.so", .needs_no_hooks = true,                  \
+      .help = "OpenMP regions, tasks and barriers")                                                \
     X(ALLOC, alloc, .library = "libtreeprof-alloc.so", .help = "Allocations and their bytes")      \
     X(HEAP, heap, .library = "libtreeprof-heap.so",                                                \
       .help = "Live, peak, leaked and temporary blocks; includes alloc")                           \

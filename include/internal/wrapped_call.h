@@ -27,6 +27,8 @@ struct wrapped_function {
     enum metric_id amount_metric; /* Gets wrapped_call.amount. */
     bool starts_no_profile;       /* For what a forked child does on its way to exec. */
     bool is_outermost_only;       /* Not recorded inside another call that has this. */
+    /* An OpenMP runtime waits in it. `time_metric` lacks the tasks that it runs meanwhile. */
+    bool runs_tasks;
 };
 
 #define LEAF_SITE(name, library, flags) \

@@ -17,6 +17,8 @@ typedef uint32_t text_id;
 #define NO_TIME UINT64_MAX
 /* The marker above the calls that adaptive mode counted on no path. */
 #define ANY_CALLER_NAME "[any caller]"
+/* The marker for the time of OpenMP's workers between regions. */
+#define OPENMP_IDLE_NAME "[omp idle]"
 
 /* The numbers of these enums are stored in files. */
 enum thread_kind {
@@ -49,7 +51,8 @@ struct symbol {
 
 static inline bool symbol_is_code(const struct symbol *symbol)
 {
-    return symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_SAMPLED;
+    return symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_SAMPLED ||
+           symbol->kind == SYMBOL_REGION;
 }
 
 /* A tag or a record's value. For a string or bytes, `bits` is a text_id. */

@@ -46,6 +46,27 @@ char *name_to_show(const char *name, const char *mangled)
     return format_text("%.*s::%s", (int)length - 3, name + 2, name + length + 4);
 }
 
+char *region_name(const char *function, const char *directive, uint32_t line)
+{
+    char number[16] = "";
+    if (line)
+        snprintf(number, sizeof number, ":%" PRIu32, line);
+    return format_text("%s%s[omp %s%s]", function ? function : "", function ? " " : "", directive,
+                       number);
+}
+
+bool region_is_task(const char *name)
+{
+    return strstr(name, "[omp task");
+}
+
+char *region_name_without_line(const char *name)
+{
+    const char *bracket = strrchr(name, '[');
+    const char *colon = bracket ? strchr(bracket, ':') : NULL;
+    return colon ? format_text("%.*s]", (int)(colon - name), name) : copy_text(name);
+}
+
 char *symbol_label(const struct profile *profile, uint32_t symbol, unsigned style)
 {
     const struct symbol *entry = &profile->symbols.items[symbol];

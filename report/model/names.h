@@ -27,4 +27,11 @@ char *process_label(const struct profile *profile, const struct process *process
 bool is_deleting_destructor(const char *name, const char *mangled);
 /* `solver::step` for `__solver_MOD_step`, and `Box::~Box() [deleting]`. NULL for other names. */
 char *name_to_show(const char *name, const char *mangled);
+
+/* `solve [omp parallel:12]`. The function may be NULL, and the line 0. */
+char *region_name(const char *function, const char *directive, uint32_t line);
+bool region_is_task(const char *name);
+/* What stays the same when the source is edited: `solve [omp parallel]`. */
+char *region_name_without_line(const char *name);
+
 #endif

@@ -114,8 +114,8 @@ void frames_make_gap(struct track *track, struct frame *gap, const struct frame 
     track->lacks_nodes = true;
 }
 
-static struct frame *open_frame(struct thread *thread, struct live_node *parent,
-                                struct identity identity, struct origin origin)
+struct frame *frames_open_detached(struct thread *thread, struct live_node *parent,
+                                   struct identity identity, struct origin origin)
 {
     struct track *track = thread->track;
     bool recording = thread_is_recording(thread);
@@ -156,13 +156,13 @@ struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
 {
     struct track *track = thread->track;
     if (parent == track->top->node || !adaptive_has_retired())
-        return open_frame(thread, parent, identity, origin);
+        return frames_open_detached(thread, parent, identity, origin);
     /* A timeline nests calls by their frames, so it needs one for the functions between. */
     bool is_function = live_key_kind(identity.key) == LIVE_NODE_FUNCTION;
     struct origin gap_origin = {track->top->sp, {is_function ? origin.sp : origin.span_sp}, 0};
-    bool has_gap =
-        track->timeline && open_frame(thread, track->top->node, gap_identity(), gap_origin);
-    struct frame *frame = open_frame(thread, parent, identity, origin);
+    bool has_gap = track->timeline &&
+                   frames_open_detached(thread, track->top->node, gap_identity(), gap_origin);
+    struct frame *frame = frames_open_detached(thread, parent, identity, origin);
     if (frame)
         frame_add_flags(frame, has_gap ? FRAME_WATCHED : FRAME_AFTER_GAP);
     if (has_gap)
@@ -178,10 +178,17 @@ void frames_publish_current(struct track *track)
     track->tree->current = frame->node;
 }
 
-void frames_close_above(struct thread *thread, const struct frame *kept)
+struct frame *frames_find_span(struct track *track, uint64_t id)
+{
+    for (struct frame *frame = track->top; frame > track->frames; frame--)
+        if (!frame_is_function(frame) && frame->span_id <= id)
+            return frame->span_id == id && !(frame_flags(frame) & FRAME_ENDED) ? frame : NULL;
+    return NULL;
+}
+
+void frames_close_at(struct thread *thread, const struct frame *kept, uint64_t now)
 {
     struct track *track = thread->track;
-    uint64_t now = 0;
     while (track->top > kept || frame_flags(track->top) & FRAME_ENDED) {
         struct frame *frame = track->top;
         if (is_timed(frame) && !now)

@@ -32,9 +32,21 @@ struct frame *frames_open(struct thread *thread, struct identity identity, struc
 /* The same, with its node below `parent` instead of the top frame's node. */
 struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
                                 struct identity identity, struct origin origin);
+/* The same for a `parent` that need not lie below the top frame's node. */
+struct frame *frames_open_detached(struct thread *thread, struct live_node *parent,
+                                   struct identity identity, struct origin origin);
 bool frames_make_room(struct track *track); /* For one more. */
+/* NULL unless it is open. */
+struct frame *frames_find_span(struct track *track, uint64_t id);
+/* As frames_close_above, at a time up to which the tree has been charged; or now, for 0. */
+void frames_close_at(struct thread *thread, const struct frame *kept, uint64_t now);
+
 /* Closes the frames above `kept`, and any span that was waiting for that. */
-void frames_close_above(struct thread *thread, const struct frame *kept);
+static inline void frames_close_above(struct thread *thread, const struct frame *kept)
+{
+    frames_close_at(thread, kept, 0);
+}
+
 /* Moves the top frame to the node for this tag. */
 void frames_retag(struct thread *thread, struct identity identity);
 

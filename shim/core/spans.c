@@ -165,14 +165,6 @@ uint64_t span_begin_suppressed(void)
     return id;
 }
 
-static struct frame *find_span(struct track *track, uint64_t id)
-{
-    for (struct frame *frame = track->top; frame > track->frames; frame--)
-        if (!frame_is_function(frame) && frame->span_id <= id)
-            return frame->span_id == id && !(frame_flags(frame) & FRAME_ENDED) ? frame : NULL;
-    return NULL;
-}
-
 /* Functions that were called inside the span and still run keep it open until they return. */
 static void end_found(struct thread *thread, struct frame *span)
 {
@@ -190,11 +182,11 @@ static NEVER_INLINE void end_slow(uint64_t id, uintptr_t sp)
     if (!thread)
         return;
     fibers_follow_return(thread, sp);
-    struct frame *span = find_span(thread->track, id);
+    struct frame *span = frames_find_span(thread->track, id);
     /* clang runs no exit hooks for an exception, but it does run this. */
     if (span && span != thread->track->top && sp >= span->span_sp && !on_signal_stack()) {
         repair_after_catch(thread, span->span_sp);
-        span = find_span(thread->track, id);
+        span = frames_find_span(thread->track, id);
     }
     if (span)
         end_found(thread, span);

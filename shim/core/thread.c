@@ -87,14 +87,21 @@ enum fast_path thread_plain_path(void)
     return clock_has_fast_read() ? PATH_EXACT : PATH_NONE;
 }
 
-static enum fast_path choose_fast_path(void)
+static enum fast_path choose_fast_path(const struct thread *thread)
 {
-    enum fast_path path = modules_unloading() ? PATH_NONE : thread_plain_path();
+    enum fast_path path =
+        thread->parked_span || modules_unloading() ? PATH_NONE : thread_plain_path();
     if (path != PATH_EXACT)
         return path;
     if (adaptive_is_on())
         return PATH_ADAPTIVE;
     return call_followers[0] ? PATH_FOLLOWED : PATH_EXACT;
+}
+
+void thread_set_parked(struct thread *thread, uint64_t span_id)
+{
+    PUBLISH(thread->parked_span, span_id);
+    thread->fast_path = choose_fast_path(thread);
 }
 
 static void add_suspended(struct track *track, uint64_t ticks)
@@ -181,6 +188,8 @@ static void catch_up_own_track(struct thread *thread)
 static void catch_up(struct thread *thread)
 {
     struct live_control control;
+    if (thread->parked_span)
+        openmp_settle(thread);
     thread->epoch_seen = LOAD(*thread->epoch);
     /* A reset can't wait for a later writer to finish: calls counted meanwhile would be lost. */
     if (control_try_read(&arena->process.control, &control) ||
@@ -189,7 +198,7 @@ static void catch_up(struct thread *thread)
     thread->stopped = thread->control.stopped;
     thread->timed = thread_times_calls();
     thread->cost.untimed_ticks = thread->timed && !thread->stopped ? cost_figures.untimed_ticks : 0;
-    thread->fast_path = choose_fast_path();
+    thread->fast_path = choose_fast_path(thread);
     thread->switched_in_hook = false;
     counts_catch_up(thread);
     if (thread->track != &thread->own && adaptive_has_retired())

@@ -5,6 +5,7 @@
 #include "shim/core/cost.h"
 #include "shim/core/fork_check.h"
 #include "shim/core/tree.h"
+#include "shim/core/upcalls.h"
 
 #include <pthread.h>
 
@@ -54,6 +55,7 @@ struct thread {
     uint64_t early_wait_ticks; /* Wait that was charged in excess, to take off the next wait. */
     struct fork_in_hook fork;
     pthread_t handle;
+    uint64_t parked_span; /* Of a wait that another thread ends: see openmp_settle. Else 0. */
     struct thread *next, *next_ended;
     void *timeline, *metrics, *sampling; /* The features' own. A later thread reuses them. */
     struct {
@@ -116,6 +118,8 @@ ALWAYS_INLINE bool thread_enter_fast(struct thread *thread, uintptr_t sp)
         hook_end(thread, state);
         return false;
     }
+    if (unlikely(path == PATH_NONE) && thread->parked_span)
+        openmp_settle(thread);
     if (cost_is_due(&thread->cost))
         cost_start_timing(thread);
     return true;
@@ -168,6 +172,9 @@ void thread_expect_vfork(void);
  * between events, so a gap that spans a start, stop or reset could only be shared out evenly.
  */
 void thread_flush_time(void);
+
+/* With an id, the entered thread takes no fast path until this is called with 0. */
+void thread_set_parked(struct thread *thread, uint64_t span_id);
 
 bool thread_times_calls(void);
 /* The path when no feature is on. */

@@ -125,3 +125,27 @@ uint64_t timing_charge_overhead(struct thread *thread)
 {
     return charge(thread, true);
 }
+
+uint64_t timing_charge_until(struct thread *thread, uint64_t until)
+{
+    if (!thread->timed)
+        return 0;
+    struct live_tree *tree = thread->track->tree;
+    uint64_t now = clock_ticks(), wait = 0;
+    until = until < now ? until : now; /* It was read on another core. */
+    uint64_t gap = until > tree->last_ticks ? until - tree->last_ticks : 0;
+    if (gap > tick_clock.gap_ticks && until > thread->anchor.ticks) {
+        uint64_t busy = ns_to_ticks(clock_ns(CLOCK_THREAD_CPUTIME_ID) - thread->anchor.cpu_ns);
+        uint64_t all = until - thread->anchor.ticks;
+        busy = busy < all ? busy : all;
+        wait = all - busy < gap ? all - busy : gap;
+        thread->anchor.cpu_ns += ticks_to_ns(busy);
+        thread->anchor.ticks = until;
+        tree->anchor = thread->anchor;
+        FEATURES(gap, thread, tree->current, wait);
+    }
+    tree->last_ticks += gap;
+    IN_ORDER();
+    timing_add(thread, tree->current, gap, wait);
+    return thread->stopped ? 0 : tree->last_ticks;
+}

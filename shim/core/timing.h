@@ -8,6 +8,8 @@
 uint64_t timing_charge(struct thread *thread);
 /* The same straight after slow work of the shim's own, which is noted as overhead. */
 uint64_t timing_charge_overhead(struct thread *thread);
+/* Charges only the time up to `until`, for a wait that spins first and then sleeps. */
+uint64_t timing_charge_until(struct thread *thread, uint64_t until);
 /* Reads the CPU clock. Moves `now` past the read, and returns the wait since the last event. */
 uint64_t timing_measure_wait(struct thread *thread, uint64_t *now);
 void timing_add(struct thread *thread, struct live_node *node, uint64_t ticks, uint64_t wait);

@@ -1,6 +1,6 @@
 #include "shim/core/tree.h"
 
-#include "internal/wrapped_call.h"
+#include "internal/openmp.h"
 #include "shim/core/feature.h"
 #include "shim/core/modules.h"
 #include "shim/file/output.h"
@@ -195,12 +195,16 @@ static struct live_site *record_site(struct track *track, const struct treeprof_
     site = readable_site(site);
     struct slab *slab = use == ARENA_RESERVE ? NULL : &track->slab;
     uintptr_t place = site->flags & LIVE_SITE_BY_CALLER ? tag : (uintptr_t)site;
-    struct live_site record = {module_of(place),
-                               intern_text(slab, site->name),
-                               intern_text(slab, site->file),
-                               site->line,
-                               site->flags,
-                               NULL};
+    struct live_site record = {.name = intern_text(slab, site->name),
+                               .file = intern_text(slab, site->file),
+                               .line = site->line,
+                               .flags = site->flags};
+    if (site->flags & LIVE_SITE_REGION) {
+        const struct openmp_construct *construct = (const struct openmp_construct *)site;
+        place = record.code = construct->code;
+        record.caller = construct->caller;
+    }
+    record.module = module_of(place);
     const struct wrapped_function *wrapped = (const struct wrapped_function *)site;
     if (site->flags & LIVE_SITE_WRAPPED && (wrapped->wait_metric || wrapped->time_metric)) {
         enum metric_id id = wrapped->time_metric ? wrapped->time_metric : wrapped->wait_metric;

@@ -18,6 +18,8 @@ enum frame_flag {
     FRAME_AT_SETJMP = 64,   /* A span that was open when its function called setjmp. */
     FRAME_GAP = 128,        /* Stands for retired functions, and closes with the frame above. */
     FRAME_AFTER_GAP = 256,  /* Retired functions lie between it and the frame below. */
+    FRAME_OUTLINED = 512,   /* An OpenMP region or task: the stack beyond it is not its path. */
+    FRAME_TASK = 1024,
     FRAME_IDLE = FRAME_UNCOUNTED | FRAME_PARTIAL /* Opened while nothing was recorded. */
 };
 

@@ -1,4 +1,4 @@
-/* The only calls from the core into the layers above it. They are defined in shim/process/. */
+/* The only calls from the core into the layers above it. */
 #ifndef SHIM_CORE_UPCALLS_H
 #define SHIM_CORE_UPCALLS_H
 
@@ -12,5 +12,9 @@ bool process_start(void);
 uint64_t process_take_fork_ticks(void);
 /* A tree's owner calls this before it applies a reset, in case treeprof_take wants the figures. */
 void snapshot_hand_over(struct live_tree *tree);
+
+struct thread;
+/* Before each event of a parked thread. If its region is over, closes that and makes it idle. */
+void openmp_settle(struct thread *thread);
 
 #endif

@@ -3,5 +3,6 @@ shim_sources += files(
 )
 subdir('heap')
 subdir('metrics')
+subdir('openmp')
 subdir('sampling')
 subdir('timeline')

@@ -20,11 +20,16 @@ static struct symbol *portable_symbols(struct profile *names, const struct profi
         const struct symbol *symbol = &profile->symbols.items[i];
         symbols[i].name = copy_over(names, profile, symbol->name);
         symbols[i].shown_name = copy_over(names, profile, symbol->shown_name);
+        if (symbol->kind == SYMBOL_REGION) {
+            char *name = region_name_without_line(profile_text(profile, symbol->name));
+            symbols[i].name = symbols[i].shown_name = profile_intern(names, name);
+            free(name);
+        }
         if (is_deleting_destructor(profile_text(profile, symbol->name),
                                    profile_text(profile, symbol->mangled)))
             symbols[i].mangled = copy_over(names, profile, symbol->mangled);
         symbols[i].kind = symbol->kind == SYMBOL_SAMPLED ? SYMBOL_FUNCTION : symbol->kind;
-        if (symbol->file != NO_TEXT && symbols[i].kind == SYMBOL_FUNCTION)
+        if (symbol->file != NO_TEXT && symbol_is_code(symbol))
             symbols[i].file = profile_intern(names, path_base(profile_text(profile, symbol->file)));
     }
     return symbols;

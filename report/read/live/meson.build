@@ -4,6 +4,7 @@ report_sources += files(
   'frozen.c',
   'heap.c',
   'locks.c',
+  'openmp.c',
   'printed_warnings.c',
   'process.c',
   'read.c',

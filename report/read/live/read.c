@@ -7,6 +7,7 @@
 #include "report/read/live/file.h"
 #include "report/read/live/frozen.h"
 #include "report/read/live/link_cache.h"
+#include "report/read/live/openmp.h"
 #include "report/read/live/process.h"
 #include "report/read/live/retired.h"
 #include "report/read/live/undercounted.h"
@@ -188,6 +189,7 @@ static void read_process(struct reading *reading, const struct file_header *head
         tidy_threads(reading);
         coverage_measure(reading->profile, reading->process);
         add_module_warnings(reading);
+        openmp_finish_process(reading);
     }
 }
 

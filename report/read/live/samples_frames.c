@@ -1,6 +1,7 @@
 /* Which nodes a sampled instruction stands for, in a tree that also has instrumented functions. */
 #include "report/read/live/samples.h"
 
+#include "report/read/live/openmp.h"
 #include "report/read/live/retired.h"
 
 #include <stdlib.h>
@@ -98,7 +99,8 @@ static size_t count_in_tree(const struct reading *reading, const struct inline_c
                             uint32_t *around)
 {
     uint32_t node = *around;
-    if (node == NO_NODE || symbol_of(reading, node)->kind == SYMBOL_MARKER)
+    if (node == NO_NODE || symbol_of(reading, node)->kind == SYMBOL_MARKER ||
+        symbol_of(reading, node)->kind == SYMBOL_REGION)
         return 0;
     bool is_function = true; /* So far. A span keeps the time that was measured in it. */
     for (int tried = 0; node != NO_NODE && tried < ANCESTORS_TRIED; tried++) {
@@ -135,13 +137,22 @@ static bool is_part_of(const struct reading *reading, const struct hooked_functi
            reading->thread->nodes.items[caller].symbol == function->symbol;
 }
 
+/* A library's own frames would only repeat the node's name. */
+static bool is_leaf(struct reading *reading, uint32_t node)
+{
+    const struct symbol *symbol = symbol_of(reading, node);
+    return symbol->kind == SYMBOL_WRAPPED ||
+           (symbol->kind == SYMBOL_MARKER &&
+            strcmp(profile_text(reading->profile, symbol->name), OPENMP_IDLE_NAME) == 0);
+}
+
 void samples_place_frame(struct reading *reading, uint32_t parent,
                          const struct sampled_frame *frame, struct sample_site *site)
 {
     struct inline_chain chain;
     site->node = parent;
-    if (parent != NO_NODE && symbol_of(reading, parent)->kind == SYMBOL_WRAPPED)
-        return; /* It is a leaf: the library's own frames would only repeat its name. */
+    if (parent != NO_NODE && is_leaf(reading, parent))
+        return;
     read_chain(reading, frame, &chain);
     for (size_t i = parent == NO_NODE; i < chain.count; i++)
         if (is_profilers_own(&chain.places[i]))
@@ -151,6 +162,8 @@ void samples_place_frame(struct reading *reading, uint32_t parent,
     size_t first = frame->is_outermost ? count_in_tree(reading, &chain, &site->node) : 0;
     site->caller = frame->is_outermost ? site->node : site->caller;
     for (size_t i = first; i < chain.count; i++) {
+        if (openmp_folds(reading, site->node, chain.symbols[i]))
+            continue;
         /* A function with hooks goes where they would have put it: below the nearest other one. */
         const struct hooked_function *hooked =
             retired_find_hooked(reading, chain.symbols[i], i > 0);
@@ -190,7 +203,8 @@ uint32_t samples_place_call_site(struct reading *reading, uint32_t parent,
     for (size_t i = first; i < end; i++) {
         const struct hooked_function *hooked =
             retired_find_hooked(reading, chain.symbols[i], i > 0);
-        if (hooked && hooked->is_retired && (i > 0 || !is_part_of(reading, hooked, parent)))
+        if (hooked && hooked->is_retired && !openmp_folds(reading, parent, hooked->symbol) &&
+            (i > 0 || !is_part_of(reading, hooked, parent)))
             parent = thread_child(reading->thread, parent, hooked->symbol, (struct datum){0});
     }
     return parent;

@@ -1,6 +1,7 @@
 /* From a live file's modules, addresses and sites to the model's symbols. */
 #include "format/wrapped.h"
 #include "report/read/live/link_cache.h"
+#include "report/read/live/openmp.h"
 
 #define TREEPROF_DISABLE
 #include "treeprof.h"
@@ -102,26 +103,32 @@ static text_id site_file(struct reading *reading, const struct live_site *site)
     return whole ? profile_intern(reading->profile, whole) : file;
 }
 
+static uint32_t symbol_of_span(struct reading *reading, const struct live_site *site)
+{
+    struct symbol symbol = {.name = reading_text(reading, site->name), .kind = SYMBOL_SPAN};
+    if (site->flags & LIVE_SITE_WRAPPED) {
+        symbol.kind = SYMBOL_WRAPPED;
+        symbol.module = reading_text(reading, site->file);
+    } else {
+        symbol.module = module_path(reading, site->module);
+        symbol.file = site_file(reading, site);
+        symbol.line = site->line;
+    }
+    symbol.name = symbol.name ? symbol.name : profile_intern(reading->profile, "");
+    if (site->flags & LIVE_SITE_RETIRED)
+        symbol = (struct symbol){.name = symbol.name, .kind = SYMBOL_MARKER};
+    return profile_intern_symbol(reading->profile, &symbol);
+}
+
 uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names_function)
 {
     uint64_t packed;
     if (!link_cache_get(reading, site_link, CACHED_SITE, &packed)) {
         struct live_site site;
         reading_record(reading, LIVE_SITES, site_link, &site, sizeof site);
-        struct symbol symbol = {.name = reading_text(reading, site.name), .kind = SYMBOL_SPAN};
-        if (site.flags & LIVE_SITE_WRAPPED) {
-            symbol.kind = SYMBOL_WRAPPED;
-            symbol.module = reading_text(reading, site.file);
-        } else {
-            symbol.module = module_path(reading, site.module);
-            symbol.file = site_file(reading, &site);
-            symbol.line = site.line;
-        }
-        symbol.name = symbol.name ? symbol.name : profile_intern(reading->profile, "");
-        if (site.flags & LIVE_SITE_RETIRED)
-            symbol = (struct symbol){.name = symbol.name, .kind = SYMBOL_MARKER};
-        packed = (uint64_t)profile_intern_symbol(reading->profile, &symbol) << 1 |
-                 !!(site.flags & TREEPROF_SITE_FUNCTION);
+        uint32_t symbol = site.flags & LIVE_SITE_REGION ? openmp_region_symbol(reading, &site)
+                                                        : symbol_of_span(reading, &site);
+        packed = (uint64_t)symbol << 1 | !!(site.flags & TREEPROF_SITE_FUNCTION);
         link_cache_add(reading, site_link, CACHED_SITE, packed);
     }
     *names_function = packed & 1;
@@ -130,8 +137,9 @@ uint32_t symbol_of_site(struct reading *reading, uint64_t site_link, bool *names
 
 uint32_t reading_marker(struct reading *reading, enum live_marker marker)
 {
-    static const char *const names[] = {"[top level]", "[deeper]",  "[overflow]",
-                                        "[truncated]", "[retired]", ANY_CALLER_NAME};
+    static const char *const names[] = {"[top level]",   "[deeper]",  "[overflow]",
+                                        "[truncated]",   "[retired]", ANY_CALLER_NAME,
+                                        OPENMP_IDLE_NAME};
     const char *name = (size_t)marker < COUNT_OF(names) ? names[marker] : "[unknown]";
     struct symbol symbol = {.name = profile_intern(reading->profile, name), .kind = SYMBOL_MARKER};
     return profile_intern_symbol(reading->profile, &symbol);

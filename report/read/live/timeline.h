@@ -9,7 +9,8 @@ enum entry_flag {
     ENTRY_OPEN = 1,     /* A call that was still on its stack. */
     ENTRY_CAPTURED = 2, /* Part of one of the slowest traces. */
     ENTRY_LEFT_OUT = 4,
-    ENTRY_CLAIMED = 8 /* On a track's first entry: it has a thread. */
+    ENTRY_CLAIMED = 8, /* On a track's first entry: it has a thread. */
+    ENTRY_OVER = 16    /* Open, but known to have ended. */
 };
 
 struct entry {

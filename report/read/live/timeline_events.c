@@ -117,7 +117,8 @@ static bool fill_call(struct filler *filler, const struct entry *entry, struct e
     event->cpu_ns = less_or_zero(event->wall_ns, wait_ns);
     if (entry->item.head & TIMELINE_TRACE)
         event->flags |= EVENT_TRACE;
-    if ((entry->flags & ENTRY_OPEN) || (entry->item.head & TIMELINE_PARTIAL))
+    if ((entry->flags & (ENTRY_OPEN | ENTRY_OVER)) == ENTRY_OPEN ||
+        (entry->item.head & TIMELINE_PARTIAL))
         event->flags |= EVENT_UNFINISHED;
     return event->node != NO_NODE;
 }

@@ -1,4 +1,5 @@
 /* Collects a live file's timeline items. The process may be writing them meanwhile. */
+#include "format/openmp.h"
 #include "report/read/live/timeline.h"
 
 #include <stdlib.h>
@@ -50,15 +51,23 @@ static uint64_t recording_end(const struct reading *reading)
     return stopped_before ? control->stopped_at : reading->end_ticks;
 }
 
-/* A fiber may be destroyed, and a thread cancelled, with calls still open. */
-static uint64_t track_end(struct reading *reading, const struct timeline_track *track)
+/*
+ * A fiber may be destroyed, and a thread cancelled, with calls still open. Those of an OpenMP
+ * worker have ended with its last region, and then `are_over` is set.
+ */
+static uint64_t track_end(struct reading *reading, const struct timeline_track *track,
+                          bool *are_over)
 {
     struct live_tree tree;
     uint64_t end = recording_end(reading);
-    bool has_ended = is_there(reading, track->tree, reading->record_sizes[LIVE_TREES]) &&
-                     reading_record(reading, LIVE_TREES, track->tree, &tree, sizeof tree) &&
-                     tree.state >= LIVE_TREE_ENDED;
-    return has_ended && tree.last_ticks < end ? tree.last_ticks : end;
+    if (!is_there(reading, track->tree, reading->record_sizes[LIVE_TREES]) ||
+        !reading_record(reading, LIVE_TREES, track->tree, &tree, sizeof tree))
+        return end;
+    *are_over = region_ended_at(&tree);
+    uint64_t last = *are_over                       ? region_end_ticks(&tree)
+                    : tree.state >= LIVE_TREE_ENDED ? tree.last_ticks
+                                                    : end;
+    return last < end ? last : end;
 }
 
 /* A thread that is blocked has yet to see the last reset: its calls count from then on. */
@@ -82,7 +91,8 @@ static void read_stack(struct reading *reading, struct timeline_reading *timelin
         return;
     const char *bytes = reading_bytes(reading, track->stack, track->stacked * item_size);
     bool stale = track->resets != reading->live.control.resets;
-    uint64_t end = track_end(reading, track);
+    bool are_over = false;
+    uint64_t end = track_end(reading, track, &are_over);
     if (stale && end < recording_end(reading))
         return;
     bool wanted = timeline->file.every_call;
@@ -100,7 +110,8 @@ static void read_stack(struct reading *reading, struct timeline_reading *timelin
         if (is_call)
             item = timeline_ended(stale ? since_reset(reading, track, item) : item, end,
                                   track->waited_ticks);
-        *ARRAY_ADD(timeline->entries) = (struct entry){item, NO_NODE, ENTRY_OPEN | traced};
+        *ARRAY_ADD(timeline->entries) =
+            (struct entry){item, NO_NODE, ENTRY_OPEN | (are_over ? ENTRY_OVER : 0) | traced};
     }
 }
 

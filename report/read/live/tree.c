@@ -4,6 +4,7 @@
 #include "format/latency.h"
 #include "report/model/metric.h"
 #include "report/read/live/link_cache.h"
+#include "report/read/live/openmp.h"
 #include "report/read/live/undercounted.h"
 
 enum {
@@ -116,6 +117,13 @@ static bool is_named(const char *function, const char *name)
     return false;
 }
 
+static uint32_t fold_into(uint32_t node, struct live_node *live)
+{
+    live->calls = live->max_ticks = 0;
+    live->min_ticks = UINT64_MAX;
+    return node;
+}
+
 /* TREEPROF_FUNCTION in an instrumented function is that function's node, or its tagged sibling. */
 static uint32_t fold_into_function(struct reading *reading, uint32_t function,
                                    struct live_node *live, struct datum tag)
@@ -128,9 +136,7 @@ static uint32_t fold_into_function(struct reading *reading, uint32_t function,
         node->max_ns = node->calls ? node->max_ns : 0;
         return thread_child(reading->thread, node->parent, node->symbol, tag);
     }
-    live->calls = live->max_ticks = 0;
-    live->min_ticks = UINT64_MAX;
-    return function;
+    return fold_into(function, live);
 }
 
 static uint32_t place_span(struct reading *reading, const struct placed_node *parent,
@@ -156,7 +162,10 @@ static uint32_t place(struct reading *reading, const struct placed_node *parent,
     enum live_node_kind kind = live_key_kind(live->key);
     if (kind == LIVE_NODE_SPAN || kind == LIVE_NODE_UNTIMED)
         return place_span(reading, parent, live, tag);
-    return thread_child(reading->thread, parent->node, reading_node_symbol(reading, live), tag);
+    uint32_t symbol = reading_node_symbol(reading, live);
+    if (openmp_folds(reading, parent->node, symbol))
+        return fold_into(parent->node, live);
+    return thread_child(reading->thread, parent->node, symbol, tag);
 }
 
 static uint64_t picoseconds_to_ns(uint64_t calls, uint64_t each_ps)
@@ -315,6 +324,7 @@ static void note_untimed_time(struct reading *reading)
 void tree_read(struct reading *reading, struct remainder remainder)
 {
     reading->placed.count = 0;
+    struct remainder idle = openmp_split_remainder(reading, &remainder);
     reading->remainder_wait_ns = reading_ns(reading, remainder.wait_ticks);
     index_free(&reading->placed_index);
     struct live_node live;
@@ -328,6 +338,7 @@ void tree_read(struct reading *reading, struct remainder remainder)
         return;
     note_untimed_time(reading);
     samples_finish_tree(reading);
+    openmp_finish_tree(reading, idle);
     if (!reading->failed)
         timeline_read_tree(reading);
 }

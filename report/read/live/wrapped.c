@@ -1,6 +1,6 @@
 /* The leaves of wrapped calls: see format/wrapped.h. */
 #include "format/wrapped.h"
-#include "format/control.h"
+#include "format/openmp.h"
 #include "report/model/metric.h"
 #include "report/read/live/reading.h"
 
@@ -67,6 +67,14 @@ static uint64_t wait_in_no_part(const struct reading *reading, uint32_t index)
     return ns;
 }
 
+/* Of the call that has not returned. An OpenMP worker's barrier is over when its region is. */
+static uint64_t open_call_ns(const struct reading *reading)
+{
+    uint64_t end = region_ended_at(&reading->tree);
+    return less_or_zero(reading_recorded_ns_since(reading, reading->tree.call_since),
+                        end ? reading_recorded_ns_since(reading, end) : 0);
+}
+
 void wrapped_add_wait(struct reading *reading, uint32_t index, uint64_t link,
                       const struct live_node *node)
 {
@@ -78,8 +86,7 @@ void wrapped_add_wait(struct reading *reading, uint32_t index, uint64_t link,
     if (hooks_timed && !(site.flags & LIVE_SITE_WHOLE_TIME))
         ns = wait_in_no_part(reading, index);
     else if (link == reading->tree.current && reading->tree.state == LIVE_TREE_ACTIVE)
-        ns =
-            reading_recorded_ns_since(reading, reading->tree.call_since); /* It has not returned. */
+        ns = open_call_ns(reading);
     text_id key = reading_text(reading, site.metric);
     if (ns && key)
         thread_add_amount(reading->thread, index, AMOUNT_METRIC, key, ns);

@@ -14,7 +14,7 @@ enum {
 
 /* The nodes that lie between the frame and the callee, innermost first. */
 struct chain {
-    const struct frame *frame; /* The nearest function's, or the root's. */
+    const struct frame *frame; /* The nearest function's, region's or task's, or the root's. */
     uintptr_t callee, hook_pc; /* 0 unless a function is being entered. */
     bool is_whole;
     uint32_t count;
@@ -57,16 +57,28 @@ static struct peeker stack_peeker(const struct track *track, const struct frame 
                                   uintptr_t sp)
 {
     uintptr_t outermost = frame > track->frames ? track->frames[1].sp : 0;
-    uintptr_t known =
-        outermost > frame->sp && outermost - sp < NEARBY_STACK ? outermost : frame->sp;
+    uintptr_t own = frame_flags(frame) & FRAME_OUTLINED ? frame->span_sp : frame->sp;
+    uintptr_t known = outermost > own && outermost - sp < NEARBY_STACK ? outermost : own;
     uintptr_t size = (known | (MIN_PAGE_SIZE - sizeof known)) - sp;
     return (struct peeker){.safe_from = sp, .safe_size = size < NEARBY_STACK ? size : 0};
+}
+
+/* Whether `rule` was that of the frame's own code. It has been applied to the registers. */
+static bool has_left(const struct frame *frame, const struct rule *rule,
+                     const struct registers *registers)
+{
+    if (!frame_is_function(frame))
+        return registers->value[REGISTER_SP] > frame->span_sp;
+    return registers->value[REGISTER_SP] > frame->sp &&
+           (registers->value[REGISTER_PC] == frame->call_site ||
+            (!frame->call_site && rule->owner != OWNER_PROFILER));
 }
 
 static NEVER_INLINE void unwind(struct chain *chain, const struct track *track, bool is_inlined)
 {
     const struct frame *frame = track->top;
-    while (frame > track->frames && !frame_is_function(frame))
+    while (frame > track->frames && !frame_is_function(frame) &&
+           !(frame_flags(frame) & FRAME_OUTLINED))
         frame--;
     struct registers registers = {0};
     registers_capture(&registers);
@@ -83,9 +95,7 @@ static NEVER_INLINE void unwind(struct chain *chain, const struct track *track, 
         chain->is_whole = frame == track->frames
                               ? !has_caller && rule.owner != OWNER_PROFILER &&
                                     (rule.kind == RULE_OUTERMOST || rule.owner == OWNER_RUNTIME)
-                              : has_caller && registers.value[REGISTER_SP] > frame->sp &&
-                                    (registers.value[REGISTER_PC] == frame->call_site ||
-                                     (!frame->call_site && rule.owner != OWNER_PROFILER));
+                              : has_caller && has_left(frame, &rule, &registers);
         bool is_callees_own = is_in_callee && !is_inlined && pc + 1 == chain->hook_pc;
         if (is_callees_own && chain->is_whole) { /* A dead frame lies where the new one is. */
             chain->is_whole = false;

@@ -72,6 +72,7 @@ struct thread_metrics {
     struct usage usage;
     struct counters counters;
     struct wait wait;
+    struct worker *worker;     /* NULL unless it has been an OpenMP worker. */
     struct cached_file *files; /* NULL without --with io. */
     /* Saves searching a node's list of amounts, which histograms and locks make long. */
     struct cached_amount {
@@ -197,6 +198,15 @@ ALWAYS_INLINE uint64_t recorded_ticks_since(const struct thread *thread, uint64_
     uint64_t until = control_recording_time(&thread->control, now);
     since = since > thread->control.reset_at ? since : thread->control.reset_at;
     return until > since ? until - since : 0;
+}
+
+/* NULL unless the frame is a wrapped call's leaf, and has its node. */
+static inline const struct wrapped_function *frame_wrapped_function(const struct frame *frame)
+{
+    const struct live_node *node = frame->node;
+    bool is_leaf =
+        node && live_key_kind(node->key) == LIVE_NODE_SPAN && node->site->flags & LIVE_SITE_WRAPPED;
+    return is_leaf ? (const struct wrapped_function *)live_key_address(node->key) : NULL;
 }
 
 /* Ends the thread's wait for a lock if a jump to `sp` leaves it, and says whether it did. */

@@ -82,6 +82,13 @@ static bool open_leaf(struct thread *thread, struct wrapped_call *call, uintptr_
     return true;
 }
 
+/* An OpenMP runtime's own locks and entry points are how it waits, and no further waits. */
+static bool is_runtimes_own(const struct thread *thread, const struct wrapped_function *function)
+{
+    const struct wrapped_function *outer = frame_wrapped_function(thread->track->top);
+    return outer && outer->runs_tasks && (function->runs_tasks || !function->site.name);
+}
+
 static NEVER_INLINE bool begin_slow(struct wrapped_call *call, uintptr_t sp)
 {
     const struct wrapped_function *function = call->function;
@@ -95,7 +102,7 @@ static NEVER_INLINE bool begin_slow(struct wrapped_call *call, uintptr_t sp)
         return false;
     const struct metric_source *source = metric_sources[function->with_row];
     bool begins = thread->metrics && metrics_recorded >> function->with_row & 1 &&
-                  !is_inner_call(thread, call);
+                  !is_inner_call(thread, call) && !is_runtimes_own(thread, function);
     if (begins && source->call_began)
         source->call_began(thread, call, sp);
     begins = begins && (!is_leaf || open_leaf(thread, call, sp));
@@ -158,13 +165,25 @@ ALWAYS_INLINE uint64_t end_untimed(struct thread *thread, const struct wrapped_c
     return ticks;
 }
 
+/* A task has added the time before it, and moved call_since to its end. */
+ALWAYS_INLINE void add_time(struct thread *thread, const struct wrapped_call *call,
+                            struct live_node *leaf, uint64_t ticks)
+{
+    uint64_t since =
+        call->since > thread->control.reset_at ? call->since : thread->control.reset_at;
+    uint64_t resumed = thread->track->tree->call_since;
+    if (call->function->runs_tasks && resumed > since)
+        ticks = ticks > resumed - since ? ticks - (resumed - since) : 0;
+    metric_add(thread, leaf, call->function->time_metric, ticks_to_ns(ticks));
+}
+
 /* `leaf` is NULL if the call has none, or it is not being recorded. */
 ALWAYS_INLINE void add_figures(struct thread *thread, struct wrapped_call *call,
                                struct live_node *leaf, uint64_t ticks)
 {
     const struct wrapped_function *function = call->function;
     if (function->time_metric)
-        metric_add(thread, leaf, function->time_metric, ticks_to_ns(ticks));
+        add_time(thread, call, leaf, ticks);
     metric_add(thread, leaf, function->amount_metric, call->amount);
     const struct metric_source *source = metric_sources[function->with_row];
     if (source->call_ended)
@@ -187,7 +206,7 @@ static void close_leaf(struct thread *thread, struct wrapped_call *call)
     uint64_t ticks = thread->timed ? recorded_ticks_since(thread, call->since, now)
                                    : end_untimed(thread, call, leaf);
     if (thread->stopped) /* Its time up to the stop counts, but not what it returns. */
-        metric_add(thread, leaf, call->function->time_metric, ticks_to_ns(ticks));
+        add_time(thread, call, leaf, ticks);
     add_figures(thread, call, thread->stopped ? NULL : leaf, ticks);
 }
 
@@ -226,18 +245,12 @@ void treeprof_private_call_end(struct wrapped_call *call)
     end_slow(call, CALLER_SP());
 }
 
-static bool is_leaf_frame(const struct frame *frame)
-{
-    return frame->node && live_key_kind(frame->node->key) == LIVE_NODE_SPAN &&
-           frame->node->site->flags & LIVE_SITE_WRAPPED;
-}
-
 void treeprof_private_call_unwound(void)
 {
     struct thread *thread = metrics_enter(CALLER_SP());
     if (!thread)
         return;
-    if (!waits_jumped(thread, UINTPTR_MAX) && is_leaf_frame(thread->track->top))
+    if (!waits_jumped(thread, UINTPTR_MAX) && frame_wrapped_function(thread->track->top))
         frames_close_above(thread, thread->track->top - 1);
     thread_leave(thread);
     run_deferred();

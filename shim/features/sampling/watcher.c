@@ -1,6 +1,7 @@
 #include "shim/features/sampling/watcher.h"
 
 #include "shim/core/cpu_account.h"
+#include "shim/features/openmp/workers.h"
 #include "shim/features/sampling/blocked.h"
 #include "shim/file/arena.h"
 #include "shim/file/notes.h"
@@ -90,6 +91,8 @@ static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t
             warn_of_unknown_waits(); /* For the profile: the watcher has no stderr. */
         has_unknown_waits = true;
     }
+    struct live_node *idle = worker_idle_node(sampler->watch.thread);
+    scratch->stack.below = idle ? idle : scratch->stack.below;
     if (clock_thread_cpu_ns(sampler->tid) != cpu_ns)
         return NULL;
     struct live_blocked *found = blocked_find(tree, &scratch->stack);
@@ -119,7 +122,10 @@ static void poll_thread(struct sampler *sampler, bool recording)
         off_cpu_take_rest(&watch->off_cpu, now, cpu_ns);
         return;
     }
-    if (cpu_ns != watch->cpu_ns || !watch->was_blocked) {
+    /* An OpenMP worker passes from a barrier to idleness without waking. */
+    struct live_node *idle = worker_idle_node(watch->thread);
+    if (cpu_ns != watch->cpu_ns || !watch->was_blocked ||
+        (idle && watch->blocked_in->below != idle)) {
         PUBLISH(watch->off_cpu.queue_ns, queue_ns_of(sampler->tid));
         struct live_blocked *found = find_blocked_stack(sampler, cpu_ns);
         watch->was_blocked = found;

@@ -1,0 +1,4 @@
+shim_sources += files(
+  'regions.c',
+  'workers.c',
+)

@@ -85,6 +85,14 @@ static void assign_roles(struct name_part *parts, uint32_t first, uint32_t last)
     }
 }
 
+/* The first of a chain of wrappers tells what it is for, so it counts as the nearest. */
+static uint32_t distance_between(uint32_t name, uint32_t subject)
+{
+    if (name >= subject)
+        return name - subject;
+    return name ? subject - name + 1 : 1;
+}
+
 name_part_list name_parts(const char *text)
 {
     name_part_list parts = {0};
@@ -102,7 +110,6 @@ name_part_list name_parts(const char *text)
         names++;
     }
     ARRAY_EACH(part, parts)
-        part->distance =
-            part->distance > subject ? part->distance - subject : subject - part->distance;
+        part->distance = distance_between(part->distance, subject);
     return parts;
 }

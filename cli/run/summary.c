@@ -5,6 +5,7 @@
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/run/run.h"
+#include "report/output/text/terminal.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -89,6 +90,16 @@ static void note_running(string_list *notes, const run_files *files)
                            running - MOST_NAMED_FILES);
 }
 
+/* As a terminal will wrap them. */
+static uint32_t count_lines(const string_list *notes)
+{
+    unsigned width = terminal_width(stderr);
+    size_t lines = notes->count;
+    ARRAY_EACH(note, *notes)
+        lines += width ? (strlen("treeprof: ") + strlen(*note) - 1) / width : 0;
+    return (uint32_t)lines;
+}
+
 /* The first of these that is set belongs to the launcher that gave the rank: see options_rank. */
 static bool is_one_of_many_ranks(int32_t rank)
 {
@@ -133,7 +144,7 @@ void run_print_summary(const run_files *files, const struct profile *profile,
     char *operands = note_written(&notes, files);
     string_list_format(&notes, "next: treeprof report%s%s", *operands ? " " : "", operands);
     if (profile->processes.count > 0)
-        summary_print(stderr, profile, operands, notes.count);
+        summary_print(stderr, profile, operands, count_lines(&notes));
     ARRAY_EACH(note, notes)
         cli_note("%s", *note);
     string_list_free(&notes);

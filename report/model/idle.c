@@ -80,7 +80,9 @@ bool *threads_find_idle(const struct profile *profile)
 static uint64_t time_of(const struct node *node, enum idle_use use, bool is_idle)
 {
     if (use == IDLE_ROOTS)
-        return node->parent == NO_NODE ? node->wall_ns : 0;
+        return node->parent != NO_NODE || (is_idle && node->wait_ns <= node->wall_ns / 2)
+                   ? 0
+                   : node->wall_ns;
     return is_idle ? node->self_wait_ns : node->self_wall_ns;
 }
 

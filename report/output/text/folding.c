@@ -6,9 +6,12 @@
 
 enum {
     SHORT_TREE = 20, /* Rows. One that has no more is left as it is. */
-    USUAL_ROWS = 36,
+    USUAL_ROWS = 30,
+    INVERTED_DEPTH = 2, /* Or the callers of a few functions would take all rows. */
     IDLE_ROWS = 4
 };
+
+#define WRAPPER_LOSS_PERCENT 5
 
 static bool has_long_recursion(const struct view *view)
 {
@@ -62,7 +65,7 @@ static void add_idle_rows(const struct view *view, const struct thread *tree,
                           struct outline_rule rule, struct outline *outline)
 {
     rule.takes_root = folding_is_idle;
-    rule.least = rule.depth = 1;
+    rule.depth = 1;
     rule.rows = IDLE_ROWS;
     rule.slack = UINT64_MAX;
     struct outline idle = outline_choose(view, tree, rule);
@@ -78,7 +81,10 @@ static void fold_further(struct view *view, const struct thread *tree, struct ou
     bool limits_rows =
         options->limit == NO_LIMIT && options->hide_below == report_defaults().hide_below;
     rule.rows = limits_rows ? USUAL_ROWS : rule.rows;
+    if (limits_rows && view->print_tree == view_inverted && options->depth == NO_LIMIT)
+        rule.depth = INVERTED_DEPTH;
     rule.slack = rule.least;
+    plan->is_folded = true;
     outline_free(&plan->outline);
     plan->outline = outline_choose(view, tree, rule);
     plan->least_rest = rule.least;
@@ -87,12 +93,13 @@ static void fold_further(struct view *view, const struct thread *tree, struct ou
         plan->least_rest = 2 * (rule.weights[last] < UINT64_MAX / 2 ? rule.weights[last] : 0);
         view->folded |= limits_rows ? FOLDED_ROWS : 0;
     }
+    if (plan->outline.is_too_deep && rule.depth != options->depth)
+        view->folded |= FOLDED_DEPTH;
     if (memchr(plan->outline.roles, ROLE_WRAPPER, tree->nodes.count))
         view->folded |= FOLDED_WRAPPERS;
 }
 
-struct tree_plan folding_plan(struct view *view, const struct thread *tree, const uint64_t *totals,
-                              bool is_inverted)
+struct tree_plan folding_plan(struct view *view, const struct thread *tree, const uint64_t *totals)
 {
     const struct report_options *options = view->options;
     struct tree_plan plan = {0};
@@ -104,13 +111,12 @@ struct tree_plan folding_plan(struct view *view, const struct thread *tree, cons
                                 .least = least_of_share(options->hide_below, plan.whole),
                                 .rows = options->limit,
                                 .depth = options->depth,
-                                .roots_are_rows = is_inverted,
+                                .loss = WRAPPER_LOSS_PERCENT,
                                 .takes_root = is_busy_root};
     plan.outline = outline_choose(view, tree, rule);
     if (view->folds && (options->fold == FOLD_ALWAYS || plan.outline.rows.count > SHORT_TREE ||
                         view->folded & FOLDED_RECURSION))
         fold_further(view, tree, rule, &plan);
-    rule.roots_are_rows = false;
     if (view->idle_roots)
         add_idle_rows(view, tree, rule, &plan.outline);
     free(weights);
@@ -119,25 +125,27 @@ struct tree_plan folding_plan(struct view *view, const struct thread *tree, cons
 
 void folding_explain(const struct view *view)
 {
-    static const struct {
+    bool is_inverted = view->print_tree == view_inverted;
+    const struct {
         enum folded flag;
         const char *words;
     } kinds[] = {
-        {FOLDED_RECURSION, "recursion into the outermost call, so that the functions between lose "
-                           "time (≥)"},
-        {FOLDED_WRAPPERS, "wrappers into one row, with the figures of its last name"},
-        {FOLDED_SMALL, "small remainders, which have no row"},
-        {FOLDED_ROWS, "all but the largest paths (--limit 0)"},
+        {FOLDED_RECURSION, "recursion (into the outermost call)"},
+        {FOLDED_WRAPPERS,
+         is_inverted ? "sole callers (a < b has a's figures)" : "wrappers (a > b has b's figures)"},
+        {FOLDED_SMALL, "small remainders"},
+        {FOLDED_DEPTH, "further callers (--depth)"},
+        {FOLDED_ROWS, "all but the largest paths (--limit)"},
     };
     char *text = NULL;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (!(view->folded & kinds[i].flag))
             continue;
-        char *longer = format_text("%s%s%s", text ? text : "", text ? "; " : "", kinds[i].words);
+        char *longer = format_text("%s%s%s", text ? text : "", text ? ", " : "", kinds[i].words);
         free(text);
         text = longer;
     }
     if (text)
-        view_print(view, "Folded: %s. --fold never shows the plain tree.", text);
+        view_print(view, "Folded: %s. --fold never undoes this.", text);
     free(text);
 }

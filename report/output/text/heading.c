@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_COMMAND = 200
+    LONGEST_COMMAND = 200,
+    LONGEST_BRIEF_COMMAND = 60
 };
 
 /* A line that is put together piece by piece. */
@@ -39,10 +40,14 @@ static const char *mode_of(const struct process *process)
     return process->sample == SAMPLE_NONE ? modes[process->mode] : samples[process->sample];
 }
 
-static void put_command(FILE *out, const struct profile *profile, const struct process *process)
+static void put_command(FILE *out, const struct view *view, const struct process *process)
 {
-    int left = LONGEST_COMMAND;
+    const struct profile *profile = view->profile;
+    int left = view->is_brief ? LONGEST_BRIEF_COMMAND : LONGEST_COMMAND;
     ARRAY_EACH(word, process->command) {
+        if (view->is_brief && word > process->command.items &&
+            profile_text_length(profile, *word) >= (size_t)left)
+            left = 0;
         if (left > 0)
             left -= fprintf(out, "%.*s ", left, profile_text(profile, *word));
     }
@@ -64,7 +69,7 @@ static void print_run(const struct view *view)
     bool is_alone = profile->processes.count == 1;
     struct sentence sentence;
     FILE *out = sentence_open(&sentence);
-    put_command(out, profile, first);
+    put_command(out, view, first);
     if (is_alone)
         fprintf(out, "(pid %u)", first->pid);
     else
@@ -170,6 +175,8 @@ void view_heading(struct view *view)
     if (!view->is_brief)
         print_metadata(view);
     print_totals(view);
+    if (view->is_brief) /* A summary tells the rest its own way. */
+        return;
     print_wait(view);
     view_rank_summary(view);
     if (view->metric.kind != METRIC_WALL)

@@ -169,11 +169,13 @@ static void summarise_uses(struct summary *summary, const use_list *uses)
                              NAME_PRINTABLE);
     char *brief = abbreviate(name, WIDEST_FILE);
     const uint64_t *sums = all.figures;
-    summary_say(summary, "I/O: %s read and %s written, in %s call%s that took %s (%s on %s).",
-                figure_bytes(sums[FILE_READ_BYTES]).text, figure_bytes(sums[FILE_WRITE_BYTES]).text,
-                figure_count(sums[FILE_CALLS]).text, plural(sums[FILE_CALLS]),
-                figure_time(sums[FILE_WALL_NS]).text,
-                figure_percent(longest->figures[FILE_WALL_NS], sums[FILE_WALL_NS]).text, brief);
+    summary_say(
+        summary,
+        "I/O: %s read and %s written, in %s call%s that took %s. The largest part, %s, was on %s.",
+        figure_bytes(sums[FILE_READ_BYTES]).text, figure_bytes(sums[FILE_WRITE_BYTES]).text,
+        figure_count(sums[FILE_CALLS]).text, plural(sums[FILE_CALLS]),
+        figure_time(sums[FILE_WALL_NS]).text,
+        figure_percent(longest->figures[FILE_WALL_NS], sums[FILE_WALL_NS]).text, brief);
     summary_suggest(summary, summary_share(summary, sums[FILE_WALL_NS]),
                     "see the files and sockets", "--view io");
     free(name);

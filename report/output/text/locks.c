@@ -211,8 +211,8 @@ static void summarise_worst(struct summary *summary, const lock_list *locks)
     struct lock *worst = locks->items;
     qsort(worst->uses, worst->count, sizeof *worst->uses, waiters_then_longest);
     char *label = lock_label(summary->view->profile, worst->uses);
-    char *waiter = describe_role(summary, worst, false, ", most wanted by");
-    char *holder = describe_role(summary, worst, true, ", most held by");
+    char *waiter = describe_role(summary, worst, false, "; most wanted by");
+    char *holder = describe_role(summary, worst, true, ", held by");
     summary_say(summary, "Locks: %s of wait, %s of it for %s%s%s.", figure_time(whole).text,
                 figure_percent(worst->wait_ns, whole).text, label, waiter, holder);
     summary_suggest(summary, 2 * summary_share(summary, whole), "see who waited for whom",

@@ -21,7 +21,8 @@ static void print_marks_briefly(const struct view *view)
 static void print_marks(const struct view *view)
 {
     if (view->marks & MARK_AT_LEAST)
-        view_print(view, "≥ marks a lower bound: some calls were not counted there.");
+        view_print(view, "≥ marks a lower bound: some calls were not counted there%s.",
+                   view->folded & FOLDED_RECURSION ? ", or were folded away" : "");
     if (view->marks & MARK_ESTIMATE)
         view_print(view, "~ marks an estimate.");
     if (view->marks & MARK_HOOKS)
@@ -57,13 +58,15 @@ static bool is_lean(const struct profile *profile)
 static void print_hooks(const struct view *view)
 {
     const string_list *caveats = &view->hook_caveats; /* Their cost, then "mostly hooks". */
+    if (caveats->count == 2 && view->is_brief) {      /* A summary names one remedy, at its end. */
+        view_print(view, "%s %s", caveats->items[0], caveats->items[1]);
+        return;
+    }
     if (caveats->count > 0)
         view_print(view, "%s", caveats->items[0]);
     if (caveats->count < 2)
         return;
-    view_print(view, "%s%s", caveats->items[1], view->is_brief ? "" : " For truer times:");
-    if (view->is_brief) /* A summary ends with the one remedy that comes first. */
-        return;
+    view_print(view, "%s For truer times:", caveats->items[1]);
     if (!is_lean(view->profile))
         view_print(view,
                    "  treeprof flags --lean          gives flags that add hooks after inlining");

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    WRAPPER_PARTS = 10, /* A chain loses under a tenth of what enters it. */
+    MOST_NAMES = 20,
     FEW_REPEATS = 5,
     LONGEST_CYCLE = 64
 };
@@ -15,20 +15,34 @@ struct choice {
     const struct view *view;
     const struct thread *tree;
     struct outline_rule rule;
-    uint32_t *heaviest; /* Each node's heaviest child; 0, which is a root, for none. */
-    uint32_t *depths;   /* Of rows, from 1. */
+    uint32_t
+        *passes_to;   /* The one child of each node that matters; 0, which is a root, for none. */
+    uint32_t *depths; /* Of rows, from 1. */
     struct outline outline;
 };
 
-static uint32_t *find_heaviest(const struct thread *tree, const uint64_t *weights)
+static uint32_t *find_only_children(const struct thread *tree, struct outline_rule rule)
 {
-    uint32_t *heaviest = allocate(tree->nodes.count, sizeof *heaviest);
-    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+    uint32_t count = tree->nodes.count;
+    uint32_t *only = allocate(count, sizeof *only);
+    uint64_t *below = allocate(count, sizeof *below); /* The sum of the children. */
+    bool *forks = allocate(count, sizeof *forks);
+    for (uint32_t i = count; i-- > 0;) {
+        if (forks[i] || less_or_zero(rule.weights[i], below[i]) >= rule.slack)
+            only[i] = 0;
         uint32_t parent = tree->nodes.items[i].parent;
-        if (parent != NO_NODE && (!heaviest[parent] || weights[i] > weights[heaviest[parent]]))
-            heaviest[parent] = i;
+        if (parent == NO_NODE)
+            continue;
+        below[parent] = add_saturating(below[parent], rule.weights[i]);
+        uint32_t rival = only[parent];
+        forks[parent] |=
+            rival && rule.weights[rival] >= rule.slack && rule.weights[i] >= rule.slack;
+        if (!rival || rule.weights[i] > rule.weights[rival])
+            only[parent] = i;
     }
-    return heaviest;
+    free(below);
+    free(forks);
+    return only;
 }
 
 /* What the program itself named or noted keeps its row. */
@@ -39,8 +53,7 @@ static bool may_wrap(const struct choice *choice, uint32_t index)
         if (choice->tree->amounts.items[link - 1].kind == AMOUNT_COUNTER)
             return false;
     return choice->view->profile->symbols.items[node->symbol].kind != SYMBOL_SPAN &&
-           !node->records && !node->tag_type &&
-           !(choice->rule.roots_are_rows && node->parent == NO_NODE);
+           !node->records && !node->tag_type;
 }
 
 /* Returns the node at the end of the chain. */
@@ -48,9 +61,9 @@ static uint32_t follow_wrappers(struct choice *choice, uint32_t head)
 {
     const uint64_t *weights = choice->rule.weights;
     uint32_t at = head;
-    for (uint32_t child; choice->heaviest && (child = choice->heaviest[at]); at = child) {
+    for (uint32_t child; choice->passes_to && (child = choice->passes_to[at]); at = child) {
         uint64_t lost = weights[head] - weights[child];
-        if (lost >= choice->rule.slack || lost > weights[head] / WRAPPER_PARTS ||
+        if ((double)lost > (double)weights[head] * choice->rule.loss / 100 ||
             weights[child] < choice->rule.least || !may_wrap(choice, at))
             break;
         choice->outline.roles[at] = ROLE_WRAPPER;
@@ -68,8 +81,12 @@ static void consider(struct choice *choice, uint32_t node)
             ? above > 0
             : !choice->rule.takes_root ||
                   choice->rule.takes_root(choice->view, &choice->tree->nodes.items[node]);
-    if (outline->roles[node] != ROLE_NONE || !has_place || !view_within(above, choice->rule.depth))
+    if (outline->roles[node] != ROLE_NONE || !has_place)
         return;
+    if (!view_within(above, choice->rule.depth)) {
+        outline->is_too_deep = true;
+        return;
+    }
     if (!view_within(outline->rows.count, choice->rule.rows)) {
         outline->is_cut = true;
         return;
@@ -86,7 +103,7 @@ struct outline outline_choose(const struct view *view, const struct thread *tree
     struct choice choice = {.view = view,
                             .tree = tree,
                             .rule = rule,
-                            .heaviest = rule.slack ? find_heaviest(tree, rule.weights) : NULL,
+                            .passes_to = rule.slack ? find_only_children(tree, rule) : NULL,
                             .depths = allocate(tree->nodes.count, sizeof(uint32_t)),
                             .outline.roles = allocate(tree->nodes.count, 1)};
     ARRAY(uint32_t) heavy = {0};
@@ -98,7 +115,7 @@ struct outline outline_choose(const struct view *view, const struct thread *tree
     ARRAY_EACH(node, heavy)
         consider(&choice, *node);
     free(heavy.items);
-    free(choice.heaviest);
+    free(choice.passes_to);
     free(choice.depths);
     return choice.outline;
 }
@@ -118,26 +135,29 @@ uint32_t outline_head(const struct outline *outline, const struct thread *tree, 
     return row;
 }
 
+/* Of a long chain, the names next to the function that its row is about are kept. */
 char *outline_label(const struct view *view, const struct outline *outline,
-                    const struct thread *tree, uint32_t row, const char *separator)
+                    const struct thread *tree, uint32_t row, bool is_inverted)
 {
-    enum {
-        MOST_NAMES = 12
-    };
     uint32_t head = outline_head(outline, tree, row);
-    char *label = node_label(view->profile, &tree->nodes.items[row], view->name_style);
-    for (uint32_t at = row, names = 1; at != head; names++) {
-        at = tree->nodes.items[at].parent;
-        if (at != head && names > MOST_NAMES)
+    ARRAY(uint32_t) chain = {0}; /* From the row up. */
+    for (*ARRAY_ADD(chain) = row; row != head; *ARRAY_ADD(chain) = row)
+        row = tree->nodes.items[row].parent;
+    const char *separator = is_inverted ? " < " : " > ";
+    char *label = NULL;
+    for (uint32_t i = chain.count; i-- > 0;) {
+        bool is_kept = is_inverted ? chain.count - i <= MOST_NAMES : !label || i < MOST_NAMES;
+        if (!is_kept && (is_inverted ? i > 0 : i > MOST_NAMES))
             continue;
-        char *name = at != head && names == MOST_NAMES
-                         ? copy_text("...")
-                         : node_label(view->profile, &tree->nodes.items[at], view->name_style);
-        char *longer = format_text("%s%s%s", name, separator, label);
+        char *name = is_kept ? node_label(view->profile, &tree->nodes.items[chain.items[i]],
+                                          view->name_style)
+                             : copy_text("...");
+        char *longer = format_text("%s%s%s", label ? label : "", label ? separator : "", name);
         free(name);
         free(label);
         label = longer;
     }
+    free(chain.items);
     return label;
 }
 

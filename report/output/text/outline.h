@@ -14,15 +14,16 @@ struct outline_rule {
     const uint64_t *weights; /* Totals, or more. No child may weigh more than its parent. */
     uint64_t least;          /* A row weighs this much. */
     uint32_t rows, depth;    /* At most so many rows, and levels of them; 0 is no limit. */
-    uint64_t slack;          /* A chain of wrappers loses less than this on the way. */
-    bool roots_are_rows;
+    uint64_t slack;          /* A wrapper's self, and each other child of it, weighs less. */
+    double loss;             /* A chain of wrappers loses at most this percentage on the way. */
     bool (*takes_root)(const struct view *view, const struct node *root); /* NULL takes all. */
 };
 
 struct outline {
     uint8_t *roles;
     ARRAY(uint32_t) rows; /* Under a limit, heaviest first: any first few form a tree. */
-    bool is_cut;          /* By the limit on rows. */
+    bool is_too_deep;
+    bool is_cut; /* By the limit on rows. */
 };
 
 struct outline outline_choose(const struct view *view, const struct thread *tree,
@@ -31,9 +32,12 @@ void outline_free(struct outline *outline);
 
 /* The first of a row's wrappers, or the row's own node. */
 uint32_t outline_head(const struct outline *outline, const struct thread *tree, uint32_t row);
-/* The names of a row's wrappers and then its own, for the caller to free. */
+/*
+ * The names of a row's wrappers and then its own, for the caller to free: `caller > callee`, or in
+ * an inverted tree `callee < caller`.
+ */
 char *outline_label(const struct view *view, const struct outline *outline,
-                    const struct thread *tree, uint32_t row, const char *separator);
+                    const struct thread *tree, uint32_t row, bool is_inverted);
 
 /* The least value that is this share of the whole. */
 uint64_t least_of_share(double percent, uint64_t whole);

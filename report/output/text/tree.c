@@ -22,7 +22,7 @@ struct line {
     uint32_t depth;
     uint32_t folded, flags; /* Of the children that it stands for. */
     uint64_t calls;
-    bool all_small, is_idle;
+    bool all_small, is_idle, has_siblings;
 };
 
 struct layout {
@@ -87,6 +87,7 @@ static void fold_children(struct layout *layout, uint32_t parent)
         const struct node *child = &layout->tree->nodes.items[children[i]];
         struct line *line = &layout->lines.items[folded];
         line->folded++;
+        line->has_siblings = line->folded < count;
         line->flags |= child->flags;
         line->calls = add_saturating(line->calls, child->calls);
         line->all_small &=
@@ -151,8 +152,8 @@ static void describe_node(const struct layout *layout, uint32_t index, struct ro
     const struct view *view = layout->view;
     const struct node *node = &layout->tree->nodes.items[index];
     uint32_t kind = view->profile->symbols.items[node->symbol].kind;
-    row->name = outline_label(view, &layout->plan.outline, layout->tree, index,
-                              layout->is_inverted ? " < " : " > ");
+    row->name =
+        outline_label(view, &layout->plan.outline, layout->tree, index, layout->is_inverted);
     row->location = symbol_location(view->profile, node->symbol, view->name_style);
     row->is_span = kind == SYMBOL_SPAN;
     row->lacks_calls = !node->calls && (kind == SYMBOL_SAMPLED || kind == SYMBOL_MARKER);
@@ -184,11 +185,19 @@ static void describe_rest(const struct layout *layout, const struct line *line, 
 /* All of an inverted row's figures are those of its root function's own work, on these paths. */
 static void invert_row(const struct layout *layout, const struct line *line, struct row *row)
 {
+    const struct view *view = layout->view;
+    if (line->kind == LINE_NODE) {
+        uint32_t head = outline_head(&layout->plan.outline, layout->tree, line->node);
+        row->detail.node = layout->line_of[head];
+        free(row->location);
+        row->location = symbol_location(view->profile, layout->tree->nodes.items[head].symbol,
+                                        view->name_style);
+    }
     const struct node *sum = &layout->sums.nodes.items[row->detail.node];
     row->title = "function < callers";
     row->is_list = row->lacks_total = true;
     row->lacks_self = row->is_span = false;
-    row->self = row->total;
+    row->self = metric_self(&view->metric, &layout->sums, row->detail.node);
     row->flags = line->depth ? sum->flags : flags_of_all_paths(sum->flags);
     row->calls = sum->calls;
     row->lacks_calls = !sum->calls;
@@ -216,10 +225,6 @@ static void add_row(const struct layout *layout, struct table *table, uint32_t i
                       .total = metric_self(&view->metric, &layout->sums, index),
                       .whole = whole_of(layout, line),
                       .detail = {&layout->sums, index}};
-    if (line->kind == LINE_FOLDED && line->depth && row.total < layout->plan.least_rest) {
-        view->folded |= FOLDED_SMALL;
-        return;
-    }
     row.colour = view_colour(view, line->is_idle ? 0 : row.total, layout->plan.whole);
     if (line->kind == LINE_NODE)
         describe_node(layout, line->node, &row);
@@ -230,13 +235,29 @@ static void add_row(const struct layout *layout, struct table *table, uint32_t i
     row_add(view, table, &row);
 }
 
+static bool is_small_remainder(const struct layout *layout, uint32_t index)
+{
+    const struct line *line = &layout->lines.items[index];
+    if (line->kind != LINE_FOLDED || !layout->plan.is_folded)
+        return false;
+    if (!line->has_siblings) /* Its parent's row tells as much. */
+        return line->depth > 0;
+    return metric_self(&layout->view->metric, &layout->sums, index) < layout->plan.least_rest;
+}
+
 static void print_lines(const struct layout *layout)
 {
     struct table table = {0};
+    bool has_idle = false;
     for (uint32_t i = 0; i < layout->lines.count; i++) {
         const struct line *line = &layout->lines.items[i];
-        if (line->is_idle && (!i || !line[-1].is_idle))
+        if (is_small_remainder(layout, i)) {
+            layout->view->folded |= FOLDED_SMALL;
+            continue;
+        }
+        if (line->is_idle && !has_idle)
             table_remark(&table, 0, copy_text("Idle threads, not in the shares:"));
+        has_idle = line->is_idle;
         if (line->kind != LINE_WRAPPER)
             add_row(layout, &table, i);
     }
@@ -260,7 +281,7 @@ static void print_layout(struct layout layout)
 {
     const struct thread *tree = layout.tree;
     layout.totals = metric_totals(&layout.view->metric, tree);
-    layout.plan = folding_plan(layout.view, tree, layout.totals, layout.is_inverted);
+    layout.plan = folding_plan(layout.view, tree, layout.totals);
     layout.line_of = allocate(tree->nodes.count, sizeof(uint32_t));
     memset(layout.line_of, 0xff, tree->nodes.count * sizeof(uint32_t));
     layout.order = layout.is_inverted ? NULL : order_values(layout.view, tree);

@@ -10,7 +10,7 @@ enum {
     FEW_SAMPLES = 50
 };
 
-#define WEIGHT_UNTRUE 1.5 /* Nothing else is worth a look until this is put right. */
+#define WEIGHT_COSTLY_BUILD 0.5
 
 /* Frees `command`. */
 static void propose(struct summary *summary, double weight, const char *purpose, char *command)
@@ -55,6 +55,27 @@ static char *program_words(const struct profile *profile)
     return words;
 }
 
+/* As ` --with locks,io`, so that another run loses nothing. Free it. */
+static char *recorded_words(const struct view *view)
+{
+    static const struct {
+        enum metric_id id;
+        const char *word;
+    } sources[] = {{METRIC_LOCK_WAIT_NS, "locks"},
+                   {METRIC_IO_READ_BYTES, "io"},
+                   {METRIC_QUEUE_NS, "sched"},
+                   {METRIC_MPI_NS, "mpi"}};
+    char *words = copy_text("");
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        if (!view->recorded[sources[i].id])
+            continue;
+        char *longer = format_text("%s%s%s", words, *words ? "," : " --with ", sources[i].word);
+        free(words);
+        words = longer;
+    }
+    return words;
+}
+
 void summary_suggest_run(struct summary *summary, double weight, const char *purpose,
                          const char *options)
 {
@@ -66,16 +87,24 @@ void summary_suggest_run(struct summary *summary, double weight, const char *pur
         method = "--sample wall ";
     else if (!sets_method && first->mode == MODE_ADAPTIVE)
         method = "--mode adaptive ";
+    char *recorded = sets_method ? recorded_words(summary->view) : copy_text("");
     char *program = program_words(profile);
     propose(summary, weight, purpose,
-            format_text("treeprof run %s%s -- %s", method, options, program));
+            format_text("treeprof run %s%s%s -- %s", method, options, recorded, program));
+    free(recorded);
     free(program);
 }
 
 static void judge_hooks(struct summary *summary)
 {
     const struct view *view = summary->view;
-    if (view->hook_caveats.count < 2 && !profile_has_caveats(view->profile, CAVEAT_COSTLY_BUILD))
+    double weight = 0;
+    if (view->hook_caveats.count > 1)
+        weight = fmin(1, (double)view->whole.overhead_ns /
+                             (double)(view->whole.self_wall_ns - view->whole.self_wait_ns + 1));
+    if (weight < WEIGHT_COSTLY_BUILD && profile_has_caveats(view->profile, CAVEAT_COSTLY_BUILD))
+        weight = WEIGHT_COSTLY_BUILD;
+    if (weight == 0)
         return;
     bool is_lean = true, times_every_call = false;
     ARRAY_EACH(process, view->profile->processes) {
@@ -83,12 +112,12 @@ static void judge_hooks(struct summary *summary)
         times_every_call |= process->mode == MODE_EXACT && process->sample == SAMPLE_NONE;
     }
     if (!is_lean)
-        propose(summary, WEIGHT_UNTRUE, "get truer times, rebuild with the flags from",
+        propose(summary, weight, "get truer times, rebuild with the flags from",
                 copy_text("treeprof flags --lean"));
     else if (times_every_call)
-        summary_suggest_run(summary, WEIGHT_UNTRUE, "get truer times", "--mode adaptive");
+        summary_suggest_run(summary, weight, "get truer times", "--mode adaptive");
     else
-        propose(summary, WEIGHT_UNTRUE, "get truer times, rebuild with the flags from",
+        propose(summary, weight, "get truer times, rebuild with the flags from",
                 command_on_profile(summary, "suggest"));
 }
 
@@ -108,7 +137,8 @@ static void judge_samples(struct summary *summary)
 {
     const struct view *view = summary->view;
     uint64_t samples = view->whole.samples;
-    if (!view->has_samples || !view->has_times || !(view->marks & MARK_ESTIMATE))
+    if (!view->has_samples || !view->has_times || !(view->marks & MARK_ESTIMATE) ||
+        (!samples && !view->is_sampled))
         return;
     if (samples < FEW_SAMPLES)
         string_list_format(&summary->notes,

@@ -9,7 +9,8 @@
 enum {
     MOST_FUNCTIONS = 10,
     MOST_PATHS = 14,
-    MOST_CALLERS = 3
+    OWN_CALLERS = 2,
+    MOST_CALLERS = 6
 };
 
 #define LEAST_FUNCTION_PERCENT 1.0
@@ -31,16 +32,21 @@ static uint32_t heaviest_caller(const struct inverted *inverted, uint32_t node)
     return heaviest;
 }
 
-/* The main caller, and above it those that nearly all of its part came through. */
-static uint32_t follow_callers(const struct inverted *inverted, uint32_t node)
+/*
+ * The main callers as far as one of the program's own, and above that any that nearly all of its
+ * part came through.
+ */
+static uint32_t follow_callers(const struct summary *summary, const struct inverted *inverted,
+                               uint32_t node)
 {
     uint64_t least = 1;
-    for (int callers = 0; callers < MOST_CALLERS; callers++) {
+    for (int own = 0; own < OWN_CALLERS;) {
         uint32_t caller = heaviest_caller(inverted, node);
         if (caller == NO_NODE || inverted->weights[caller] < least)
             break;
         node = caller;
-        least = callers ? least : least_of_share(85, inverted->weights[caller]);
+        if (own || !summary_is_plumbing(summary, inverted->tree.nodes.items[node].symbol))
+            least = own++ ? least : least_of_share(85, inverted->weights[caller]);
     }
     return node;
 }
@@ -51,12 +57,14 @@ struct entry *summary_add_callers(struct summary *summary, struct listing *listi
     const struct view *view = summary->view;
     const struct node *nodes = inverted->tree.nodes.items;
     uint64_t value = inverted->weights[node];
-    uint32_t last = follow_callers(inverted, node);
+    uint32_t last = follow_callers(summary, inverted, node);
     struct entry *entry = ARRAY_ADD(listing->entries);
     *entry = (struct entry){
         .share = figure_percent(value, whole),
         .name = symbol_label(view->profile, nodes[last].symbol, view->name_style),
-        .location = symbol_location(view->profile, nodes[node].symbol, view->name_style),
+        .location = symbol_is_of_runtime(view->profile, nodes[node].symbol)
+                        ? NULL
+                        : symbol_location(view->profile, nodes[node].symbol, view->name_style),
         .colour = view_colour(view, value, whole),
         .rank = listing->entries.count - 1,
         .symbol = nodes[node].symbol};
@@ -73,19 +81,61 @@ struct entry *summary_add_callers(struct summary *summary, struct listing *listi
     return entry;
 }
 
+/* `function->self` is without the hooks' part, if that was taken out. */
 static void add_figures(struct summary *summary, struct entry *entry,
                         const struct function *function)
 {
     struct view *view = summary->view;
     const struct metric *metric = &summary->metric;
-    unsigned marks =
-        marks_of_self(metric, function->flags) |
-        marks_of_hooks(metric, function->self, function->self_wall_ns - function->self_wait_ns,
-                       function->overhead_ns);
+    uint64_t taken = summary->lacks_hooks ? function->overhead_ns : 0;
+    unsigned marks = marks_of_self(metric, function->flags) |
+                     marks_of_hooks(metric, function->self + taken,
+                                    function->self_wall_ns - function->self_wait_ns + taken,
+                                    function->overhead_ns);
     entry->value = view_marked(view, marks, figure_of(metric->unit, function->self));
     if (function->calls && metric->kind != METRIC_CALLS)
         entry->calls =
             view_marked(view, marks_of_calls(function->flags), figure_count(function->calls));
+}
+
+/* As measured, the functions that are called most would come first, whatever they do. */
+static void take_out_hooks(struct summary *summary)
+{
+    const struct node *whole = &summary->view->whole;
+    uint64_t cpu_ns = whole->self_wall_ns - whole->self_wait_ns;
+    summary->lacks_hooks = summary->metric.kind == METRIC_CPU && whole->overhead_ns > cpu_ns / 10 &&
+                           whole->overhead_ns < cpu_ns;
+    for (uint32_t i = 0; summary->lacks_hooks && i < summary->tree->nodes.count; i++) {
+        struct node *node = &summary->tree->nodes.items[i];
+        uint64_t own_ns = node->self_wall_ns - node->self_wait_ns;
+        node->overhead_ns = node->overhead_ns < own_ns ? node->overhead_ns : own_ns;
+        node->self_wall_ns -= node->overhead_ns;
+        node->flags |= NODE_ESTIMATED;
+    }
+}
+
+/* `malloc` is what a program can call less; `_int_malloc` and `brk` are not. */
+static void collapse_runtime(struct summary *summary)
+{
+    const struct profile *profile = summary->view->profile;
+    bool *of_runtime = allocate(profile->symbols.count, sizeof *of_runtime);
+    for (uint32_t i = 0; i < profile->symbols.count; i++)
+        of_runtime[i] = symbol_is_of_runtime(profile, i);
+    struct node *nodes = summary->tree->nodes.items;
+    for (uint32_t i = summary->tree->nodes.count; i-- > 0;) {
+        struct node *node = &nodes[i];
+        if (node->parent == NO_NODE || !of_runtime[node->symbol] ||
+            !of_runtime[nodes[node->parent].symbol])
+            continue;
+        node_add_figures(&nodes[node->parent],
+                         &(struct node){.flags = node->flags & NODE_ANY_ESTIMATE,
+                                        .samples = node->samples,
+                                        .self_wall_ns = node->self_wall_ns,
+                                        .self_wait_ns = node->self_wait_ns,
+                                        .min_ns = NO_TIME});
+        node->self_wall_ns = node->self_wait_ns = node->samples = 0;
+    }
+    free(of_runtime);
 }
 
 /* A name with a pattern's signs in it is matched whole, and so needs no anchors. */
@@ -125,6 +175,8 @@ static struct inverted invert_heavy(const struct summary *summary, uint64_t leas
 void summarise_functions(struct summary *summary)
 {
     const struct profile *profile = summary->view->profile;
+    take_out_hooks(summary);
+    collapse_runtime(summary);
     uint64_t whole = metric_sum(&summary->metric, summary->tree);
     if (!whole)
         return;
@@ -135,8 +187,7 @@ void summarise_functions(struct summary *summary)
     struct inverted inverted = invert_heavy(summary, least / 4);
     struct listing *listing = &summary->listings[LISTING_FUNCTIONS];
     *listing =
-        (struct listing){.title = format_text("Where the %s went:", subject_of(summary)),
-                         .value_title = summary->metric.kind == METRIC_CALLS ? "count" : "self",
+        (struct listing){.value_title = summary->metric.kind == METRIC_CALLS ? "count" : "self",
                          .name_title = "function < main callers"};
     for (uint32_t i = 0; i < table.functions.count && i < MOST_FUNCTIONS; i++) {
         const struct function *function = &table.functions.items[order[i]];
@@ -145,6 +196,12 @@ void summarise_functions(struct summary *summary)
             add_figures(summary, summary_add_callers(summary, listing, &inverted, order[i], whole),
                         function);
     }
+    bool has_via = false;
+    ARRAY_EACH(entry, listing->entries)
+        has_via |= *entry->via.text != '\0';
+    listing->title = format_text("Where the %s went%s%s:", subject_of(summary),
+                                 summary->lacks_hooks ? ", less the hooks' cost" : "",
+                                 has_via ? " (via: share of these callers)" : "");
     suggest_function(summary, table.functions.items[order[0]].symbol,
                      (double)hottest / (double)whole);
     inverted_free(&inverted);
@@ -175,7 +232,7 @@ static void add_paths_below(const struct path_walk *walk, uint32_t parent, uint3
             .value =
                 view_marked(view, marks_of_total(&summary->metric, node->flags, view->whole_flags),
                             figure_of(summary->metric.unit, total)),
-            .name = outline_label(view, walk->outline, tree, row, " > "),
+            .name = outline_label(view, walk->outline, tree, row, false),
             .depth = depth,
             .rank = rank,
             .symbol = node->symbol};
@@ -196,7 +253,8 @@ void summarise_paths(struct summary *summary)
                        (struct outline_rule){.weights = totals,
                                              .least = least_of_share(LEAST_PATH_PERCENT, whole),
                                              .rows = MOST_PATHS,
-                                             .slack = least_of_share(5, whole)});
+                                             .slack = least_of_share(8, whole),
+                                             .loss = 30});
     if (outline.rows.count > 1) { /* One path is all in the list of functions. */
         summary->listings[LISTING_PATHS] = (struct listing){
             .title = format_text("Along which paths%s:", folds ? ", with recursion folded" : ""),

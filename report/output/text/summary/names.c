@@ -26,8 +26,9 @@ char *summary_name(const struct summary *summary, uint32_t symbol)
     return brief;
 }
 
-static bool is_of_runtime(const struct profile *profile, const struct symbol *symbol)
+bool symbol_is_of_runtime(const struct profile *profile, uint32_t index)
 {
+    const struct symbol *symbol = &profile->symbols.items[index];
     static const char *const runtimes[] = {"libc.so", "libpthread.", "libstdc++.", "libc++."};
     return symbol->kind == SYMBOL_WRAPPED ||
            starts_with_any(path_base(profile_text(profile, symbol->module)), runtimes,
@@ -38,10 +39,10 @@ bool summary_is_plumbing(const struct summary *summary, uint32_t symbol)
 {
     const struct profile *profile = summary->view->profile;
     if (summary->plumbing[symbol] == PLUMBING_UNKNOWN)
-        summary->plumbing[symbol] = is_of_runtime(profile, &profile->symbols.items[symbol]) ||
-                                            symbol_wraps_locking(profile, symbol)
-                                        ? PLUMBING_YES
-                                        : PLUMBING_NO;
+        summary->plumbing[symbol] =
+            symbol_is_of_runtime(profile, symbol) || symbol_wraps_locking(profile, symbol)
+                ? PLUMBING_YES
+                : PLUMBING_NO;
     return summary->plumbing[symbol] == PLUMBING_YES;
 }
 

@@ -33,6 +33,7 @@ struct summary {
     struct view *view;    /* Its profile still has its threads. */
     struct thread *tree;  /* Of all threads. */
     struct metric metric; /* CPU time, unless there is none or the user chose another. */
+    bool lacks_hooks;     /* Their cost has been taken out of the tree's self times. */
     uint64_t busy_ns;     /* The wall time of the threads that were not idle. */
     uint8_t *plumbing;    /* What summary_is_plumbing has found out. */
     struct listing listings[LISTINGS];
@@ -62,7 +63,8 @@ void summary_suggest_run(struct summary *summary, double weight, const char *pur
 double summary_share(const struct summary *summary, uint64_t ns);
 /* A function's name, cut to fit in a sentence. Free it. */
 char *summary_name(const struct summary *summary, uint32_t symbol);
-/* Whether it is code of the C or C++ runtime, or only passes a wait on. */
+bool symbol_is_of_runtime(const struct profile *profile, uint32_t index); /* Of C or C++. */
+/* Whether it is that, or only passes a wait on. */
 bool summary_is_plumbing(const struct summary *summary, uint32_t symbol);
 /* The nearest node at or above this one that is no plumbing, if there is one. */
 uint32_t summary_own_node(const struct summary *summary, const struct thread *tree, uint32_t node);

@@ -9,6 +9,8 @@ enum {
     MOST_COUNTS = 5
 };
 
+#define WEIGHT_SOLE_PURPOSE 1.1 /* Who records this is not after the times. */
+
 /* The function whose own code has most of a metric, as `62% in parse`. Free it. */
 static char *describe_largest(const struct summary *summary, const struct metric *metric)
 {
@@ -56,7 +58,7 @@ void summarise_heap(struct summary *summary)
     summary_say(summary, "Heap at %s: %s. %s: %s.",
                 summary->view->profile->processes.count > 1 ? "the processes' peaks" : "its peak",
                 peak, heap_words_for_live(summary->view->profile), live);
-    summary_suggest(summary, WEIGHT_ASKED_FOR, "see what held the heap, and what leaked",
+    summary_suggest(summary, WEIGHT_SOLE_PURPOSE, "see what held the heap, and what leaked",
                     "--view heap");
     free(peak);
     free(live);
@@ -76,7 +78,7 @@ void summarise_traces(struct summary *summary)
         summary_say(summary, "Traces: %s kept. The slowest, %s, took %s, of which it waited %s.",
                     figure_count(traces.count).text, name, figure_time(slowest->root->wall_ns).text,
                     figure_time(less_or_zero(slowest->root->wall_ns, slowest->root->cpu_ns)).text);
-        summary_suggest(summary, 1, "see the slowest trace", "--show-trace 1");
+        summary_suggest(summary, WEIGHT_SOLE_PURPOSE, "see the slowest trace", "--show-trace 1");
         free(name);
     } else if (has_timeline) {
         summary_say(summary,
@@ -88,9 +90,10 @@ void summarise_traces(struct summary *summary)
 /* Those that the heading or another sentence has, or that only break down another figure. */
 static bool is_said_elsewhere(const struct summary *summary, const struct metric *metric)
 {
-    static const enum metric_id said[] = {METRIC_LOCK_CONTENTIONS, METRIC_IO_READ_BYTES,
-                                          METRIC_IO_WRITE_BYTES,   METRIC_TEMPORARY_COUNT,
-                                          METRIC_SYSTEM_NS,        METRIC_MPI_NS,
+    static const enum metric_id said[] = {METRIC_SWITCHES_VOLUNTARY, METRIC_SWITCHES_INVOLUNTARY,
+                                          METRIC_LOCK_CONTENTIONS,   METRIC_IO_READ_BYTES,
+                                          METRIC_IO_WRITE_BYTES,     METRIC_TEMPORARY_COUNT,
+                                          METRIC_SYSTEM_NS,          METRIC_MPI_NS,
                                           METRIC_MPI_BYTES};
     const struct metric_info *info = metric_info(metric->name);
     for (size_t i = 0; i < COUNT_OF(said); i++)
@@ -122,11 +125,11 @@ static void say_sums(struct summary *summary, enum metric_kind kind, const char 
     free(text);
 }
 
-/* Of the path that has the most time among those with calls enough for a 99th percentile. */
+/* Of the path that has the most time among those that were called often. */
 static void say_latency(struct summary *summary)
 {
     enum {
-        ENOUGH_CALLS = 100
+        ENOUGH_CALLS = 10
     };
     const struct thread *tree = summary->tree;
     uint32_t chosen = NO_NODE;
@@ -146,8 +149,21 @@ static void say_latency(struct summary *summary)
     free(name);
 }
 
+static void say_scheduling(struct summary *summary)
+{
+    const struct metric *const *recorded = summary->view->recorded;
+    if (recorded[METRIC_QUEUE_NS] && recorded[METRIC_SWITCHES_VOLUNTARY] &&
+        recorded[METRIC_SWITCHES_INVOLUNTARY])
+        summary_say(
+            summary, "Scheduler: %s in the run queue; switches: %s forced, %s voluntary.",
+            figure_time(metric_sum(recorded[METRIC_QUEUE_NS], summary->tree)).text,
+            figure_count(metric_sum(recorded[METRIC_SWITCHES_INVOLUNTARY], summary->tree)).text,
+            figure_count(metric_sum(recorded[METRIC_SWITCHES_VOLUNTARY], summary->tree)).text);
+}
+
 void summarise_counts(struct summary *summary)
 {
+    say_scheduling(summary);
     say_sums(summary, METRIC_COUNTER, "Counters");
     say_sums(summary, METRIC_RECORDED, "Metrics");
     say_latency(summary);
@@ -162,10 +178,14 @@ void summarise_ranks(struct summary *summary)
     if (spread.ranks < 2 || !mean)
         return;
     enum unit unit = summary->metric.unit;
-    summary_say(summary,
-                "Ranks: rank %d has the most %s, %s, which is %s above the mean; the least is %s.",
-                (int)spread.slowest, summary->metric.name, figure_of(unit, spread.max).text,
-                figure_percent(spread.max - mean, mean).text, figure_of(unit, spread.min).text);
+    const struct process *slowest = view->profile->processes.items;
+    while (slowest->rank != spread.slowest)
+        slowest++;
+    summary_say(summary, "%s ranks, %s of each: min %s, mean %s, max %s (rank %d on %s).",
+                figure_count(spread.ranks).text, summary->metric.name,
+                figure_of(unit, spread.min).text, figure_of(unit, mean).text,
+                figure_of(unit, spread.max).text, (int)spread.slowest,
+                profile_text(view->profile, slowest->host));
     summary_suggest(summary, 1 - (double)mean / (double)spread.max, "see where the ranks differ",
                     summary->metric.kind == METRIC_CPU ? "--metric cpu" : "--view ranks");
 }

@@ -8,11 +8,13 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     MOST_LINES = 40,
     FEWEST_ROWS = 3,
-    PIPE_WIDTH = 120 /* Of tables. A log has no edge, but is read on a screen too. */
+    OTHER_COLUMNS = 27, /* The width of a table's shares and values, and of its gaps. */
+    PIPE_WIDTH = 120    /* Of tables. A log has no edge, but is read on a screen too. */
 };
 
 /*
@@ -20,8 +22,8 @@ enum {
  * summarise_paths folds the tree, so it comes last.
  */
 static void (*const parts[])(struct summary *summary) = {
-    summarise_functions, summarise_ranks,  summarise_mpi,    summarise_locks, summarise_io,
-    summarise_heap,      summarise_traces, summarise_counts, summarise_trust, summarise_paths,
+    summarise_ranks, summarise_mpi,    summarise_locks,  summarise_io,
+    summarise_heap,  summarise_traces, summarise_counts,
 };
 
 void summary_say(struct summary *summary, const char *format, ...)
@@ -103,22 +105,44 @@ static void gather(struct summary *summary)
     summary->plumbing = allocate(view->profile->symbols.count, 1);
     bool *idle = threads_find_idle(view->profile);
     uint64_t *waits = merge_threads(summary, idle);
-    if (summary->tree->nodes.count)
+    if (summary->tree->nodes.count) {
         summarise_waits(summary, idle, waits);
-    else
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            parts[i](summary);
+        summarise_functions(summary); /* These two change the tree. */
+        summarise_paths(summary);
+        summarise_trust(summary);
+    } else {
         summary_say(summary, NOTHING_TO_SHOW);
+    }
     free(waits);
     free(idle);
-    for (size_t i = 0; summary->tree->nodes.count && i < COUNT_OF(parts); i++)
-        parts[i](summary);
     gather_paragraphs(view, view_heading, &summary->heading);
     gather_paragraphs(view, view_notes, &summary->notes);
+}
+
+/* Callers tell more than locations do, so these come only where they cut no name. */
+static bool has_room_for_locations(const struct listing *listing, unsigned width)
+{
+    size_t names = 0, locations = 0, calls = 0;
+    ARRAY_EACH(entry, listing->entries) {
+        if (entry->rank >= listing->shown || !entry->location)
+            continue;
+        names = MAX(names, text_width(entry->name));
+        locations = MAX(locations, text_width(entry->location));
+        calls = MAX(calls, text_width(entry->calls.text));
+    }
+    return !width || OTHER_COLUMNS + calls + names + locations <= width;
 }
 
 static void print_listing(struct view *view, const struct listing *listing)
 {
     fputc('\n', view->out);
     view_print(view, "%s", listing->title);
+    unsigned width = view->width;
+    if (!width && !view->sink && view->options->width == NO_LIMIT && !view->options->full_names)
+        view->width = PIPE_WIDTH;
+    bool has_locations = has_room_for_locations(listing, view->width) || view->options->columns;
     struct table table = {.has_symbols = true};
     ARRAY_EACH(entry, listing->entries) {
         if (entry->rank >= listing->shown)
@@ -130,12 +154,9 @@ static void print_listing(struct view *view, const struct listing *listing)
         table_cell(&table, "via", COLUMN_FIGURE, NEED_ALWAYS, entry->via.text);
         table_cell(&table, listing->name_title, COLUMN_NAME, NEED_ALWAYS, entry->name);
         table_cell(&table, "location", COLUMN_TEXT, NEED_LEAST,
-                   entry->location ? entry->location : "");
+                   has_locations && entry->location ? entry->location : "");
         table_link_function(&table, entry->symbol);
     }
-    unsigned width = view->width;
-    if (!width && view->options->width == NO_LIMIT && !view->options->full_names)
-        view->width = PIPE_WIDTH;
     if (table.rows.count)
         view_print_table(view, &table);
     view->width = width;
@@ -220,16 +241,22 @@ static uint32_t count_lines(const struct summary *summary, struct allowance allo
     return lines;
 }
 
-/* Takes a row from the longest table, unless none has more than `fewest`. */
+/* Takes a row from the longest table that has more than `fewest`. Functions get a head start. */
 static bool drop_row(struct summary *summary, uint32_t fewest)
 {
-    struct listing *longest = summary->listings;
-    for (struct listing *listing = longest; listing < summary->listings + LISTINGS; listing++)
-        longest = listing->shown > longest->shown ? listing : longest;
-    if (longest->shown <= fewest)
-        return false;
-    longest->shown--;
-    return true;
+    static const uint32_t handicaps[LISTINGS] = {[LISTING_PATHS] = 1, [LISTING_WAITS] = 3};
+    struct listing *longest = NULL;
+    uint32_t length = 0;
+    for (size_t i = 0; i < LISTINGS; i++) {
+        struct listing *listing = &summary->listings[i];
+        if (listing->shown > fewest && listing->shown + handicaps[i] >= length) {
+            longest = listing;
+            length = listing->shown + handicaps[i];
+        }
+    }
+    if (longest)
+        longest->shown--;
+    return longest != NULL;
 }
 
 static bool drop_listing(struct listing *listing)
@@ -314,7 +341,8 @@ void summary_print(FILE *out, const struct profile *profile, const char *operand
     struct view view;
     struct error never; /* Every profile has a default metric. */
     view_open(&view, out, profile, &options, &never);
-    print_within(&view, MOST_LINES - lines);
+    fputc('\n', out); /* The program's last line may lack its end. */
+    print_within(&view, MOST_LINES - 1 - MIN(lines, MOST_LINES / 2));
     view_close(&view);
 }
 
@@ -324,7 +352,6 @@ void summary_print_totals(FILE *out, const struct profile *profile)
     struct view view;
     struct error never;
     view_open(&view, out, profile, &options, &never);
-    view.is_brief = true;
     view_heading(&view);
     view_notes(&view);
     view_close(&view);

@@ -9,7 +9,9 @@ enum {
     MOST_WAITS = 4
 };
 
+/* Both of the busy threads' time. */
 #define LEAST_WAIT_SHARE 0.05
+#define LEAST_ROW_PERCENT 3
 
 struct thread_census {
     uint64_t busy, idle;
@@ -149,9 +151,9 @@ static void place_waits(const struct summary *summary, uint64_t *waits)
 static void list_waits(struct summary *summary, const uint64_t *waits, uint64_t whole)
 {
     struct view *view = summary->view;
-    uint64_t least = least_of_share(3, whole);
+    uint64_t least = least_of_share(LEAST_ROW_PERCENT, summary->busy_ns);
     struct inverted inverted =
-        tree_invert(view->profile, summary->tree, (struct inversion){waits, least, 5});
+        tree_invert(view->profile, summary->tree, (struct inversion){waits, least / 4, 8});
     const struct node *nodes = inverted.tree.nodes.items;
     bool *is_split = allocate(inverted.tree.nodes.count, sizeof *is_split);
     ARRAY(uint32_t) rows = {0};
@@ -221,30 +223,39 @@ static char *describe_wait(const struct summary *summary, const struct thread_ce
     return text;
 }
 
+static void explain_waits(struct summary *summary, const struct thread_census *census,
+                          uint64_t *waits, const char *sentence)
+{
+    struct listing *listing = &summary->listings[LISTING_WAITS];
+    bool has_causes = strchr(sentence, ':');
+    bool was_preempted = !summary->view->recorded[METRIC_QUEUE_NS] &&
+                         looks_like_preemption(summary, waits, census->wait_ns);
+    const char *guess = was_preempted ? ", much of it probably for a free CPU" : "";
+    place_waits(summary, waits);
+    list_waits(summary, waits, census->wait_ns);
+    listing->value_title = "wait";
+    listing->name_title = "function < main callers";
+    if (listing->entries.count)
+        listing->title =
+            format_text("%s%s%s", sentence, has_causes ? "" : guess, has_causes ? "." : ":");
+    else
+        summary_say(summary, "%s%s.", sentence,
+                    has_causes      ? ""
+                    : was_preempted ? guess
+                                    : ", in many places");
+    suggest_causes(summary, census);
+}
+
 void summarise_waits(struct summary *summary, const bool *idle, uint64_t *waits)
 {
-    const struct view *view = summary->view;
-    if (!profile_has_waits(view->profile))
+    if (!profile_has_waits(summary->view->profile))
         return;
     struct thread_census census = take_census(summary, idle);
     char *sentence = describe_wait(summary, &census);
-    struct listing *listing = &summary->listings[LISTING_WAITS];
-    if (summary_share(summary, census.wait_ns) < LEAST_WAIT_SHARE) {
-        if (census.idle) /* Otherwise the heading has said it. */
-            summary_say(summary, "%s.", sentence);
-    } else if (!view->recorded[METRIC_QUEUE_NS] &&
-               looks_like_preemption(summary, waits, census.wait_ns)) {
-        summary_say(summary, "%s, wherever %s computed: probably for a free CPU (--with sched).",
-                    sentence, census.busy > 1 ? "they" : "it");
-    } else {
-        place_waits(summary, waits);
-        list_waits(summary, waits, census.wait_ns);
-        listing->title = format_text("%s%s", sentence,
-                                     listing->entries.count && !strchr(sentence, ':') ? ":" : ".");
-        listing->value_title = "wait";
-        listing->name_title = "function < main callers";
-        suggest_causes(summary, &census);
-    }
+    if (summary_share(summary, census.wait_ns) >= LEAST_WAIT_SHARE)
+        explain_waits(summary, &census, waits, sentence);
+    else if (census.idle || strchr(sentence, ':')) /* Otherwise the heading has said it. */
+        summary_say(summary, "%s.", sentence);
     if (census.idle)
         say_idle(summary, &census);
     free(sentence);

@@ -150,13 +150,14 @@ static void add_per_call(struct table *table, const struct row *row)
 static void add_spread(const struct view *view, struct table *table, const struct spread *spread)
 {
     struct figure figures[4] = {{""}};
-    if (spread) {
+    if (spread && spread->ranks > 1) {
         figures[0] = figure_of(view->metric.unit, spread->min);
         figures[1] = figure_of(view->metric.unit, spread_mean(spread));
         figures[2] = figure_of(view->metric.unit, spread->max);
     }
     if (spread && spread->max > spread->min)
-        snprintf(figures[3].text, sizeof figures[3].text, "rank %d", (int)spread->slowest);
+        snprintf(figures[3].text, sizeof figures[3].text, "%s %d",
+                 spread->of_threads ? "tid" : "rank", (int)spread->slowest);
     static const char *const titles[] = {"min", "mean", "max", "slowest"};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         add_figure(table, titles[i], NEED_ALWAYS, figures[i]);

@@ -36,7 +36,7 @@ bool view_open(struct view *view, FILE *out, const struct profile *profile,
     *view = (struct view){.out = out,
                           .profile = profile,
                           .options = options,
-                          .by_rank = !options->threads && ranks_count(profile) > 1,
+                          .by_rank = !options->threads && profile_has_spread(profile),
                           .folds = options->fold == FOLD_AUTO ? terminal_width(out) > 0
                                                               : options->fold == FOLD_ALWAYS,
                           .colour = terminal_has_colour(out),

@@ -30,7 +30,7 @@ struct view {
     const struct metric *recorded[METRIC_IDS]; /* Each is NULL if the profile lacks it. */
     bool has_times, has_calls, has_samples;
     bool is_sampled; /* Some process has only sampled times. */
-    bool by_rank;    /* Rows show how they differ between ranks. */
+    bool by_rank;    /* Rows show how they differ between ranks, or OpenMP's threads. */
     bool is_brief;   /* It is a summary, which prints its own heading and notes, in fewer words. */
     bool folds;      /* See folding.h. */
     unsigned folded;

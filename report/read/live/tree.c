@@ -22,11 +22,18 @@ static bool placed_matches(const void *context, uint32_t item)
     return search->reading->placed.items[item].link == search->link;
 }
 
+/* Neighbours in the file stay neighbours in the index, which saves most of its cache misses. */
+static uint64_t hash_link(uint64_t link)
+{
+    uint64_t place = link / sizeof(struct live_node);
+    return hash_mix(0, place / 8) + place;
+}
+
 const struct placed_node *reading_placed(const struct reading *reading, uint64_t node_link)
 {
     struct placed_search search = {reading, node_link};
     uint32_t item =
-        index_find(&reading->placed_index, hash_mix(0, node_link), placed_matches, &search);
+        index_find(&reading->placed_index, hash_link(node_link), placed_matches, &search);
     return item == INDEX_NONE ? NULL : &reading->placed.items[item];
 }
 
@@ -294,7 +301,7 @@ static bool read_node(struct reading *reading, uint64_t link, struct live_node *
         placed = place_child(reading, parent, live);
     }
     placed.link = link;
-    index_add(&reading->placed_index, hash_mix(0, link), reading->placed.count);
+    index_add(&reading->placed_index, hash_link(link), reading->placed.count);
     *ARRAY_ADD(reading->placed) = placed;
     if (live->amounts || reading->tree_was_reset)
         read_amounts(reading, placed.node, amounts);

@@ -25,6 +25,7 @@ report_sources += files(
   'summary/advice.c',
   'summary/hot.c',
   'summary/names.c',
+  'summary/openmp.c',
   'summary/recorded.c',
   'summary/summary.c',
   'summary/waits.c',

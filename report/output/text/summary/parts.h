@@ -80,6 +80,7 @@ void summarise_functions(struct summary *summary);
 void summarise_paths(struct summary *summary);
 void summarise_ranks(struct summary *summary);
 void summarise_mpi(struct summary *summary);
+void summarise_openmp(struct summary *summary);
 void summarise_locks(struct summary *summary);
 void summarise_io(struct summary *summary);
 void summarise_heap(struct summary *summary);

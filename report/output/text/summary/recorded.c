@@ -90,11 +90,11 @@ void summarise_traces(struct summary *summary)
 /* Those that the heading or another sentence has, or that only break down another figure. */
 static bool is_said_elsewhere(const struct summary *summary, const struct metric *metric)
 {
-    static const enum metric_id said[] = {METRIC_SWITCHES_VOLUNTARY, METRIC_SWITCHES_INVOLUNTARY,
-                                          METRIC_LOCK_CONTENTIONS,   METRIC_IO_READ_BYTES,
-                                          METRIC_IO_WRITE_BYTES,     METRIC_TEMPORARY_COUNT,
-                                          METRIC_SYSTEM_NS,          METRIC_MPI_NS,
-                                          METRIC_MPI_BYTES};
+    static const enum metric_id said[] = {
+        METRIC_SWITCHES_VOLUNTARY, METRIC_SWITCHES_INVOLUNTARY, METRIC_LOCK_CONTENTIONS,
+        METRIC_IO_READ_BYTES,      METRIC_IO_WRITE_BYTES,       METRIC_TEMPORARY_COUNT,
+        METRIC_SYSTEM_NS,          METRIC_BARRIER_NS,           METRIC_MPI_NS,
+        METRIC_MPI_BYTES};
     const struct metric_info *info = metric_info(metric->name);
     for (size_t i = 0; i < COUNT_OF(said); i++)
         if (summary->view->recorded[said[i]] == metric)

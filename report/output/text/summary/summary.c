@@ -22,8 +22,8 @@ enum {
  * summarise_paths folds the tree, so it comes last.
  */
 static void (*const parts[])(struct summary *summary) = {
-    summarise_ranks, summarise_mpi,    summarise_locks,  summarise_io,
-    summarise_heap,  summarise_traces, summarise_counts,
+    summarise_ranks, summarise_mpi,  summarise_openmp, summarise_locks,
+    summarise_io,    summarise_heap, summarise_traces, summarise_counts,
 };
 
 void summary_say(struct summary *summary, const char *format, ...)

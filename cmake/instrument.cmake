@@ -18,7 +18,7 @@ function(_treeprof_flags language lean result)
     endif()
     set_property(GLOBAL PROPERTY "${key}" "${flags}")
 
-    # Take new flags when treeprof or the compiler is upgraded, or their cache is deleted.
+    # Take new flags when treeprof or the compiler is newer, or the cached file is deleted.
     set(inputs "${treeprof}" "${CMAKE_${language}_COMPILER}")
     if(flags MATCHES "(-fplugin|-fprofile-list)=([^ ]+)")
       list(APPEND inputs "${CMAKE_MATCH_2}")

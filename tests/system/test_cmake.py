@@ -124,12 +124,14 @@ def test_switched_off_it_builds_the_same_program():
     assert Path("build/app").read_bytes() == Path("before/app").read_bytes()
 
 
-def test_a_deleted_plugin_is_built_again(tmp_path):
+@pytest.mark.parametrize("generator, rules", [("Unix Makefiles", "CMakeFiles/app.dir/flags.make"),
+                                              ("Ninja", "build.ninja")])
+def test_a_deleted_plugin_is_built_again(generator, rules, tmp_path):
     execute(BUILD / "treeprof", "flags", "--lean", "gcc")
     Path("cache").symlink_to(BUILD / "test-cache")
-    configure(FIND + PLAIN_APP + "treeprof_instrument(app)",
+    configure(FIND + PLAIN_APP + "treeprof_instrument(app)", "-G", generator,
               env={"XDG_CACHE_HOME": tmp_path / "cache"})
-    assert f"{tmp_path}/cache" in Path("build/CMakeFiles/app.dir/flags.make").read_text()
+    assert f"{tmp_path}/cache" in Path("build", rules).read_text()
     Path("cache").unlink()
     build()  # With the usual cache, which has a plugin.
     assert record("build/app").profile.calls("step") == 1000

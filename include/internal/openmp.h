@@ -13,7 +13,7 @@ struct openmp_construct {
 
 /* One run of a parallel construct. It lies on the stack of the thread that began it. */
 struct openmp_region {
-    const struct openmp_construct *construct;
+    const struct openmp_construct *construct; /* The shim clears it to hear no more of this run. */
     /* The shim's own. They start as 0. */
     struct live_node *parent;
     uint64_t span_id;

@@ -115,6 +115,12 @@ void treeprof_private_region_begin(struct openmp_region *region, uintptr_t calle
     struct thread *thread = enter(CALLER_SP());
     if (!thread)
         return;
+    /* libomp serves some of libgomp's entry points through its own. */
+    if (frame_wrapped_function(thread->track->top) == &team_start) {
+        region->construct = NULL;
+        leave(thread);
+        return;
+    }
     if (!LOAD(saw_region))
         PUBLISH(saw_region, true);
     struct identity identity = identity_of(&region->construct->site);

@@ -79,6 +79,10 @@ static void call_ended(struct thread *thread, struct wrapped_call *call, struct 
                        uint64_t ticks)
 {
     enum io_kind kind = call->function->kind;
+    if (leaf) {
+        cost_add(&thread->cost, leaf->parent, WORK_WRAPPER);
+        cost_add(&thread->cost, leaf, WORK_AT_SYSTEM_CALL);
+    }
     if (kind == IO_HAS_NO_FILE || !leaf || !metrics_of(thread)->files)
         return;
     struct live_string *name = kind == IO_CLOSES ? call->source_data : name_of(thread, call->fd);

@@ -35,7 +35,9 @@ static void warn_for_job(const char *sentence)
 static void call_ended(struct thread *thread, struct wrapped_call *call, struct live_node *leaf,
                        uint64_t ticks)
 {
-    (void)thread, (void)leaf, (void)ticks;
+    (void)ticks;
+    if (leaf)
+        cost_add(&thread->cost, leaf->parent, WORK_WRAPPER);
     uint32_t bit = 1U << call->result;
     if (unlikely(call->result) && !(LOAD(problems_told) & bit) &&
         !(__atomic_fetch_or(&problems_told, bit, __ATOMIC_RELAXED) & bit))

@@ -49,6 +49,7 @@ struct sealed_process {
     uint32_t ending; /* enum ending_kind */
     int32_t end_code;
     uint64_t user_ns, system_ns, uncovered_ns;
+    uint64_t unrecorded_ns; /* The part of duration_ns before a reset, or while stopped. */
 };
 
 enum sealed_attribute_kind {

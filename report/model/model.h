@@ -199,7 +199,8 @@ struct process {
     bool sampled_on_ticks; /* Its CPU samples may keep step with the scheduler. */
     uint64_t resets;       /* How often it had been reset: two snapshots subtract only if equal. */
     uint64_t started_unix_ns, started_monotonic_ns, duration_ns;
-    uint64_t peak_rss_bytes;                  /* 0 if unknown. */
+    uint64_t unrecorded_ns;  /* The part of that before a reset, or while stopped. */
+    uint64_t peak_rss_bytes; /* 0 if unknown. */
     uint64_t hook_inside_ps, hook_outside_ps; /* A call's cost to the callee and to the caller. */
     uint64_t user_ns, system_ns; /* From the kernel, for the time recorded. Both 0 if unknown. */
     uint64_t uncovered_ns;       /* The part of those that no hook or sample saw. */

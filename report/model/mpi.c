@@ -124,7 +124,7 @@ static void gather_process(struct gathering *gathering, const struct process *pr
     if (is_new)
         *ARRAY_ADD(account->ranks) = (struct mpi_rank){.process = process};
     struct mpi_rank *rank = &account->ranks.items[index];
-    uint64_t wall_ns = process->duration_ns;
+    uint64_t wall_ns = less_or_zero(process->duration_ns, process->unrecorded_ns);
     rank->wall_ns = add_saturating(rank->wall_ns, wall_ns);
     /* Threads that have ended may count as one. */
     rank->thread_ns = add_saturating(rank->thread_ns, longest < wall_ns ? longest : wall_ns);

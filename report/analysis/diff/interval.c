@@ -151,6 +151,7 @@ bool profile_keep_interval(struct profile *profile, struct error *error)
     later->started_unix_ns += earlier->duration_ns;
     later->started_monotonic_ns += earlier->duration_ns;
     later->duration_ns -= earlier->duration_ns;
+    later->unrecorded_ns = less_or_zero(later->unrecorded_ns, earlier->unrecorded_ns);
     process_free(earlier);
     *earlier = *later;
     profile->processes.count = 1;

@@ -75,6 +75,10 @@ static void describe_process(struct reading *reading, const struct file_header *
     uint64_t ended_ns = reading_monotonic_ns(reading, reading->end_ticks);
     process->duration_ns =
         ended_ns > live->started_monotonic_ns ? ended_ns - live->started_monotonic_ns : 0;
+    uint64_t started = reading_ticks_at(reading, live->started_monotonic_ns);
+    if (live->control.stopped || live->control.stopped_ticks || live->control.resets)
+        process->unrecorded_ns =
+            less_or_zero(process->duration_ns, reading_recorded_ns_since(reading, started));
     process->peak_rss_bytes =
         process->running ? process_peak_rss(reading->writer.pid) : live->peak_rss_bytes;
     if (!process->peak_rss_bytes && reading->ending)

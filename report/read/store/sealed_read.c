@@ -153,6 +153,7 @@ static void read_processes(struct reader *reader)
                              .user_ns = record.user_ns,
                              .system_ns = record.system_ns,
                              .uncovered_ns = record.uncovered_ns,
+                             .unrecorded_ns = record.unrecorded_ns,
                              .peak_rss_bytes = record.peak_rss_bytes,
                              .hook_inside_ps = record.hook_inside_ps,
                              .hook_outside_ps = record.hook_outside_ps};

@@ -109,6 +109,7 @@ static void put_process(struct writer *writer, const struct process *process)
         .user_ns = process->user_ns,
         .system_ns = process->system_ns,
         .uncovered_ns = process->uncovered_ns,
+        .unrecorded_ns = process->unrecorded_ns,
         .peak_rss_bytes = process->peak_rss_bytes,
         .hook_inside_ps = process->hook_inside_ps,
         .hook_outside_ps = process->hook_outside_ps};

@@ -77,6 +77,19 @@ def test_groups_share_the_risk():
     assert statuses.count(0) >= 36 and 2 not in statuses
 
 
+def test_callers_share_the_risk_too():
+    def noise(depth):
+        def make(run):
+            node = Node("work", (100 + run) * MS)
+            for level in range(depth):
+                node = Node(f"caller{level}", children=[node])
+            return [process("t", node=node)]
+        folder = side(f"a{depth}", make)
+        return groups("--by=program", folder, folder)["t"]["total"]["noise"]
+
+    assert noise(50) > 1.5 * noise(0)
+
+
 @pytest.mark.parametrize("by, names", [
     ("program", {"check", "x/run", "y/run"}),
     ("command", {"check --in=one.txt", "check a/in.txt", "check b/in.txt", "check S/T.u/0",

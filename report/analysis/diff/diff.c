@@ -158,15 +158,20 @@ static void summarize(struct noise_model *model, struct diff_row *rows, uint32_t
     }
 }
 
-/* Counts the comparisons that share the risk: the whole, and functions large enough to fail. */
+/*
+ * Counts the comparisons that share the risk: the whole, and functions large enough to fail. Totals
+ * are judged too, and in a deep program far more of them than of self figures are large.
+ */
 static unsigned count_chances(const struct diff *diff, const struct summing *sums)
 {
     double least = estimate_of(sums->whole.cells, diff->runs[BEFORE]).value *
                    fmax(diff->settings.min_impact, 0.1) / 100;
     unsigned chances = 1;
-    for (uint32_t i = 0; i < diff->names.symbols.count; i++)
-        chances +=
-            estimate_of(matrix_row(sums->function_selves, i), diff->runs[BEFORE]).value > least;
+    for (uint32_t i = 0; i < diff->names.symbols.count; i++) {
+        uint64_t *totals = matrix_row(sums->function_totals, i);
+        chances += estimate_of(totals, diff->runs[BEFORE]).value > least ||
+                   estimate_of(totals + diff->runs[BEFORE], diff->runs[AFTER]).value > least;
+    }
     return chances;
 }
 

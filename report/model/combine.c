@@ -126,16 +126,38 @@ static void add_identity(struct thread *tree, const struct thread *from)
     tree->merged += from->merged;
 }
 
+static bool keeps_symbols(const struct thread *thread, const uint32_t *symbols)
+{
+    ARRAY_EACH(node, thread->nodes)
+        if (symbols[node->symbol] != node->symbol)
+            return false;
+    return true;
+}
+
+/* The first thread needs no search for its nodes, if none of them can meet. */
+static uint32_t place_node(struct thread *tree, struct node wanted, bool is_new)
+{
+    if (!is_new)
+        return thread_child(tree, wanted.parent, wanted.symbol, node_tag(&wanted));
+    *ARRAY_ADD(tree->nodes) = wanted;
+    return tree->nodes.count - 1;
+}
+
 void tree_add_thread(struct thread *tree, const struct thread *from, const uint32_t *symbols,
                      uint32_t *placed)
 {
     uint32_t *own = NULL;
     if (!placed)
         placed = own = allocate(from->nodes.count, sizeof *own);
+    bool all_are_new = !tree->nodes.count && (!symbols || keeps_symbols(from, symbols));
     for (uint32_t i = 0; i < from->nodes.count; i++) {
         const struct node *node = &from->nodes.items[i];
-        placed[i] = thread_child(tree, node->parent == NO_NODE ? NO_NODE : placed[node->parent],
-                                 symbols ? symbols[node->symbol] : node->symbol, node_tag(node));
+        struct node wanted = {.parent = node->parent == NO_NODE ? NO_NODE : placed[node->parent],
+                              .symbol = symbols ? symbols[node->symbol] : node->symbol,
+                              .tag_bits = node->tag_bits,
+                              .tag_type = node->tag_type,
+                              .min_ns = NO_TIME};
+        placed[i] = place_node(tree, wanted, all_are_new);
         tree_add_node(tree, placed[i], from, i);
     }
     tree_add_details(tree, from, placed);
@@ -153,14 +175,6 @@ struct thread tree_of_profile(const struct profile *profile)
     free(symbols);
     thread_sum_totals(&tree);
     return tree;
-}
-
-static bool keeps_symbols(const struct thread *thread, const uint32_t *symbols)
-{
-    ARRAY_EACH(node, thread->nodes)
-        if (symbols[node->symbol] != node->symbol)
-            return false;
-    return true;
 }
 
 /* Returns whether the tree's totals are out of date; a thread that is moved whole has its own. */

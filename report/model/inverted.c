@@ -16,13 +16,14 @@ struct party {
 };
 
 struct climb {
+    const struct profile *profile;
     const struct thread *from;
     struct inversion how;
     struct thread tree;
     ARRAY(struct party) parties;
     ARRAY(uint64_t) weights;
     struct climber *climbers, *sorted;
-    uint32_t *outermost; /* For each node, the highest of its function on its path. */
+    uint32_t *outermost; /* For each node, the highest of its function on its path. Or NULL. */
     uint32_t *latest;    /* For each symbol, its latest node in `tree`, plus one. */
 };
 
@@ -116,6 +117,8 @@ static void advance(struct climb *climb, uint32_t index, bool goes_on)
 {
     struct party party = climb->parties.items[index];
     bool skips_recursion = goes_on && is_repeat(&climb->tree, index);
+    if (skips_recursion && !climb->outermost)
+        climb->outermost = find_outermost(climb->profile, climb->from);
     struct climber *climbers = climb->climbers + party.start;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < party.count; i++) {
@@ -134,9 +137,9 @@ struct inverted tree_invert(const struct profile *profile, const struct thread *
                             struct inversion how)
 {
     uint32_t count = tree->nodes.count;
-    struct climb climb = {.from = tree,
+    struct climb climb = {.profile = profile,
+                          .from = tree,
                           .how = how,
-                          .outermost = find_outermost(profile, tree),
                           .latest = allocate(profile->symbols.count, sizeof(uint32_t))};
     climb.climbers = allocate(count, sizeof *climb.climbers);
     climb.sorted = allocate(count, sizeof *climb.sorted);

@@ -17,6 +17,9 @@ def report_rows() -> Iterator[Row]:
     cases: dict[str, tuple[str | Path, ...]] = {
         "tree": (large,),
         "tree of 8 threads": (threads,),
+        "folded tree": ("--fold", "always", large),
+        "inverted": ("--view", "inverted", large),
+        "summary": ("--view", "summary", large),
         "flat": ("--view", "flat", large),
         "tree with `--hide`": ("--hide", "7$", large)}
     trials = {name: command(TREEPROF, "report", *words) for name, words in cases.items()}

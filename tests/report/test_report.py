@@ -1,7 +1,4 @@
 """The text views, on profiles whose figures the tests choose."""
-import contextlib
-import os
-import pty
 import random
 import re
 from pathlib import Path
@@ -11,6 +8,7 @@ import pytest
 from support import treeprof
 from support.synthetic import (CALLS_INEXACT, ESTIMATED, LOWER_BOUND, Lock, Node, Process, Thread,
                                write)
+from support.text import parse_table, shown_on_terminal
 
 pytestmark = pytest.mark.command
 
@@ -24,17 +22,7 @@ def report(*options, **how):
 
 def table(*options, name="function", text=None):
     """{name: {column: cell}} of the table with this name column. Names keep their indent."""
-    lines = (text or report(*options)).splitlines() + [""]
-    start = next(i for i, line in enumerate(lines) if re.search(rf"  {name}(  |$)", line))
-    titles = {match[0]: match for match in re.finditer(r"\S+( \S+)*", lines[start])}
-    at = titles[name].start()
-    end = titles["location"].start() if "location" in titles else None
-    rows = {}
-    for line in lines[start + 1:lines.index("", start)]:
-        cells = {match.end(): match[0] for match in re.finditer(r"\S+( \S+)*", line[:at])}
-        label = line[at:end if cells else None].rstrip()
-        rows[label] = {title: cells.get(match.end()) for title, match in titles.items()}
-    return rows
+    return dict(parse_table(text or report(*options), name))
 
 
 def column(title, *options, **how):
@@ -42,15 +30,7 @@ def column(title, *options, **how):
 
 
 def on_terminal(*options, **variables):
-    ours, theirs = pty.openpty()
-    treeprof("report", FILE, *options, stdout=theirs, env={"TERM": "xterm", "NO_COLOR": None,
-                                                           **variables})
-    os.close(theirs)
-    shown = b""
-    with open(ours, "rb", buffering=0) as screen, contextlib.suppress(OSError):  # EIO is the end.
-        while piece := screen.read(4096):
-            shown += piece
-    return shown.decode().replace("\r", "")
+    return shown_on_terminal("report", FILE, *options, **variables)
 
 
 @pytest.fixture(autouse=True)

@@ -233,6 +233,11 @@ static void add_row(const struct layout *layout, struct table *table, uint32_t i
     if (layout->is_inverted)
         invert_row(layout, line, &row);
     row_add(view, table, &row);
+    if (line->kind == LINE_NODE && layout->is_inverted)
+        table_link_function(
+            table, layout->tree->nodes.items[layout->lines.items[row.detail.node].node].symbol);
+    else if (line->kind == LINE_NODE)
+        table_link_path(table, layout->tree, line->node);
 }
 
 static bool is_small_remainder(const struct layout *layout, uint32_t index)

@@ -5,6 +5,7 @@
 #include "report/output/text/summary/parts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     MOST_FUNCTIONS = 10,
@@ -81,21 +82,21 @@ struct entry *summary_add_callers(struct summary *summary, struct listing *listi
     return entry;
 }
 
-/* `function->self` is without the hooks' part, if that was taken out. */
-static void add_figures(struct summary *summary, struct entry *entry,
-                        const struct function *function)
+/* `sum` has the figures of all of a function's nodes. */
+static void add_figures(struct summary *summary, struct entry *entry, const struct node *sum,
+                        uint64_t self)
 {
     struct view *view = summary->view;
     const struct metric *metric = &summary->metric;
-    uint64_t taken = summary->lacks_hooks ? function->overhead_ns : 0;
-    unsigned marks = marks_of_self(metric, function->flags) |
-                     marks_of_hooks(metric, function->self + taken,
-                                    function->self_wall_ns - function->self_wait_ns + taken,
-                                    function->overhead_ns);
-    entry->value = view_marked(view, marks, figure_of(metric->unit, function->self));
-    if (function->calls && metric->kind != METRIC_CALLS)
-        entry->calls =
-            view_marked(view, marks_of_calls(function->flags), figure_count(function->calls));
+    uint32_t flags = flags_of_all_paths(sum->flags);
+    uint64_t taken = summary->lacks_hooks ? sum->overhead_ns : 0;
+    unsigned marks =
+        marks_of_self(metric, flags) |
+        marks_of_hooks(metric, self + taken, sum->self_wall_ns - sum->self_wait_ns + taken,
+                       sum->overhead_ns);
+    entry->value = view_marked(view, marks, figure_of(metric->unit, self));
+    if (sum->calls && metric->kind != METRIC_CALLS)
+        entry->calls = view_marked(view, marks_of_calls(flags), figure_count(sum->calls));
 }
 
 /* As measured, the functions that are called most would come first, whatever they do. */
@@ -161,52 +162,78 @@ static void suggest_function(struct summary *summary, uint32_t symbol, double sh
     free(name);
 }
 
-static struct inverted invert_heavy(const struct summary *summary, uint64_t least)
+/* What a function needs for a row. In a flat profile, less than the usual share will do. */
+static uint64_t least_function(const struct summary *summary, const uint64_t *weights,
+                               uint64_t whole)
 {
-    uint64_t *weights = allocate(summary->tree->nodes.count, sizeof *weights);
-    for (uint32_t i = 0; i < summary->tree->nodes.count; i++)
-        weights[i] = metric_self(&summary->metric, summary->tree, i);
-    struct inverted inverted = tree_invert(summary->view->profile, summary->tree,
-                                           (struct inversion){weights, least, MOST_CALLERS + 1});
-    free(weights);
-    return inverted;
+    uint32_t count = summary->view->profile->symbols.count;
+    uint64_t *sums = allocate(count, sizeof *sums);
+    uint32_t *order = allocate(count, sizeof *order);
+    for (uint32_t i = 0; i < summary->tree->nodes.count; i++) {
+        uint32_t symbol = summary->tree->nodes.items[i].symbol;
+        sums[symbol] = add_saturating(sums[symbol], weights[i]);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    sort_by_value(order, count, sums);
+    uint64_t least =
+        MIN(least_of_share(LEAST_FUNCTION_PERCENT, whole), least_of_share(10, sums[order[0]]));
+    least = MAX(least, count < MOST_FUNCTIONS ? 0 : sums[order[MOST_FUNCTIONS - 1]]);
+    free(sums);
+    free(order);
+    return least;
+}
+
+/* It sums the inverted tree's figures into the roots. */
+static void list_functions(struct summary *summary, struct inverted *inverted, uint64_t least,
+                           uint64_t whole)
+{
+    struct node *nodes = inverted->tree.nodes.items;
+    ARRAY(uint32_t) roots = {0};
+    for (uint32_t i = inverted->tree.nodes.count; i-- > 0;) {
+        if (nodes[i].parent != NO_NODE)
+            node_add_figures(&nodes[nodes[i].parent], &nodes[i]);
+        else if (inverted->weights[i] >= least)
+            *ARRAY_ADD(roots) = i;
+    }
+    sort_by_value(roots.items, roots.count, inverted->weights);
+    struct listing *listing = &summary->listings[LISTING_FUNCTIONS];
+    bool has_via = false;
+    for (uint32_t i = 0; i < roots.count && i < MOST_FUNCTIONS; i++) {
+        struct entry *entry =
+            summary_add_callers(summary, listing, inverted, roots.items[i], whole);
+        add_figures(summary, entry, &nodes[roots.items[i]], inverted->weights[roots.items[i]]);
+        has_via |= *entry->via.text != '\0';
+    }
+    listing->title = format_text("Where the %s went%s%s:", subject_of(summary),
+                                 summary->lacks_hooks ? ", less the hooks' cost" : "",
+                                 has_via ? " (via: share of these callers)" : "");
+    listing->value_title = summary->metric.kind == METRIC_CALLS ? "count" : "self";
+    listing->name_title = "function < main callers";
+    if (roots.count)
+        suggest_function(summary, nodes[roots.items[0]].symbol,
+                         (double)inverted->weights[roots.items[0]] / (double)whole);
+    free(roots.items);
 }
 
 void summarise_functions(struct summary *summary)
 {
-    const struct profile *profile = summary->view->profile;
     take_out_hooks(summary);
     collapse_runtime(summary);
-    uint64_t whole = metric_sum(&summary->metric, summary->tree);
-    if (!whole)
-        return;
-    struct function_table table = function_table_build(profile, summary->tree, &summary->metric);
-    uint32_t *order = function_table_order(&table, true);
-    uint64_t hottest = table.functions.items[order[0]].self;
-    uint64_t least = least_of_share(LEAST_FUNCTION_PERCENT, whole < 10 * hottest ? whole : hottest);
-    struct inverted inverted = invert_heavy(summary, least / 4);
-    struct listing *listing = &summary->listings[LISTING_FUNCTIONS];
-    *listing =
-        (struct listing){.value_title = summary->metric.kind == METRIC_CALLS ? "count" : "self",
-                         .name_title = "function < main callers"};
-    for (uint32_t i = 0; i < table.functions.count && i < MOST_FUNCTIONS; i++) {
-        const struct function *function = &table.functions.items[order[i]];
-        /* The inverted tree's roots are in order of first call too. */
-        if (function->self >= least)
-            add_figures(summary, summary_add_callers(summary, listing, &inverted, order[i], whole),
-                        function);
+    uint64_t *weights = allocate(summary->tree->nodes.count, sizeof *weights), whole = 0;
+    for (uint32_t i = 0; i < summary->tree->nodes.count; i++) {
+        weights[i] = metric_self(&summary->metric, summary->tree, i);
+        whole = add_saturating(whole, weights[i]);
     }
-    bool has_via = false;
-    ARRAY_EACH(entry, listing->entries)
-        has_via |= *entry->via.text != '\0';
-    listing->title = format_text("Where the %s went%s%s:", subject_of(summary),
-                                 summary->lacks_hooks ? ", less the hooks' cost" : "",
-                                 has_via ? " (via: share of these callers)" : "");
-    suggest_function(summary, table.functions.items[order[0]].symbol,
-                     (double)hottest / (double)whole);
-    inverted_free(&inverted);
-    free(order);
-    function_table_free(&table);
+    if (whole) {
+        uint64_t least = least_function(summary, weights, whole);
+        struct inverted inverted =
+            tree_invert(summary->view->profile, summary->tree,
+                        (struct inversion){weights, least / 4 + 1, MOST_CALLERS + 1});
+        list_functions(summary, &inverted, least, whole);
+        inverted_free(&inverted);
+    }
+    free(weights);
 }
 
 struct path_walk {

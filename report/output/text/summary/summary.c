@@ -105,8 +105,10 @@ static void gather(struct summary *summary)
     summary->plumbing = allocate(view->profile->symbols.count, 1);
     bool *idle = threads_find_idle(view->profile);
     uint64_t *waits = merge_threads(summary, idle);
+    summarise_waits(summary, idle, waits);
+    free(waits);
+    free(idle);
     if (summary->tree->nodes.count) {
-        summarise_waits(summary, idle, waits);
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             parts[i](summary);
         summarise_functions(summary); /* These two change the tree. */
@@ -115,8 +117,6 @@ static void gather(struct summary *summary)
     } else {
         summary_say(summary, NOTHING_TO_SHOW);
     }
-    free(waits);
-    free(idle);
     gather_paragraphs(view, view_heading, &summary->heading);
     gather_paragraphs(view, view_notes, &summary->notes);
 }

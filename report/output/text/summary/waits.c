@@ -248,7 +248,7 @@ static void explain_waits(struct summary *summary, const struct thread_census *c
 
 void summarise_waits(struct summary *summary, const bool *idle, uint64_t *waits)
 {
-    if (!profile_has_waits(summary->view->profile))
+    if (!summary->tree->nodes.count || !profile_has_waits(summary->view->profile))
         return;
     struct thread_census census = take_census(summary, idle);
     char *sentence = describe_wait(summary, &census);

@@ -39,13 +39,14 @@ def rows() -> Iterator[Row]:
                 treeprof("run", "-q", "-o", f"{folder}/{side}/", "--", "ctest", "--test-dir",
                          f"{side}/build", "-Q")
     unit, least = f"of {trials}", trials * 19 / 20
-    for metric in ("cpu", "wall"):
-        same, slower = ([_gate(folder, side, "--by=command", f"--metric={metric}")
+    for options in (["--metric=cpu"], ["--metric=cpu", "--min-impact=5"]):
+        how = " ".join(options)
+        same, slower = ([_gate(folder, side, "--by=command", *options)
                          for folder in folders] for side in ("same", "slower"))
-        yield Row(f"A suite of ten tests passes against itself, by {metric}",
+        yield Row(f"A suite of ten tests passes against itself, with `{how}`",
                   same.count((0, set())), unit, at_least=least)
-        yield Row(f"Its smallest test, 20% slower, is caught and named, by {metric}",
+        yield Row(f"Its smallest test, 20% slower, is caught and named, with `{how}`",
                   sum(status == 1 and SMALLEST in blamed for status, blamed in slower), unit,
-                  at_least=least if metric == "cpu" else None)
-    yield Row("The same is caught without --by, by cpu",
+                  at_least=least)
+    yield Row("The same is caught without `--by`",
               sum(_gate(folder, "slower", "--metric=cpu")[0] == 1 for folder in folders), unit)

@@ -49,15 +49,15 @@ endian = 'little'
 """)
 
 
-def _qemu() -> tuple[str, ...]:
+def qemu() -> tuple[str, ...]:
     """It signs return addresses, with a quicker cipher than the standard one."""
     return require_tool("qemu-aarch64"), "-cpu", "max,pauth-impdef=on", "-L", f"/usr/{AARCH64}"
 
 
 def execute_on_aarch64(*command: Argument, **options: Any) -> Result:
-    return execute(*_qemu(), *command, env=QEMU_VARIABLES, **options)
+    return execute(*qemu(), *command, env=QEMU_VARIABLES, **options)
 
 
 def record_on_aarch64(*command: Argument, **options: Any) -> Recording:
-    return record(*_qemu(), "-E", f"LD_PRELOAD={aarch64_shim()}", *command, env=QEMU_VARIABLES,
+    return record(*qemu(), "-E", f"LD_PRELOAD={aarch64_shim()}", *command, env=QEMU_VARIABLES,
                   **options)

@@ -28,7 +28,7 @@ SELF_ESTIMATED = 256
 HEADER = struct.Struct("<8sIIQ16sQII")
 SECTION = struct.Struct("<IIQQ")
 # The bytes that records have gained since the first release, whose layouts these are.
-ADDED_BYTES = {"processes": 32}
+ADDED_BYTES = {"processes": 40}
 LAYOUTS = {
     name: struct.Struct(layout)
     for name, layout in {
@@ -192,7 +192,7 @@ class Writer:
         return 4, self.text(value)
 
     def symbol(self, node: Node) -> int:
-        kind = ("function", "span", "sampled", "marker").index(node.kind)
+        kind = ("function", "span", "sampled", "marker", "wrapped").index(node.kind)
         name, module, file = map(self.text, (node.name, node.module, node.file))
         fields = (name, 0, module, file, node.line, kind, node.address)
         if fields not in self.symbols:

@@ -102,8 +102,11 @@ uint32_t *match_paths(struct diff *diff, const struct profile *profile, const st
     for (uint32_t i = 0; i < thread->nodes.count; i++) {
         const struct node *node = &thread->nodes.items[i];
         uint32_t parent = node->parent == NO_NODE ? NO_NODE : placed[node->parent];
-        placed[i] = thread_child(&diff->tree, parent, map[node->symbol],
-                                 portable_tag(&diff->names, profile, node_tag(node)));
+        /* A wrapped call's tag is its calling line, which an edit moves. */
+        bool has_line = profile->symbols.items[node->symbol].kind == SYMBOL_WRAPPED;
+        struct datum tag =
+            has_line ? (struct datum){0} : portable_tag(&diff->names, profile, node_tag(node));
+        placed[i] = thread_child(&diff->tree, parent, map[node->symbol], tag);
     }
     return placed;
 }

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, TESTS, compile_program, compile_text, record_with_run, require_tool
-from support.mpi import LIBRARIES, MPICH, OPEN_MPI
+from support import (ROOT, TESTS, Build, compile_program, compile_text, record, record_with_run,
+                     require_tool, treeprof)
+from support.mpi import LIBRARIES, LOCAL_ONLY, MPICH, OPEN_MPI
+from support.other_builds import AARCH64, QEMU_VARIABLES, aarch64_shim, qemu
 
 each_library = pytest.mark.parametrize("mpi", LIBRARIES, ids=str)
 
@@ -77,6 +79,29 @@ def test_times_are_the_programs(mpi, options, instrument):
             assert [leaf.path[:-1] for leaf in found] == [["main", function]] * (ns > 0)
             recorded = sum(own(leaf, "mpi_ns") for leaf in found)
             assert abs(recorded - ns) < 0.05 * process.duration_ns
+    view = treeprof("report", "--view=mpi", "--width=0", run.folder).stdout
+    assert re.search(r"rank 2 +MPI_Barrier \[late.c:\d+\] < meet < main\n", view)
+
+
+def test_views_and_exports_have_the_figures():
+    folder = MPICH.record(3, MPICH.compile("shim/mpi/bytes.c"), options=["--timeline"]).folder
+    folded = treeprof("export", "-f", "folded", "-m", "mpi_bytes", folder).stdout
+    assert re.search(r"main;collectives;MPI_Bcast \[bytes.c:\d+\] 1200\n", folded)
+    assert "mpi_bytes" in treeprof("export", "-f", "csv", folder).stdout.splitlines()[0]
+    assert treeprof("export", "-f", "chrome", folder).stdout.count('"name":"MPI_Scan') == 3
+    assert re.search(r" 1\.17 KiB .* MPI_Bcast", treeprof(
+        "report", "--view=mpi", "--metric=mpi_bytes", "--limit=1", folder).stdout)
+    assert "--view mpi" in treeprof("report", "--view=summary", folder).stdout
+
+
+def test_share_is_of_the_recorded_time_and_has_a_call_that_never_returns():
+    program = MPICH.compile("shim/mpi/stuck.c")
+    run = record_with_run(program, options=["--with=mpi", "--paused", "--mode=count"],
+                          env=LOCAL_ONLY, status=None)
+    [leaf] = [leaf for leaf in leaves(run.profile.process) if leaf.calls]
+    assert leaf.name == "MPI_Recv" and own(leaf, "mpi_ns") > 100e6
+    share = re.search(r"MPI took ([\d.]+)%", treeprof("report", "--view=mpi", run.file).stdout)
+    assert float(share[1]) > 80
 
 
 @each_library
@@ -122,6 +147,18 @@ def test_unknown_library_gets_one_warning_and_its_calls_are_timed():
     assert run.stderr.count("\n") == 1 and "mpi_bytes is left out" in run.stderr
     [leaf] = leaves(run.profile.process)
     assert leaf.calls == 3 and own(leaf, "mpi_ns") > 3e6 and not own(leaf, "mpi_bytes")
+
+
+@pytest.mark.slow
+def test_arguments_on_aarch64():
+    build = Build(f"{AARCH64}-gcc", flags=("-mbranch-protection=standard",))
+    stubs = compile_program("shim/mpi/unknown.c", build=build, flags=["-DLIBRARY"], shared=True,
+                            instrument=False)
+    program = compile_program("shim/mpi/unknown.c", build=build, flags=[stubs])
+    preload = f"LD_PRELOAD={aarch64_shim()}:{aarch64_shim().with_name('libtreeprof-mpi.so')}"
+    run = record(*qemu(), "-E", preload, program, env=QEMU_VARIABLES, **{"with": "mpi"})
+    [leaf] = leaves(run.profile.process)
+    assert leaf.calls == 3 and leaf.tag.startswith("unknown.c:")
 
 
 def test_program_without_mpi_gets_one_warning():

@@ -27,7 +27,7 @@ def record_openmp(*command: Argument, options: tuple[str, ...] = (), **how: Any)
 
 def plain_path(node: Node) -> str:
     """Without lines, parameters and tags: `main/solve/solve [omp parallel]/omp barrier`."""
-    name = re.sub(r":\d+]$", "]", node.name) if node.kind == "region" else node.name
+    name: str = re.sub(r":\d+]$", "]", node.name) if node.kind == "region" else node.name
     name = re.sub(r"\([^()]*\)", "", name)
     return f"{plain_path(node.parent)}/{name}" if node.parent else name
 

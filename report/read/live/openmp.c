@@ -202,7 +202,7 @@ static void notice_region(void *has_regions, const char *name, uint64_t address)
 void openmp_finish_process(struct reading *reading)
 {
     bool has_regions = false;
-    if (is_recorded(reading))
+    if (is_recorded(reading) || reading->process->rank > 0) /* Every rank would print it. */
         return;
     ARRAY_EACH(module, reading->modules)
         if (module->symbols && !has_regions)

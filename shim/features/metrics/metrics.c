@@ -9,6 +9,8 @@
 #include "shim/os/lookup.h"
 #include "shim/os/private.h"
 
+#include <sys/resource.h>
+
 enum {
     /* Hooks closer together than this can't have a page fault between them. */
     SHORTEST_FAULT_NS = 150
@@ -50,6 +52,22 @@ void metric_warn(const char *first, const char *second, const char *third)
     struct builder sentence = builder_on(text, sizeof text);
     BUILDER_ADD_ALL(&sentence, first, second, third);
     note_add(LIVE_NOTE_WARNING, text, NULL);
+}
+
+void metric_warn_for_job(const char *sentence)
+{
+    if (arena->process.rank > 0)
+        note_add(LIVE_NOTE_WARNING, sentence, NULL);
+    else
+        warn(sentence, NULL, NULL);
+}
+
+void metric_warn_unused(const char *sentence)
+{
+    struct rusage children = {0};
+    SYS(SYS_getrusage, RUSAGE_CHILDREN, &children);
+    if (process_has_profile() && process_generation == 1 && !children.ru_maxrss)
+        metric_warn_for_job(sentence);
 }
 
 void treeprof_private_mute(bool muted)

@@ -132,6 +132,10 @@ void metric_declare(enum metric_id id);
 struct live_string *metric_declare_named(const char *name);
 /* Says why something is left out: in every profile, and on stderr unless a parent has. */
 void metric_warn(const char *first, const char *second, const char *third);
+/* For what every rank would say: only the first prints it. */
+void metric_warn_for_job(const char *sentence);
+/* The same at exit, if a source saw nothing. Not in a process that starts others, as scripts do. */
+void metric_warn_unused(const char *sentence);
 
 /*
  * thread_enter for a wrapper. It never starts a profile, or every shell that calls malloc would

@@ -1,9 +1,6 @@
 /* `mpi`: says once what libtreeprof-mpi.so could not record. */
 #include "internal/mpi_calls.h"
 #include "shim/features/metrics/metrics.h"
-#include "shim/file/notes.h"
-
-#include <sys/resource.h>
 
 static const char *const problems[] = {
     [MPI_UNKNOWN_LIBRARY] = "mpi_bytes is left out: this MPI library is of neither MPICH's family "
@@ -23,15 +20,6 @@ static bool declare(void)
     return true;
 }
 
-/* Every rank would say the same. */
-static void warn_for_job(const char *sentence)
-{
-    if (arena->process.rank > 0)
-        note_add(LIVE_NOTE_WARNING, sentence, NULL);
-    else
-        warn(sentence, NULL, NULL);
-}
-
 static void call_ended(struct thread *thread, struct wrapped_call *call, struct live_node *leaf,
                        uint64_t ticks)
 {
@@ -41,22 +29,13 @@ static void call_ended(struct thread *thread, struct wrapped_call *call, struct 
     uint32_t bit = 1U << call->result;
     if (unlikely(call->result) && !(LOAD(problems_told) & bit) &&
         !(__atomic_fetch_or(&problems_told, bit, __ATOMIC_RELAXED) & bit))
-        warn_for_job(problems[call->result]);
-}
-
-/* Such as mpirun or a script, which is not expected to call MPI itself. */
-static bool has_started_programs(void)
-{
-    struct rusage children = {0};
-    SYS(SYS_getrusage, RUSAGE_CHILDREN, &children);
-    return children.ru_maxrss > 0;
+        metric_warn_for_job(problems[call->result]);
 }
 
 static void process_finishing(void)
 {
-    if (process_has_profile() && process_generation == 1 &&
-        !LOAD(treeprof_private_mpi_was_called) && !has_started_programs())
-        warn_for_job("--with mpi recorded nothing: the program called no shared MPI library");
+    if (!LOAD(treeprof_private_mpi_was_called))
+        metric_warn_unused("--with mpi recorded nothing: the program called no shared MPI library");
 }
 
 const struct metric_source mpi_source = {.wrapped = &treeprof_private_mpi,

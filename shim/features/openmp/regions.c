@@ -31,11 +31,18 @@ static void process_finishing(void)
     if (LOAD(saw_region) || process_generation > 1 ||
         lookup_in_later_modules("GOMP_loop_end_nowait"))
         return;
-    warn("--with openmp recorded nothing: ",
-         lookup_in_later_modules("omp_get_num_threads")
-             ? "the program's OpenMP runtime is neither libgomp nor libomp"
-             : "the program loads no OpenMP runtime; if it has one, link that dynamically",
-         NULL);
+    metric_warn_unused(
+        lookup_in_later_modules("omp_get_num_threads")
+            ? "--with openmp recorded nothing: the program's runtime is neither libgomp nor libomp"
+            : "--with openmp recorded nothing: the program loaded no shared OpenMP runtime");
+}
+
+static void call_ended(struct thread *thread, struct wrapped_call *call, struct live_node *leaf,
+                       uint64_t ticks)
+{
+    (void)call, (void)ticks;
+    if (leaf)
+        cost_add(&thread->cost, leaf->parent, WORK_WRAPPER);
 }
 
 void treeprof_private_construct_lost(void)
@@ -89,17 +96,19 @@ static bool open_wait(struct thread *thread, const struct wrapped_function *wait
 }
 
 /* If the frame is a barrier's, adds its time since it began, or last ran a task. */
-static void add_barrier_time(struct thread *thread, const struct frame *frame, uint64_t now)
+ALWAYS_INLINE void add_barrier_time(struct thread *thread, const struct frame *frame)
 {
     const struct wrapped_function *wait = frame_wrapped_function(frame);
-    uint64_t since = thread->track->tree->call_since;
+    if (!wait || !wait->runs_tasks || !wait->time_metric)
+        return;
+    uint64_t since = thread->track->tree->call_since, now = time_of_event(thread);
     since = since > thread->control.reset_at ? since : thread->control.reset_at;
-    if (wait && wait->runs_tasks && now > since)
+    if (now > since)
         metric_add(thread, frame->node, wait->time_metric, ticks_to_ns(now - since));
 }
 
 /* Returns the span's id, or 0. */
-static uint64_t begin_body(struct frame *frame, const struct openmp_construct *construct)
+ALWAYS_INLINE uint64_t begin_body(struct frame *frame, const struct openmp_construct *construct)
 {
     if (!frame)
         return 0;
@@ -188,7 +197,7 @@ void treeprof_private_region_end(struct openmp_region *region)
     if (frame) {
         const struct frame *barrier = thread->track->top; /* It stays in memory. */
         frames_close_above(thread, frame - 1);
-        add_barrier_time(thread, barrier, time_of_event(thread));
+        add_barrier_time(thread, barrier);
     }
     leave(thread);
 }
@@ -217,7 +226,7 @@ struct openmp_task treeprof_private_task_begin(const struct openmp_construct *co
     struct openmp_task task = {begin_body(frame, construct), thread->parked_span};
     if (frame) {
         frame_add_flags(frame, FRAME_TASK);
-        add_barrier_time(thread, frame - 1, time_of_event(thread));
+        add_barrier_time(thread, frame - 1);
         if (task.parked_span)
             thread_set_parked(thread, 0);
     }
@@ -246,4 +255,5 @@ const struct metric_source openmp_source = {.wrapped = &treeprof_private_openmp,
                                             .declare = declare,
                                             .process_finishing = process_finishing,
                                             .thread_started = worker_thread_started,
-                                            .thread_ended = worker_wake};
+                                            .thread_ended = worker_wake,
+                                            .call_ended = call_ended};

@@ -39,13 +39,19 @@ LEAF(call)
         printf("%f ", (double)(read_ns(CLOCK_MONOTONIC) - start) / ROUNDS); \
     } while (0)
 
-int main(void)
+static void time_all(void)
 {
     TIME("", call());
     TIME("omp critical", __asm__ volatile(""));
     TIME("omp barrier", __asm__ volatile(""));
     TIME("omp task", __asm__ volatile(""));
     TIME("omp parallel", __asm__ volatile(""));
+}
+
+int main(void)
+{
+#pragma omp parallel
+    time_all();
     return 0;
 }
 #endif

@@ -256,7 +256,7 @@ def test_a_missing_or_unknown_runtime_gets_one_warning():
     other = compile_text(source, "other.c", instrument=False, shared=True)
     weak = compile_text("__attribute__((weak)) void omp_set_lock(int *);\n"
                         "int main(void) { if (omp_set_lock) omp_set_lock(0); }")
-    for variables, words in (({}, "loads no OpenMP runtime"),
+    for variables, words in (({}, "no shared OpenMP runtime"),
                              ({"LD_PRELOAD": other}, "neither libgomp nor libomp")):
         run = record_openmp(weak, env=variables)
         assert len(run.stderr.splitlines()) == 1 and words in run.stderr

@@ -117,6 +117,16 @@ def test_functions_are_ranked_without_the_hooks_cost():
     assert next_command(text) == ["treeprof", "flags", "--lean"]
 
 
+def test_trust_rests_on_the_samples_of_cpu_time_alone():
+    def sampled(count):
+        work = Node("work", count * MS, samples=count, **LIBC)
+        rest = Node("rest", 9000 * MS, wait=9000 * MS, samples=9000, **LIBC)
+        return summary(Process([Thread([Node("main", children=[work, rest])])], sample="wall"))
+
+    assert "With 900 samples of CPU time, an estimate of 10% may be 2.0 points off." in sampled(900)
+    assert "Only 12 samples of CPU time" in sampled(12)
+
+
 def test_recursion_is_folded_in_the_paths():
     tree = Node("leaf", 40 * MS)
     for _ in range(20):

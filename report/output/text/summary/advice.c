@@ -106,15 +106,15 @@ static void judge_hooks(struct summary *summary)
         weight = WEIGHT_COSTLY_BUILD;
     if (weight == 0)
         return;
-    bool is_lean = true, times_every_call = false;
+    bool is_lean = true, is_adaptive = true;
     ARRAY_EACH(process, view->profile->processes) {
         is_lean &= process->is_lean;
-        times_every_call |= process->mode == MODE_EXACT && process->sample == SAMPLE_NONE;
+        is_adaptive &= process->mode == MODE_ADAPTIVE;
     }
     if (!is_lean)
         propose(summary, weight, "get truer times, rebuild with the flags from",
                 copy_text("treeprof flags --lean"));
-    else if (times_every_call)
+    else if (!is_adaptive)
         summary_suggest_run(summary, weight, "get truer times", "--mode adaptive");
     else
         propose(summary, weight, "get truer times, rebuild with the flags from",
@@ -132,22 +132,41 @@ static void judge_coverage(struct summary *summary)
                             "see the code that has no hooks", "--sample cpu");
 }
 
+/* Not those of blocked threads, nor those that fell into the hooks if these are left out. */
+static uint64_t count_cpu_samples(const struct summary *summary, const struct process *process)
+{
+    double samples = 0;
+    ARRAY_EACH(thread, process->threads) {
+        ARRAY_EACH(node, thread->nodes) {
+            uint64_t cpu_ns = node->self_wall_ns - node->self_wait_ns;
+            uint64_t sampled_ns = process->sample == SAMPLE_WALL ? node->self_wall_ns : cpu_ns;
+            uint64_t shown_ns = less_or_zero(cpu_ns, summary->lacks_hooks ? node->overhead_ns : 0);
+            samples +=
+                sampled_ns ? (double)node->samples * (double)shown_ns / (double)sampled_ns : 0;
+        }
+    }
+    return (uint64_t)fmin(samples + 0.5, 0x1p62);
+}
+
 /* Two standard deviations of a share. */
 static void judge_samples(struct summary *summary)
 {
     const struct view *view = summary->view;
-    uint64_t samples = view->whole.samples;
-    if (!view->has_samples || !view->has_times || !(view->marks & MARK_ESTIMATE) ||
-        (!samples && !view->is_sampled))
+    if (!view->has_samples || summary->metric.kind != METRIC_CPU || !(view->marks & MARK_ESTIMATE))
         return;
-    if (samples < FEW_SAMPLES)
-        string_list_format(&summary->notes,
-                           "Only %s sample%s: run it for longer before you trust an estimate.",
-                           figure_count(samples).text, plural(samples));
-    else
-        string_list_format(&summary->notes,
-                           "With %s samples, an estimate of 10%% may be %.1f points off.",
-                           figure_count(samples).text, 200 * sqrt(0.1 * 0.9 / (double)samples));
+    uint64_t samples = 0;
+    ARRAY_EACH(process, view->profile->processes)
+        samples = add_saturating(samples, count_cpu_samples(summary, process));
+    if (samples >= FEW_SAMPLES)
+        string_list_format(
+            &summary->notes,
+            "With %s samples of CPU time, an estimate of 10%% may be %.1f points off.",
+            figure_count(samples).text, 200 * sqrt(0.1 * 0.9 / (double)samples));
+    else if (view->whole.samples || view->is_sampled)
+        string_list_format(
+            &summary->notes,
+            "Only %s sample%s of CPU time: run it for longer for estimates to trust.",
+            figure_count(samples).text, plural(samples));
 }
 
 void summarise_trust(struct summary *summary)

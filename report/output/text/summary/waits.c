@@ -78,7 +78,9 @@ static void say_idle(struct summary *summary, const struct thread_census *census
     bool are_all_there = census->idle_places[symbol] == census->idle;
     summary_say(summary, "Idle, and left out: %s thread%s that waited %s, %s%sin %s.",
                 figure_count(census->idle).text, plural(census->idle),
-                figure_time(census->idle_ns).text,
+                view_marked(summary->view, view->is_sampled ? MARK_ESTIMATE : 0,
+                            figure_time(census->idle_ns))
+                    .text,
                 are_all_there ? "" : figure_count(census->idle_places[symbol]).text,
                 are_all_there ? "" : " of them ", place);
     free(place);

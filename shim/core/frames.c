@@ -178,14 +178,6 @@ void frames_publish_current(struct track *track)
     track->tree->current = frame->node;
 }
 
-struct frame *frames_find_span(struct track *track, uint64_t id)
-{
-    for (struct frame *frame = track->top; frame > track->frames; frame--)
-        if (!frame_is_function(frame) && frame->span_id <= id)
-            return frame->span_id == id && !(frame_flags(frame) & FRAME_ENDED) ? frame : NULL;
-    return NULL;
-}
-
 void frames_close_at(struct thread *thread, const struct frame *kept, uint64_t now)
 {
     struct track *track = thread->track;

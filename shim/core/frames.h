@@ -36,8 +36,6 @@ struct frame *frames_open_below(struct thread *thread, struct live_node *parent,
 struct frame *frames_open_detached(struct thread *thread, struct live_node *parent,
                                    struct identity identity, struct origin origin);
 bool frames_make_room(struct track *track); /* For one more. */
-/* NULL unless it is open. */
-struct frame *frames_find_span(struct track *track, uint64_t id);
 /* As frames_close_above, at a time up to which the tree has been charged; or now, for 0. */
 void frames_close_at(struct thread *thread, const struct frame *kept, uint64_t now);
 
@@ -60,6 +58,15 @@ void frames_interrupt(struct track *track, uint64_t flags);
 void frames_give_nodes(struct track *track);
 void frames_publish_current(struct track *track);
 void frames_reopen(struct thread *thread, uint64_t now);
+
+/* NULL unless it is open. */
+static inline struct frame *frames_find_span(struct track *track, uint64_t id)
+{
+    for (struct frame *frame = track->top; frame > track->frames; frame--)
+        if (!frame_is_function(frame) && frame->span_id <= id)
+            return frame->span_id == id && !(frame_flags(frame) & FRAME_ENDED) ? frame : NULL;
+    return NULL;
+}
 
 static inline uint64_t frame_key(const struct frame *frame)
 {

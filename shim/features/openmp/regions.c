@@ -1,10 +1,9 @@
 /* `openmp`: where libtreeprof-openmp.so reports regions and tasks to. See format/openmp.h. */
 #include "internal/openmp.h"
 #include "shim/core/adaptive/callers.h"
-#include "shim/core/deferred.h"
-#include "shim/core/repair.h"
-#include "shim/core/timing.h"
+#include "shim/core/fibers.h"
 #include "shim/features/metrics/metrics.h"
+#include "shim/features/openmp/frames.h"
 #include "shim/features/openmp/workers.h"
 #include "shim/features/sampling/sampling.h"
 #include "shim/file/notes.h"
@@ -69,28 +68,19 @@ ALWAYS_INLINE void leave(struct thread *thread)
     run_deferred();
 }
 
-static struct identity identity_of(const struct treeprof_site *site)
-{
-    return untagged(live_key(LIVE_NODE_SPAN, (uintptr_t)site, 0));
-}
-
-static struct origin origin_at(const struct thread *thread, uintptr_t sp, uintptr_t pc)
-{
-    return (struct origin){thread->track->top->sp, {sp}, pc};
-}
-
 /* On the recording clock, straight after a frame has been opened or closed. */
-static uint64_t time_of_event(const struct thread *thread)
+ALWAYS_INLINE uint64_t time_of_event(const struct thread *thread)
 {
     bool is_known = thread->timed && thread_is_recording(thread);
     return control_recording_time(&thread->control,
                                   is_known ? thread->track->tree->last_ticks : clock_ticks());
 }
 
-static bool open_wait(struct thread *thread, const struct wrapped_function *wait, uintptr_t sp)
+ALWAYS_INLINE bool open_wait(struct thread *thread, const struct wrapped_function *wait,
+                             uintptr_t sp, enum opening when)
 {
-    struct frame *frame = frames_open_detached(thread, thread->track->top->node,
-                                               identity_of(&wait->site), origin_at(thread, sp, 0));
+    struct frame *frame =
+        open_span(thread, thread->track->top->node, &wait->site, origin_at(thread, sp, 0), when);
     thread->track->tree->call_since = time_of_event(thread);
     return frame;
 }
@@ -119,6 +109,13 @@ ALWAYS_INLINE uint64_t begin_body(struct frame *frame, const struct openmp_const
     return frame->span_id;
 }
 
+ALWAYS_INLINE struct live_node *calling_node(struct thread *thread, uintptr_t pc)
+{
+    bool walks = settings.options.sample != SAMPLE_NONE && !thread->track->suppressed;
+    struct live_node *sampled = walks ? sampling_node_here(thread) : NULL;
+    return sampled ? sampled : callers_node_from(thread, pc);
+}
+
 void treeprof_private_region_begin(struct openmp_region *region, uintptr_t caller)
 {
     struct thread *thread = enter(CALLER_SP());
@@ -130,18 +127,18 @@ void treeprof_private_region_begin(struct openmp_region *region, uintptr_t calle
         leave(thread);
         return;
     }
+    fibers_follow_return(thread, CALLER_SP());
     if (!LOAD(saw_region))
         PUBLISH(saw_region, true);
-    struct identity identity = identity_of(&region->construct->site);
-    repair_before_span(thread, identity.key, origin_at(thread, CALLER_SP(), caller));
-    struct live_node *parent = thread->track->suppressed ? NULL : sampling_node_here(thread);
-    parent = parent ? parent : callers_node_from(thread, caller);
-    region->parent = parent;
-    region->span_id = begin_body(
-        frames_open_below(thread, parent, identity, origin_at(thread, CALLER_SP(), caller)),
-        region->construct);
+    const struct treeprof_site *site = &region->construct->site;
+    struct origin origin = origin_at(thread, CALLER_SP(), caller);
+    struct live_node *parent = region->parent = calling_node(thread, caller);
+    region->span_id = begin_body(parent == thread->track->top->node
+                                     ? open_span(thread, parent, site, origin, OPEN_NOW)
+                                     : frames_open_below(thread, parent, identity_of(site), origin),
+                                 region->construct);
     if (region->span_id)
-        open_wait(thread, &team_start, CALLER_SP());
+        open_wait(thread, &team_start, CALLER_SP(), OPEN_WITH_PARENT);
     leave(thread);
 }
 
@@ -153,15 +150,15 @@ uint64_t treeprof_private_region_enter(struct openmp_region *region, bool is_wor
     uint64_t id = region->span_id;
     struct frame *own = is_worker ? NULL : frames_find_span(thread->track, id);
     if (own) {
-        frames_close_above(thread, own);
+        close_above(thread, own);
         own->span_sp = CALLER_SP(); /* Samples leave out the runtime's frames, as on a worker. */
     } else if (is_worker) {
         if (!LOAD(region->has_workers))
             PUBLISH(region->has_workers, true);
         worker_wake(thread);
-        id = begin_body(frames_open_detached(thread, worker_copy_path(thread, region->parent),
-                                             identity_of(&region->construct->site),
-                                             origin_at(thread, CALLER_SP(), 0)),
+        id = begin_body(open_span(thread, worker_copy_path(thread, region->parent),
+                                  &region->construct->site, origin_at(thread, CALLER_SP(), 0),
+                                  OPEN_NOW),
                         region->construct);
     }
     leave(thread);
@@ -175,12 +172,12 @@ void treeprof_private_region_leave(struct openmp_region *region, bool is_worker,
         return;
     struct frame *frame = frames_find_span(thread->track, span_id);
     if (frame) {
-        frames_close_above(thread, frame);
-        bool waits = open_wait(thread, &last_barrier, CALLER_SP());
+        close_above(thread, frame);
+        bool waits = open_wait(thread, &last_barrier, CALLER_SP(), OPEN_NOW);
         if (is_worker && waits)
             worker_park(thread, region);
         else if (is_worker)
-            frames_close_above(thread, thread->track->top - 1);
+            close_above(thread, thread->track->top - 1);
     }
     leave(thread);
 }
@@ -196,7 +193,7 @@ void treeprof_private_region_end(struct openmp_region *region)
     struct frame *frame = frames_find_span(thread->track, region->span_id);
     if (frame) {
         const struct frame *barrier = thread->track->top; /* It stays in memory. */
-        frames_close_above(thread, frame - 1);
+        close_above(thread, frame - 1);
         add_barrier_time(thread, barrier);
     }
     leave(thread);
@@ -211,8 +208,7 @@ static struct live_node *parent_of_task(struct thread *thread)
             continue;
         return frame_flags(frame) & FRAME_TASK && frame->node ? frame->node->parent : frame->node;
     }
-    struct live_node *sampled = track->suppressed ? NULL : sampling_node_here(thread);
-    return sampled ? sampled : callers_node_from(thread, 0);
+    return calling_node(thread, 0);
 }
 
 struct openmp_task treeprof_private_task_begin(const struct openmp_construct *construct)
@@ -220,9 +216,8 @@ struct openmp_task treeprof_private_task_begin(const struct openmp_construct *co
     struct thread *thread = enter(CALLER_SP());
     if (!thread)
         return (struct openmp_task){0};
-    struct frame *frame =
-        frames_open_detached(thread, parent_of_task(thread), identity_of(&construct->site),
-                             origin_at(thread, CALLER_SP(), 0));
+    struct frame *frame = open_span(thread, parent_of_task(thread), &construct->site,
+                                    origin_at(thread, CALLER_SP(), 0), OPEN_NOW);
     struct openmp_task task = {begin_body(frame, construct), thread->parked_span};
     if (frame) {
         frame_add_flags(frame, FRAME_TASK);
@@ -241,7 +236,7 @@ void treeprof_private_task_end(struct openmp_task task)
         return;
     struct frame *frame = frames_find_span(thread->track, task.span_id);
     if (frame)
-        frames_close_above(thread, frame - 1);
+        close_above(thread, frame - 1);
     const struct wrapped_function *wait = frame_wrapped_function(thread->track->top);
     if (wait && wait->runs_tasks)
         thread->track->tree->call_since = time_of_event(thread);

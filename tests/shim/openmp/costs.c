@@ -1,6 +1,8 @@
 /* Prints the nanoseconds of a call and of some constructs. With -DSTUBS, a runtime that is free. */
 #include "testing.h"
 
+#include <limits.h>
+
 #ifdef STUBS
 void GOMP_critical_start(void)
 {
@@ -25,18 +27,25 @@ void GOMP_parallel(void (*body)(void *), void *data)
 }
 #else
 enum {
-    ROUNDS = 200000
+    BATCHES = 200,
+    ROUNDS = 1000
 };
 
 LEAF(call)
 
-#define TIME(directive, statement)                                          \
-    do {                                                                    \
-        long start = read_ns(CLOCK_MONOTONIC);                              \
-        for (int i = 0; i < ROUNDS; i++) {                                  \
-            _Pragma(directive) statement;                                   \
-        }                                                                   \
-        printf("%f ", (double)(read_ns(CLOCK_MONOTONIC) - start) / ROUNDS); \
+/* The fastest batch is one that was not preempted. */
+#define TIME(directive, statement)                      \
+    do {                                                \
+        long best = LONG_MAX;                           \
+        for (int batch = 0; batch < BATCHES; batch++) { \
+            long start = read_ns(CLOCK_MONOTONIC);      \
+            for (int i = 0; i < ROUNDS; i++) {          \
+                _Pragma(directive) statement;           \
+            }                                           \
+            long ns = read_ns(CLOCK_MONOTONIC) - start; \
+            best = ns < best ? ns : best;               \
+        }                                               \
+        printf("%f ", (double)best / ROUNDS);           \
     } while (0)
 
 static void time_all(void)

@@ -5,6 +5,11 @@
 
 #define NO_BOUNDARY UINTPTR_MAX
 
+enum {
+    MOST_DEAD_FRAMES = 256,
+    NEARBY_ANCESTOR = 8
+};
+
 enum walk_end {
     WALK_GOES_ON,
     WALK_AT_BOUNDARY,
@@ -20,6 +25,7 @@ struct walk {
     uint32_t count_to_program; /* Up to the outermost frame so far that is not libc's. */
     uint32_t count_before_last;
     bool at_return_address;
+    bool has_caller; /* The registers are those of the last frame's caller. */
 };
 
 static uint64_t truncation_key(void)
@@ -83,7 +89,8 @@ static enum walk_end step(struct walk *walk)
 
     if (rule.caller[REGISTER_SP].base == REGISTER_FP && !registers->value[REGISTER_FP])
         registers->value[REGISTER_FP] = frame_pointer_recover(pc - rule.into_function, sp, peeker);
-    if (!rule_apply(&rule, registers, peeker))
+    walk->has_caller = rule_apply(&rule, registers, peeker);
+    if (!walk->has_caller)
         return sp == walk->boundary ? WALK_AT_BOUNDARY : WALK_TRUNCATED;
     if (rule.kind == RULE_CALL && is_beyond_boundary(walk, sp, registers->value[REGISTER_SP]))
         return WALK_AT_BOUNDARY;
@@ -108,6 +115,53 @@ static uint32_t room_below(const struct live_node *node)
     return room < STACK_FRAME_LIMIT ? (uint32_t)room : STACK_FRAME_LIMIT;
 }
 
+static enum walk_end walk_to_boundary(struct walk *walk)
+{
+    enum walk_end end = WALK_GOES_ON;
+    for (int steps = 0; end == WALK_GOES_ON; steps++)
+        end = steps < 2 * STACK_FRAME_LIMIT ? step(walk) : WALK_TRUNCATED;
+    return end;
+}
+
+/* Whether the machine frame at which the walk ended is this function's. */
+static bool ended_in(const struct walk *walk, const struct frame *frame)
+{
+    return !frame->call_site || walk->origin->registers.value[REGISTER_PC] == frame->call_site;
+}
+
+/*
+ * Until the next hook, the top frames may be of functions that an exception or a jump has left.
+ * This walks on to the first that is alive. If there is none, the walk has gone astray, as it does
+ * while the C++ runtime rewrites its own return address.
+ */
+static enum walk_end pass_dead_frames(struct walk *walk, const struct track *track,
+                                      const struct frame *top)
+{
+    struct sample_stack *stack = walk->stack;
+    uint32_t count = stack->count;
+    for (const struct frame *frame = top - 1;
+         frame > track->frames && top - frame < MOST_DEAD_FRAMES; frame--) {
+        if (!frame_is_function(frame) || !frame->node)
+            continue;
+        walk->boundary = frame->sp;
+        walk->at_return_address = true;
+        if (walk->origin->registers.value[REGISTER_SP] <= frame->sp &&
+            (stack->count >= walk->room || walk_to_boundary(walk) != WALK_AT_BOUNDARY ||
+             !walk->has_caller))
+            break;
+        if (!ended_in(walk, frame))
+            continue;
+        /* The hooks time the dead frame. Readers share that out, and look a few nodes up for the
+         * caller. */
+        if (settings.options.sample != SAMPLE_NONE ||
+            top->node->depth - frame->node->depth > NEARBY_ANCESTOR)
+            stack->below = frame->node;
+        return WALK_AT_BOUNDARY;
+    }
+    stack->count = count;
+    return WALK_TRUNCATED;
+}
+
 void stack_walk(struct sample_stack *stack, const struct track *track, struct stack_origin *origin)
 {
     const struct frame *frame = innermost_recorded(track);
@@ -119,10 +173,10 @@ void stack_walk(struct sample_stack *stack, const struct track *track, struct st
     stack->in_profiler = false;
     walk.room = room_below(stack->below);
 
-    enum walk_end end = WALK_GOES_ON;
-    for (int steps = 0; end == WALK_GOES_ON; steps++)
-        end = steps < 2 * STACK_FRAME_LIMIT ? step(&walk) : WALK_TRUNCATED;
-
+    enum walk_end end = walk_to_boundary(&walk);
+    if (end == WALK_AT_BOUNDARY && walk.has_caller && frame_is_function(frame) &&
+        !ended_in(&walk, frame))
+        end = pass_dead_frames(&walk, track, frame);
     if (end == WALK_AT_OUTERMOST && walk.boundary == NO_BOUNDARY) {
         /* The tree starts at main or the thread's function, as an instrumented program's does. */
         if (walk.count_before_last > 0)

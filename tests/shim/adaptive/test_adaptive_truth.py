@@ -56,6 +56,16 @@ def test_callers_that_cannot_be_found_leave_a_marker(flag):
     assert total(profile.process, "rare") == (3, True)
 
 
+@pytest.mark.parametrize("depth", [0, 40])
+@pytest.mark.parametrize("how, words, worker", [({"mode": "adaptive"}, ["calls"], "tiny"),
+                                                ({"sample": "cpu"}, [], "Cleanup::~Cleanup")])
+def test_samples_do_not_hang_under_a_function_that_an_exception_has_left(how, words, worker, depth):
+    build = next(build for build in LEAN_BUILDS if build.compiler == "clang")
+    program = compile_program("shim/adaptive/unwinds.cpp", build=build)
+    nodes = record(program, depth, *words, **how).profile.named(worker)
+    assert {"/".join(node.path) for node in nodes} - {"main/tiny"} == {f"main/work/{worker}"}
+
+
 def test_allocations_locks_and_annotations_go_to_the_retired_function():
     profile = record_with_run(callers(), ALLOCATE, LOCK, COUNT, TAG,
                               options=["--mode", "adaptive", "--with", "alloc,locks"]).profile

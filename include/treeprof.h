@@ -159,7 +159,7 @@ struct treeprof_record {
 /* One call path. It lasts, with all that it points to, until the callback returns. */
 struct treeprof_node {
     size_t size;      /* Of this struct, which later releases may extend. */
-    const char *kind; /* "function", "span", "sampled" or "marker". */
+    const char *kind; /* "function", "span", "sampled", "marker", "wrapped" or "region". */
     const char *name;
     const char *tag;           /* As text, or NULL. */
     const char *module, *file; /* NULL if unknown. */

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from support import CACHE, ROOT, TREEPROF, execute, require_module, require_tool
+from support import CACHE, TREEPROF, execute, require_module, require_tool
+from support.sources import examples
 from support.suite import copy_suite
 
 pytestmark = pytest.mark.slow
-BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/ci.md").read_text(), re.M | re.S)
-(SCRIPT,), (WORKFLOW,), (BY_HAND,) = ([text for language, text in BLOCKS if language == wanted]
-                                      for wanted in ("bash", "yaml", "sh"))
+(SCRIPT,), (WORKFLOW,), (BY_HAND,) = (examples("docs/ci.md", language)
+                                      for language in ("bash", "yaml", "sh"))
 
 
 def checkout(folder, **work):

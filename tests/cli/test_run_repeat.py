@@ -50,7 +50,7 @@ def count_runs(folder):
 def test_each_repeat_is_a_run_with_one_summary_for_all(variables):
     result = treeprof("run", "--repeat", 3, "-o", "out/", program(), env=variables)
     assert result.stdout == "none 0\n" * 3
-    assert result.stderr.count("wrote ") == 1 and "last of 3 runs" in result.stderr
+    assert result.stderr.count("next: ") == 1 and "last of 3 runs" in result.stderr
     assert count_runs("out") == 3
 
 

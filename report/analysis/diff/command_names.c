@@ -64,6 +64,8 @@ static bool settle(struct profile *names, word_list *words, unsigned parts)
 
 static text_id join(struct profile *names, const word_list *words, uint32_t first, uint32_t count)
 {
+    if (count == 0 || !words->items)
+        return profile_intern(names, "[no command]");
     size_t size = 1;
     for (uint32_t i = first; i < first + count; i++)
         size += profile_text_length(names, words->items[i].shortened) + strlen(" ''");
@@ -73,7 +75,7 @@ static text_id join(struct profile *names, const word_list *words, uint32_t firs
         const char *quote = !*word || strchr(word, ' ') ? "'" : "";
         end = stpcpy(stpcpy(stpcpy(stpcpy(end, i > first ? " " : ""), quote), word), quote);
     }
-    text_id id = profile_intern(names, count ? text : "[no command]");
+    text_id id = profile_intern(names, text);
     free(text);
     return id;
 }

@@ -128,8 +128,9 @@ static void gather(struct diff *diff, bool unjudged)
     ARRAY(struct remark) remarks = {0};
     ARRAY_EACH(group, diff->groups) {
         ARRAY_EACH(sentence, *(unjudged ? &group->unjudged : &group->notes)) {
-            text_id id = profile_intern(&sentences, *sentence);
-            add_name(id > remarks.count ? ARRAY_ADD(remarks) : &remarks.items[id - 1], group->name);
+            uint32_t place = profile_intern(&sentences, *sentence) - 1;
+            add_name(place < remarks.count ? &remarks.items[place] : ARRAY_ADD(remarks),
+                     group->name);
         }
     }
     string_list *into = unjudged ? &diff->unjudged : &diff->notes;

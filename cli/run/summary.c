@@ -107,9 +107,11 @@ static bool is_one_of_many_ranks(int32_t rank)
                                         "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"};
     if (rank != 0)
         return rank > 0;
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (getenv(sizes[i]))
-            return strcmp(getenv(sizes[i]), "1") != 0;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const char *size = getenv(sizes[i]);
+        if (size)
+            return strcmp(size, "1") != 0;
+    }
     return getenv("PMIX_RANK") || getenv("PALS_RANKID"); /* These tell no size. */
 }
 

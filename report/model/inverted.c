@@ -78,10 +78,10 @@ static void split(struct climb *climb, uint32_t parent, struct party party)
 {
     const struct node *nodes = climb->from->nodes.items;
     struct climber *climbers = climb->climbers + party.start;
-    uint32_t first = climb->tree.nodes.count;
+    uint32_t first = climb->parties.count;
     for (uint32_t i = 0; i < party.count; i++) {
         uint32_t symbol = nodes[climbers[i].at].symbol;
-        if (climb->latest[symbol] <= first) {
+        if (climb->parties.count == first || climb->latest[symbol] <= first) {
             *ARRAY_ADD(climb->tree.nodes) =
                 (struct node){.parent = parent, .symbol = symbol, .min_ns = NO_TIME};
             ARRAY_ADD(climb->parties)->depth = party.depth + 1;

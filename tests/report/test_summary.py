@@ -168,6 +168,13 @@ def test_what_else_was_recorded():
     assert treeprof(*next_command(text)[1:]).stdout
 
 
+def test_another_run_keeps_what_was_recorded():
+    text = summary(Process([Thread([Node("main", 90 * MS, wait=80 * MS)])], mode="adaptive",
+                           metrics=["lock_wait_ns", "barrier_ns"], command=["./app", "a b"]))
+    assert next_command(text) == ["treeprof", "run", "--mode", "adaptive", "--with",
+                                  "locks,io,sched,openmp", "--", "./app", "a b"]
+
+
 def test_ranks_are_compared_by_cpu_time():
     text = summary(*[Process([Thread([Node("main", 90 * MS, wait=wait * MS)])], rank=rank,
                              host=f"n{rank}") for rank, wait in enumerate([60, 0, 60])])

@@ -282,21 +282,21 @@ static void layout_free(struct layout *layout)
 }
 
 /* Takes a layout with only its view, tree, direction and spreads. */
-static void print_layout(struct layout layout)
+static void print_layout(struct layout *layout)
 {
-    const struct thread *tree = layout.tree;
-    layout.totals = metric_totals(&layout.view->metric, tree);
-    layout.plan = folding_plan(layout.view, tree, layout.totals);
-    layout.line_of = allocate(tree->nodes.count, sizeof(uint32_t));
-    memset(layout.line_of, 0xff, tree->nodes.count * sizeof(uint32_t));
-    layout.order = layout.is_inverted ? NULL : order_values(layout.view, tree);
-    layout.children = children_build(tree, NULL);
-    order_children(&layout, NO_NODE);
-    walk(&layout, false);
-    walk(&layout, true);
-    sum_lines(&layout);
-    print_lines(&layout);
-    layout_free(&layout);
+    const struct thread *tree = layout->tree;
+    layout->totals = metric_totals(&layout->view->metric, tree);
+    layout->plan = folding_plan(layout->view, tree, layout->totals);
+    layout->line_of = allocate(tree->nodes.count, sizeof(uint32_t));
+    memset(layout->line_of, 0xff, tree->nodes.count * sizeof(uint32_t));
+    layout->order = layout->is_inverted ? NULL : order_values(layout->view, tree);
+    layout->children = children_build(tree, NULL);
+    order_children(layout, NO_NODE);
+    walk(layout, false);
+    walk(layout, true);
+    sum_lines(layout);
+    print_lines(layout);
+    layout_free(layout);
 }
 
 void view_tree(struct view *view, struct thread *tree)
@@ -304,7 +304,7 @@ void view_tree(struct view *view, struct thread *tree)
     struct layout layout = {.view = view, .tree = tree};
     if (view->by_rank)
         layout.spreads = ranks_spread_nodes(view->profile, tree, &view->metric);
-    print_layout(layout);
+    print_layout(&layout);
 }
 
 void view_inverted(struct view *view, struct thread *tree)
@@ -318,7 +318,7 @@ void view_inverted(struct view *view, struct thread *tree)
                             view->folds ? 0 : view->options->depth};
     struct inverted inverted = tree_invert(view->profile, tree, how);
     free(weights);
-    print_layout((struct layout){view, &inverted.tree, .is_inverted = true});
+    print_layout(&(struct layout){view, &inverted.tree, .is_inverted = true});
     if (inverted.is_cut)
         view_print(view, "Callers stop at %s paths. To follow them further, raise --hide-below.",
                    figure_count(MOST_INVERTED_NODES).text);

@@ -53,10 +53,12 @@ static void print_one_view(struct profile *profile, uint32_t choice)
     options.per_call = options.self_rows = choice & 0x200;
     options.width = choice & 0x400 ? 60 : 0;
     options.function = !options.view && (choice & 0x800) ? "[^\001]" : NULL;
-    options.hide_below = 0;
+    options.fold = choice & 0x8000 ? FOLD_ALWAYS : FOLD_NEVER;
+    options.hide_below = choice & 0x10000 ? 1 : 0;
     const char *pattern = "ai";
     struct filter filter = {.fold_recursion = choice & 0x1000};
     filter.hide[FILTER_NAME] = (text_list){&pattern, (choice & 0x6000) == 0, 1};
+    filter.collapse = (text_list){&(const char *){"lib"}, (choice & 0x60000) == 0, 1};
     /* Without sampled lines, no view opens a source file that the input names. */
     ARRAY_EACH(process, profile->processes)
         ARRAY_EACH(thread, process->threads)

@@ -55,8 +55,8 @@ static char *program_words(const struct profile *profile)
     return words;
 }
 
-/* As ` --with locks,io`, so that another run loses nothing. Free it. */
-static char *recorded_words(const struct view *view)
+/* What to add to the options, as ` --with locks,io`, so that another run loses nothing. Free it. */
+static char *recorded_words(const struct view *view, const char *options)
 {
     static const struct {
         enum metric_id id;
@@ -64,12 +64,15 @@ static char *recorded_words(const struct view *view)
     } sources[] = {{METRIC_LOCK_WAIT_NS, "locks"},
                    {METRIC_IO_READ_BYTES, "io"},
                    {METRIC_QUEUE_NS, "sched"},
-                   {METRIC_MPI_NS, "mpi"}};
+                   {METRIC_MPI_NS, "mpi"},
+                   {METRIC_BARRIER_NS, "openmp"}};
     char *words = copy_text("");
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        if (!view->recorded[sources[i].id])
+        if (!view->recorded[sources[i].id] || strstr(options, sources[i].word))
             continue;
-        char *longer = format_text("%s%s%s", words, *words ? "," : " --with ", sources[i].word);
+        char *longer =
+            format_text("%s%s%s", words, *words || strstr(options, "--with") ? "," : " --with ",
+                        sources[i].word);
         free(words);
         words = longer;
     }
@@ -87,7 +90,7 @@ void summary_suggest_run(struct summary *summary, double weight, const char *pur
         method = "--sample wall ";
     else if (!sets_method && first->mode == MODE_ADAPTIVE)
         method = "--mode adaptive ";
-    char *recorded = sets_method ? recorded_words(summary->view) : copy_text("");
+    char *recorded = recorded_words(summary->view, options);
     char *program = program_words(profile);
     propose(summary, weight, purpose,
             format_text("treeprof run %s%s%s -- %s", method, options, recorded, program));

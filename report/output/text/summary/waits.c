@@ -4,6 +4,7 @@
 #include "report/output/text/summary/parts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     MOST_WAITS = 4
@@ -16,6 +17,7 @@ enum {
 struct thread_census {
     uint64_t busy, idle;
     uint64_t wait_ns, idle_ns;
+    uint64_t named_ns; /* The busy threads' wait in calls that --with wraps, as of MPI or OpenMP. */
     uint64_t parts[METRIC_IDS]; /* Of the busy threads' wait. */
     uint64_t *idle_places;      /* For each symbol, the idle threads that waited longest there. */
 };
@@ -40,6 +42,13 @@ static void count_busy(const struct view *view, struct thread_census *census,
     census->busy += thread->kind == THREAD_KERNEL ? thread->merged : 0;
     census->wait_ns =
         add_saturating(census->wait_ns, metric_sum(&(struct metric){.kind = METRIC_WAIT}, thread));
+    ARRAY_EACH(node, thread->nodes) {
+        const struct symbol *symbol = &view->profile->symbols.items[node->symbol];
+        if (symbol->kind == SYMBOL_WRAPPED ||
+            (node->parent == NO_NODE &&
+             strcmp(profile_text(view->profile, symbol->name), OPENMP_IDLE_NAME) == 0))
+            census->named_ns = add_saturating(census->named_ns, node->self_wait_ns);
+    }
     for (enum metric_id id = 0; id < METRIC_IDS; id++)
         if (view->recorded[id] && metric_table[id].wait_part)
             census->parts[id] =
@@ -198,6 +207,7 @@ static void suggest_causes(struct summary *summary, const struct thread_census *
     uint64_t unexplained = census->wait_ns;
     for (enum metric_id id = 0; id < METRIC_IDS; id++)
         unexplained = less_or_zero(unexplained, census->parts[id]);
+    unexplained = MIN(unexplained, less_or_zero(census->wait_ns, census->named_ns));
     if ((!recorded[METRIC_LOCK_WAIT_NS] || !recorded[METRIC_IO_WAIT_NS] ||
          !recorded[METRIC_QUEUE_NS]) &&
         summary_share(summary, unexplained) > 0.25 &&

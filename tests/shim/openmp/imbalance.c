@@ -8,24 +8,27 @@ enum {
     THREADS = 3
 };
 
-static long arrived[THREADS], at_barrier, at_end, in_tasks, in_critical;
+/* A wait lasts at least until its cause is gone, and at most until the thread is seen to run. */
+static struct bounds {
+    long least, most;
+} at_barrier, at_end, around_tasks, in_critical;
+static long arrived[THREADS], left[THREADS], in_tasks, last_task_end;
 
 HELPER long now(void)
 {
     return read_ns(CLOCK_MONOTONIC);
 }
 
-HELPER void add(long *sum, long ns)
+/* `ends` may be NULL, for now. */
+HELPER void add_waits(struct bounds *sum, const long *arrivals, const long *ends, long last_work)
 {
-    __atomic_fetch_add(sum, ns, __ATOMIC_RELAXED);
-}
-
-HELPER long waited_since_arrival(void)
-{
-    long end = now(), sum = 0;
+    long end = now();
     for (int i = 0; i < THREADS; i++)
-        sum += end - arrived[i];
-    return sum;
+        last_work = arrivals[i] > last_work ? arrivals[i] : last_work;
+    for (int i = 0; i < THREADS; i++) {
+        sum->least += last_work - arrivals[i];
+        sum->most += (ends ? ends[i] : end) - arrivals[i];
+    }
 }
 
 static NOINLINE void compute(long ms)
@@ -35,26 +38,29 @@ static NOINLINE void compute(long ms)
 
 static NOINLINE void uneven(void)
 {
+    long reached[THREADS];
 #pragma omp parallel num_threads(THREADS)
     {
         int own = omp_get_thread_num();
         if (own == 0)
             compute(30);
-        long start = now();
+        reached[own] = now();
 #pragma omp barrier
-        add(&at_barrier, now() - start);
+        left[own] = now();
         if (own == 1)
             sleep_ms(60);
         arrived[own] = now();
     }
-    at_end += waited_since_arrival();
+    add_waits(&at_end, arrived, NULL, 0);
+    add_waits(&at_barrier, reached, left, 0);
 }
 
 static NOINLINE void job(void)
 {
     long start = now();
     sleep_ms(40);
-    add(&in_tasks, now() - start);
+    __atomic_store_n(&last_task_end, now(), __ATOMIC_RELAXED);
+    __atomic_fetch_add(&in_tasks, now() - start, __ATOMIC_RELAXED);
 }
 
 static NOINLINE void with_tasks(void)
@@ -68,22 +74,27 @@ static NOINLINE void with_tasks(void)
         }
         arrived[omp_get_thread_num()] = now();
     }
-    note("around_tasks", waited_since_arrival() - in_tasks);
+    around_tasks = (struct bounds){-in_tasks, -in_tasks};
+    add_waits(&around_tasks, arrived, NULL, last_task_end);
 }
 
 static NOINLINE void in_turn(void)
 {
+    long released = 0;
 #pragma omp parallel num_threads(THREADS)
     {
         long start = now();
 #pragma omp critical
         {
-            add(&in_critical, now() - start);
+            in_critical.least += released > start ? released - start : 0;
+            in_critical.most += now() - start;
             sleep_ms(20);
+            released = now();
         }
     }
-    note("in_critical", in_critical);
 }
+
+#define NOTE_BOUNDS(name) (note(#name "_least", (name).least), note(#name "_most", (name).most))
 
 int main(int count, char **arguments)
 {
@@ -95,8 +106,10 @@ int main(int count, char **arguments)
     with_tasks();
     in_turn();
     uneven();
-    note("at_barrier", at_barrier);
-    note("at_end", at_end);
+    NOTE_BOUNDS(at_barrier);
+    NOTE_BOUNDS(at_end);
+    NOTE_BOUNDS(around_tasks);
+    NOTE_BOUNDS(in_critical);
     serial -= now();
     sleep_ms(100);
     note("idle", (serial + now()) * (THREADS - 1));

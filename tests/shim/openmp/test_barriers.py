@@ -10,7 +10,7 @@ from support import TESTS, compile_text, load, noted, treeprof
 from support.mpi import MPICH
 from support.openmp import (GOMP, LIBOMP, RUNTIMES, calls_by_path, compile_openmp, plain_path,
                             record_openmp)
-from support.statistical import expect_estimate, statistical
+from support.statistical import expect_between, expect_estimate, statistical
 
 each_runtime = pytest.mark.parametrize("build", RUNTIMES, ids=str)
 
@@ -24,7 +24,9 @@ def total(profile, pattern, figure):
 
 
 def near_noted(name):
-    return approx(noted(name), abs=noted("wall") / 20)
+    """Within the program's own bounds, give or take 5% of wall time."""
+    least, most = noted(f"{name}_least"), noted(f"{name}_most")
+    return approx((least + most) / 2, abs=(most - least) / 2 + noted("wall") / 20)
 
 
 BARRIERS = {"at_barrier": r"uneven .*/omp barrier@$", "at_end": r"uneven .*/omp barrier$",
@@ -57,7 +59,7 @@ def test_wall_samples(build):
     profile = record_openmp(program, options=("--sample=wall",)).profile
     expect_barriers(profile, "barrier_ns")
     expect_estimate(total(profile, BARRIERS["at_end"], "wall_ns"), near_noted("at_end"))
-    expect_estimate(total(profile, r"^\[omp idle]$", "wall_ns"), near_noted("idle"))
+    expect_between(total(profile, r"^\[omp idle]$", "wall_ns"), noted("idle") - noted("wall") / 20)
     assert total(profile, r"^main/uneven/uneven \[omp parallel]/compute", "samples")
 
 

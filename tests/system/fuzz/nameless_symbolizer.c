@@ -1,4 +1,6 @@
 /* Stands in for the symbolizer, so that fuzzing opens no file that its input names. */
+#include "base/memory.h"
+#include "symbolizer/demangle.h"
 #include "symbolizer/symbolizer.h"
 
 static char nothing;
@@ -45,6 +47,18 @@ size_t symbol_module_frames(struct symbol_module *module, uint64_t address,
 {
     (void)module, (void)address, (void)places, (void)capacity;
     return 0;
+}
+
+void symbol_module_each_function(struct symbol_module *module,
+                                 void (*each)(void *context, const char *mangled, uint64_t address),
+                                 void *context)
+{
+    (void)module, (void)each, (void)context;
+}
+
+char *demangle_symbol(const char *symbol)
+{
+    return copy_text(symbol);
 }
 
 const char *symbol_module_source(struct symbol_module *module, const char *given)

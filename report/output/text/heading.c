@@ -1,4 +1,5 @@
 /* The lines above a report: what ran, and what 100% stands for. */
+#include "report/model/coverage.h"
 #include "report/output/text/view.h"
 
 #include <stdlib.h>
@@ -115,12 +116,22 @@ static void print_metadata(const struct view *view)
     sentence_print(view, &sentence);
 }
 
+/* Their CPU time is in the sums, which so may exceed the length of the run. */
+static bool has_unseen_threads(const struct view *view)
+{
+    ARRAY_EACH(process, view->profile->processes)
+        if (coverage_has_marker(process))
+            return true;
+    return false;
+}
+
 static void print_totals(const struct view *view)
 {
     const struct node *whole = &view->whole;
     struct sentence sentence;
     FILE *out = sentence_open(&sentence);
-    const char *lead = view->threads > 1 ? "Sum of threads: " : "Total: ";
+    const char *lead =
+        view->threads > 1 || has_unseen_threads(view) ? "Sum of threads: " : "Total: ";
     unsigned marks = marks_of_self(&(struct metric){.kind = METRIC_WALL}, view->whole_flags);
     struct figure wall = figure_marked(marks, figure_time(whole->self_wall_ns));
     if (view->has_times && !profile_has_waits(view->profile)) {

@@ -19,6 +19,7 @@ struct lock {
     struct lock_use *uses;
     uint32_t count;
     uint64_t wait_ns, contentions; /* Of those that waited. */
+    uint64_t held_ns;              /* Charged to those that ended the waits. */
 };
 
 typedef ARRAY(struct lock) lock_list;
@@ -96,6 +97,7 @@ static lock_list group_uses(const struct view *view, const use_list *uses, bool 
         struct lock *lock = &locks.items[locks.count - 1];
         lock->count++;
         lock->wait_ns = add_saturating(lock->wait_ns, use->held ? 0 : use->wait_ns);
+        lock->held_ns = add_saturating(lock->held_ns, use->held ? use->wait_ns : 0);
         lock->contentions = add_saturating(lock->contentions, use->held ? 0 : use->contentions);
     }
     if (locks.count)
@@ -104,11 +106,11 @@ static lock_list group_uses(const struct view *view, const use_list *uses, bool 
 }
 
 /* Fills the row, and frees `label`. */
-static void add_cells(struct table *table, bool idle, uint64_t wait_ns, uint64_t whole,
+static void add_cells(struct table *table, bool idle, uint64_t wait_ns, struct figure share,
                       uint64_t contentions, char *label)
 {
     char *printable = text_printable(label, strlen(label));
-    table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS, figure_percent(wait_ns, whole).text);
+    table_cell(table, "%", COLUMN_FIGURE, NEED_ALWAYS, share.text);
     table_cell(table, "wait", COLUMN_FIGURE, NEED_ALWAYS, figure_time(wait_ns).text);
     table_cell(table, idle ? "waits" : "contentions", COLUMN_FIGURE, NEED_USUAL,
                figure_count(contentions).text);
@@ -126,13 +128,22 @@ static char *lock_label(const struct profile *profile, const struct lock_use *us
                        profile_text(profile, use->kind));
 }
 
+/* Holders are also charged the waiters' time on a CPU or in its queue, but share only the wait. */
+static struct figure share_of(const struct lock *lock, const struct lock_use *use, uint64_t whole)
+{
+    uint64_t ns = use->wait_ns;
+    if (use->held && lock->held_ns > lock->wait_ns)
+        ns = (uint64_t)((__uint128_t)ns * lock->wait_ns / lock->held_ns);
+    return figure_percent(ns, whole);
+}
+
 static void add_lock(const struct view *view, struct table *table, const struct thread *tree,
                      struct lock *lock, uint64_t whole)
 {
     bool idle = lock_use_is_idle(view->profile, lock->uses);
     const char *ended_by = idle ? "woken by" : "held by";
     table_row(table, 0, view_colour(view, lock->wait_ns, whole));
-    add_cells(table, idle, lock->wait_ns, whole, lock->contentions,
+    add_cells(table, idle, lock->wait_ns, figure_percent(lock->wait_ns, whole), lock->contentions,
               lock_label(view->profile, lock->uses));
     qsort(lock->uses, lock->count, sizeof *lock->uses, waiters_then_longest);
     uint32_t limit = view->options->limit ? USUAL_PATHS : 0;
@@ -145,7 +156,7 @@ static void add_lock(const struct view *view, struct table *table, const struct 
         }
         char *path = view_path(view, tree, use->node);
         table_row(table, 1, NULL);
-        add_cells(table, idle, use->wait_ns, whole, use->contentions,
+        add_cells(table, idle, use->wait_ns, share_of(lock, use, whole), use->contentions,
                   format_text("%s %s", use->held ? ended_by : "waited in", path));
         table_link_path(table, tree, use->node);
         free(path);

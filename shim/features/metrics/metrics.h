@@ -204,12 +204,16 @@ ALWAYS_INLINE uint64_t recorded_ticks_since(const struct thread *thread, uint64_
     return until > since ? until - since : 0;
 }
 
+static inline bool is_wrapped_call(const struct live_node *node)
+{
+    return live_key_kind(node->key) == LIVE_NODE_SPAN && node->site->flags & LIVE_SITE_WRAPPED;
+}
+
 /* NULL unless the frame is a wrapped call's leaf, and has its node. */
 static inline const struct wrapped_function *frame_wrapped_function(const struct frame *frame)
 {
     const struct live_node *node = frame->node;
-    bool is_leaf =
-        node && live_key_kind(node->key) == LIVE_NODE_SPAN && node->site->flags & LIVE_SITE_WRAPPED;
+    bool is_leaf = node && is_wrapped_call(node);
     return is_leaf ? (const struct wrapped_function *)live_key_address(node->key) : NULL;
 }
 

@@ -116,8 +116,9 @@ static void call_began(struct thread *thread, struct wrapped_call *call, uintptr
     wait->since = recording_clock(thread);
     wait->waited_before = thread->track->waited_ticks;
     struct live_node *node = thread->track->suppressed ? NULL : node_here(thread);
-    if (lock_is_idle(wait->type) && is_outside(node))
-        node = NULL;
+    /* A main with no hooks usually joins its threads, and would get a tree for that alone. */
+    if (wait->type == LOCK_JOIN && is_outside(node))
+        return;
     wait->slot = waiter_slot_take(wait->lock, wait->since);
     wait->node = node;
     if (!node)
@@ -208,7 +209,7 @@ static void thread_ended(struct thread *thread)
     struct live_node *outermost = tree->root;
     for (struct live_node *node = tree_overflow_marker(thread->track)->next; node;
          node = node->next)
-        if (node->parent == tree->root &&
+        if (node->parent == tree->root && !is_wrapped_call(node) &&
             (node->calls || live_key_kind(node->key) == LIVE_NODE_SAMPLED)) {
             outermost = node;
             break;

@@ -109,7 +109,7 @@ def test_only_what_was_asked_for_is_recorded() -> None:
 def test_metrics_that_need_timed_calls_say_so(settings: dict[str, str], cause: str) -> None:
     run = measure("costs.c", "sched,latency,alloc", "malloc", **settings)
     assert re.search(f"--with sched,latency is left out.*{cause}", run.stderr)
-    assert run.stderr.count("left out") == 1
+    assert run.stderr.count("is left out") == 1
     assert run.profile.find("main/run").metrics == {"alloc_count": 10**6, "alloc_bytes": 64 * 10**6}
 
 
@@ -240,7 +240,7 @@ def test_allocations_are_exact(mode: str, build: Build) -> None:
     run = record_with_run(program, options=["--with", "alloc", "--mode", mode])
     assert {path: allocated(run.profile, path) for path in ALLOCATIONS} == ALLOCATIONS
     assert allocated(run.profile, "main/paused/plain") == (0, 0)
-    assert "left out" not in run.stderr and "may not" not in run.stderr
+    assert "is left out" not in run.stderr and "may not" not in run.stderr
     assert "plain" in treeprof("report", "--metric", "alloc_bytes", run.file).stdout
 
 

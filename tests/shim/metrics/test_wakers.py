@@ -1,6 +1,7 @@
 """--with locks: who ended each wait, in the tree and on the timeline."""
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from shim.metrics.test_metrics import accounts, lock_uses
 from support import compile_program, compile_text, record_with_run, treeprof
 from support.exports.readers import export, trace_processor
 from support.statistical import expect_estimate, statistical
+from support.synthetic import Lock, Node, write
 
 # For each waiting function: the kind and name of what it waits for, its waker, and how often.
 WAITS = {"take": ("condition", "[first used in take]", "put", 2),
@@ -99,3 +101,34 @@ def test_waits_under_the_shortest_duration_are_left_off():
 
 def test_a_trace_callback_is_called_as_without_waits():
     assert run_wakers(arguments=["worker"]).profile.calls("take") == 2
+
+
+def test_a_program_that_was_not_recompiled_has_its_waiters_too():
+    program = compile_program("shim/metrics/wakers.c", instrument=False)
+    run = record_with_run(program, options=["--with", "locks,io"])
+    view = treeprof("report", "--view", "locks", run.file).stdout
+    assert re.search(r" 2  opened \(condition\)\n.* 2 +waited in \[top level\]\n"
+                     r".* 2 +woken by \[top level\]\n", view)
+    assert "(join)" not in view
+
+
+def test_a_thread_wakes_its_joiner_by_its_function_and_not_by_an_earlier_call():
+    program = compile_text("""
+        #include "testing.h"
+        static NOINLINE void work(void) { usleep(300000); }
+        static UNTRACED void *start(void *unused) { usleep(1); work(); return unused; }
+        int main(void) {
+            pthread_t thread;
+            pthread_create(&thread, NULL, start, NULL);
+            return pthread_join(thread, NULL);
+        }""")
+    run = record_with_run(program, options=["--with", "locks,io"])
+    assert "woken by work\n" in treeprof("report", "--view", "locks", run.file).stdout
+
+
+def test_holders_share_no_more_than_the_wait():
+    holders = [Node(name, locks=[Lock("cache", ns, held=True)])
+               for name, ns in (("fill", 6000), ("evict", 2000))]
+    path = write(Path("held"), Node("get", 1000, wait=1000, locks=[Lock("cache", 1000)]), *holders)
+    view = treeprof("report", "--view", "locks", path).stdout
+    assert re.findall(r"(\S+)%.* held by (\w+)", view) == [("75.0", "fill"), ("25.0", "evict")]

@@ -1,6 +1,7 @@
 #include "report/analysis/suggest/suggest.h"
 
-#include "base/text.h"
+#include "base/abbreviate.h"
+#include "base/string_list.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/compiler.h"
@@ -16,7 +17,7 @@
 
 /* So that the notes fit on a screen. */
 #define MOST_LISTED 7
-#define WIDEST_NAME 56
+#define WIDEST_ENTRY 57
 
 static bool is_excluded(const struct candidate *function)
 {
@@ -42,21 +43,44 @@ static uint32_t count_functions(const struct suggestion *suggestion,
     return count;
 }
 
+static const char *why_it_stays(const struct candidate *function)
+{
+    if (function->fate != FATE_KEPT)
+        return "";
+    if (function->is_protected)
+        return " (kept or annotated)";
+    if (function->blocks)
+        return " (it waited)";
+    return function->name.entry ? " (would take others)" : " (no usable name)";
+}
+
 static void list_functions(const struct suggestion *suggestion, const struct profile *profile,
                            bool (*is_wanted)(const struct candidate *), const char *heading)
 {
-    uint32_t count = count_functions(suggestion, is_wanted), listed = 0;
-    if (count > 0)
-        cli_note("%s:", heading);
+    const struct candidate *listed[MOST_LISTED];
+    struct abbreviation names[MOST_LISTED];
+    string_list labels = {0};
     ARRAY_EACH(function, suggestion->functions) {
-        if (!is_wanted(function) || listed++ >= MOST_LISTED)
+        if (!is_wanted(function) || labels.count == MOST_LISTED)
             continue;
         char *label = symbol_label(profile, function->symbol, NAME_SHORT | NAME_PRINTABLE);
-        text_fit(label, WIDEST_NAME);
-        fprintf(stderr, "  %13s %s  %s\n", figure_count(function->calls).text,
-                function->calls == 1 ? "call " : "calls", label);
-        free(label);
+        listed[labels.count] = function;
+        names[labels.count] = (struct abbreviation){
+            .text = label, .room = WIDEST_ENTRY - strlen(why_it_stays(function))};
+        string_list_add(&labels, label);
     }
+    if (!labels.count)
+        return;
+    abbreviate_all(names, labels.count);
+    cli_note("%s:", heading);
+    for (uint32_t i = 0; i < labels.count; i++) {
+        fprintf(stderr, "  %13s %s  %s%s\n", figure_count(listed[i]->calls).text,
+                listed[i]->calls == 1 ? "call " : "calls",
+                names[i].result ? names[i].result : names[i].text, why_it_stays(listed[i]));
+        free(names[i].result);
+    }
+    string_list_free(&labels);
+    uint32_t count = count_functions(suggestion, is_wanted);
     if (count > MOST_LISTED)
         fprintf(stderr, "  and %s more\n", figure_count(count - MOST_LISTED).text);
 }
@@ -65,9 +89,7 @@ static void explain(const struct suggestion *suggestion, const struct profile *p
 {
     list_functions(suggestion, profile, is_lost,
                    "gcc matches by substring, so these functions are lost too");
-    list_functions(suggestion, profile, is_kept_though_hot,
-                   "these hot functions stay: they block, are annotated or kept, have no usable "
-                   "name, or would take an important function with them");
+    list_functions(suggestion, profile, is_kept_though_hot, "these hot functions stay");
     cli_note(
         "hot tiny functions left out: %u; calls: %s%s before, about %s predicted",
         count_functions(suggestion, is_excluded), suggestion->is_lower_bound ? "at least " : "",

@@ -256,6 +256,17 @@ def test_keep():
     assert refused.stdout == "" and "(" in refused.stderr
 
 
+def test_notes_say_why_each_hot_function_stays():
+    scope = "a_long_namespace::" * 4
+    nap = Node("nap", 10**10, wait=10**10)
+    write(Path("p.treeprof"), Node("main", 10, children=[
+        Node(f"{scope}Log::add()", 10**8, calls=4 * 10**7, children=[nap]),
+        Node(f"{scope}Map::add()", 10**8, calls=3 * 10**7, counters={"rows": 1}),
+        Node("app+0x10", 10**8, calls=2 * 10**7)]))
+    assert re.findall(r"calls  \S*?(\w+::add.*|app.*)", suggest("p.treeprof").stderr) == [
+        "Log::add (it waited)", "Map::add (kept or annotated)", "app+0x10 (no usable name)"]
+
+
 def test_notes_fit_on_a_screen():
     rare = [Node(f"get_{'long' * 50}{i}", 10) for i in range(500)]
     unnamed = [Node(f"app+0x{i}", 10**8, calls=10**8) for i in range(500)]

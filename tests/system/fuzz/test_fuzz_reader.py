@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, TESTS, Build, compile_program, compile_text, execute, record
+from support import BUILD, ROOT, SHIM, TESTS, Build, compile_program, compile_text, execute, record
 from support.synthetic import HEADER, rich_process, write, write_random
 
 PROGRAM = """
@@ -16,7 +16,11 @@ PROGRAM = """
         TREEPROF_RECORD("n", n);
         if (n) work(n - 1);
     }
-    int main(void) { work(3); _exit(0); }"""
+    int main(void) {
+    #pragma omp parallel num_threads(2)
+        work(3);
+        _exit(0);
+    }"""
 
 
 def sealed_seeds(folder):
@@ -26,8 +30,11 @@ def sealed_seeds(folder):
 
 
 def live_seeds(folder):
-    for index, settings in enumerate(({}, {"timeline": 1, "with": "latency,sched"})):
-        with record(compile_text(PROGRAM), **settings).file.open("rb") as file:
+    openmp = {"timeline": 1, "with": "openmp",
+              "env": {"LD_PRELOAD": f"{SHIM}:{BUILD / 'libtreeprof-openmp.so'}"}}
+    for index, settings in enumerate(({}, {"timeline": 1, "with": "latency,sched"}, openmp)):
+        program = compile_text(PROGRAM, flags=["-fopenmp"] if settings is openmp else [])
+        with record(program, **settings).file.open("rb") as file:
             _, _, form, length, *_ = HEADER.unpack(file.read(HEADER.size))
             assert form == 1
             file.seek(0)

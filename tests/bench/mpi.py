@@ -21,8 +21,8 @@ def stated_ns(runs: list[Recording]) -> float:
 def rows() -> Iterator[Row]:
     for mpi in LIBRARIES:
         program = mpi.compile("shim/mpi/costs.c")
-        runs = [record_with_run(program, options=options, env=LOCAL_ONLY)
-                for _ in range(5) for options in ([], ["--with=mpi"])]
+        runs = [record_with_run(program, options=options.split(), env=LOCAL_ONLY)
+                for _ in range(5) for options in ("", "--with=mpi")]
         bare, wrapped = runs[::2], runs[1::2]
         exact_ns = best_ns(wrapped)[0]
         added = [after - before for before, after in zip(best_ns(bare), best_ns(wrapped))][1:]

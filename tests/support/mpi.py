@@ -9,7 +9,7 @@ from .process import Argument, execute
 from .recording import Recording
 from .tools import require_tool
 
-LOCAL_ONLY = {
+LOCAL_ONLY: dict[str, Argument] = {
     "UCX_TLS": "self,sm", "HWLOC_COMPONENTS": "-gl,-opencl",
     "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
     "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_osc": "sm,pt2pt",

@@ -1,5 +1,6 @@
 /* treeprof diff: compares two sets of runs, or subtracts two snapshots. */
 #include "base/output.h"
+#include "cli/browser.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/inputs.h"
@@ -14,13 +15,14 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define FORMAT_NAMES "text|json|markdown|svg|profile"
+#define FORMAT_NAMES "text|json|markdown|html|svg|profile"
 
 enum format {
     FORMAT_UNSET = -1,
     FORMAT_TEXT,
     FORMAT_JSON,
     FORMAT_MARKDOWN,
+    FORMAT_HTML,
     FORMAT_SVG,
     FORMAT_PROFILE,
     FORMATS
@@ -33,6 +35,7 @@ static const struct {
 } formats[FORMATS] = {{".txt", NULL, true},
                       {".json", diff_write_json, true},
                       {".md", diff_write_markdown, true},
+                      {".html", diff_write_html, true},
                       {".svg", diff_write_svg, false},
                       {".treeprof", NULL, false}};
 
@@ -44,7 +47,7 @@ struct diff_job {
     struct profile interval; /* For --subtract. */
     const char *path, *by;
     int format;
-    bool subtract;
+    bool subtract, opens;
 };
 
 static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
@@ -66,6 +69,7 @@ static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
          "by default, from the output's extension; profile is for --subtract"},
         {"output", 'o', OPTION_TEXT, &job->path, "FILE",
          "write here instead of to standard output"},
+        {"open", 0, OPTION_FLAG, &job->opens, NULL, "html: " OPEN_HELP},
         {"limit", 0, OPTION_COUNT, &job->style.limit, "N",
          "rows in each table (15); 0 for all, even of negligible changes"},
         {"full-names", 0, OPTION_FLAG, &job->style.full_names, NULL, "do not shorten names"},
@@ -84,7 +88,7 @@ static text_list parse_arguments(struct diff_job *job, int argc, char **argv)
         .examples = "treeprof diff old.treeprof new.treeprof\n"
                     "treeprof diff --metric cpu --fail-above 10 before/ after/\n"
                     "treeprof diff --by command --fail-above 10 -o comment.md before/ after/\n"
-                    "treeprof diff -o changes.svg before/ after/\n"
+                    "treeprof diff --format html --open before/ after/\n"
                     "treeprof diff --subtract -o minute.treeprof early.treeprof late.treeprof",
         .options = options,
         .filter = &job->filter,
@@ -126,7 +130,7 @@ static bool read_grouping(struct diff_job *job, struct error *error)
     if (!formats[job->format].has_groups)
         return fail(error,
                     "%s shows one tree, but --by gives one for each group: write text, "
-                    "markdown or json",
+                    "markdown, html or json",
                     formats[job->format].extension + 1);
     return true;
 }
@@ -138,9 +142,12 @@ static bool check_arguments(struct diff_job *job, const text_list *inputs, struc
                     inputs->count);
     memcpy(job->diff.inputs, inputs->items, sizeof job->diff.inputs);
     if (job->format == FORMAT_UNSET)
-        job->format = format_of_path(job->path);
+        job->format = job->opens ? FORMAT_HTML : format_of_path(job->path);
+    if (job->opens && job->format != FORMAT_HTML)
+        return fail(error, "--open goes only with --format html");
     if (job->format == FORMAT_PROFILE && !job->subtract)
-        return fail(error, "only --subtract gives a profile: write text, json, markdown or svg");
+        return fail(error,
+                    "only --subtract gives a profile: write text, json, markdown, html or svg");
     if (job->format == FORMAT_PROFILE && !job->path)
         return fail(error, "--format profile needs -o FILE");
     if (job->style.columns && job->format != FORMAT_TEXT)
@@ -148,7 +155,7 @@ static bool check_arguments(struct diff_job *job, const text_list *inputs, struc
     if (job->subtract && diff_has_gate(&job->diff))
         return fail(error, "--fail-above compares runs, so it can't go with --subtract");
     if (job->subtract && job->format == FORMAT_MARKDOWN)
-        return fail(error, "--subtract writes text, json, svg or profile, but not markdown");
+        return fail(error, "--subtract writes text, json, html, svg or profile, but not markdown");
     return read_grouping(job, error);
 }
 
@@ -163,12 +170,18 @@ static bool load_and_match(struct diff_job *job, struct error *error)
     return diff_build(&job->diff, job->sides, error);
 }
 
+static bool open_output(struct diff_job *job, struct output *output, struct error *error)
+{
+    return (!job->opens || browser_choose_path(&job->path, error)) &&
+           output_open(output, job->path, OUTPUT_DOCUMENT, error);
+}
+
 static bool compare(struct diff_job *job, struct error *error)
 {
     if (!load_and_match(job, error))
         return false;
     struct output output;
-    if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
+    if (!open_output(job, &output, error))
         return false;
     if (job->format != FORMAT_TEXT) {
         formats[job->format].write(output.stream, &job->diff, &job->style);
@@ -224,20 +237,25 @@ static bool print_interval(struct diff_job *job, FILE *out, struct profile *prof
 
 static bool write_interval(struct diff_job *job, struct profile *profile, struct error *error)
 {
-    struct export_request request = {.profile = profile, .full_names = job->style.full_names};
+    struct export_request request = {.profile = profile,
+                                     .full_names = job->style.full_names,
+                                     .metric_name = job->diff.settings.metric};
     if (!metric_find(profile, job->diff.settings.metric, &request.metric, error))
         return false;
-    if (job->format == FORMAT_SVG && request.metric.kind == METRIC_PERCENTILE)
+    bool is_drawn = job->format == FORMAT_SVG || job->format == FORMAT_HTML;
+    if (is_drawn && request.metric.kind == METRIC_PERCENTILE)
         return fail(error, "%s has no sum over paths, so it can't be drawn", request.metric.name);
     if (job->format == FORMAT_PROFILE)
         return store_write(profile, job->path, error);
     if (is_level(&request.metric)) /* It may have fallen, which only a comparison can show. */
         return compare(job, error);
     struct output output;
-    if (!output_open(&output, job->path, OUTPUT_DOCUMENT, error))
+    if (!open_output(job, &output, error))
         return false;
-    if (job->format != FORMAT_TEXT) {
-        (job->format == FORMAT_JSON ? export_json : export_svg)(output.stream, &request);
+    if (job->format == FORMAT_JSON) {
+        export_json(output.stream, &request);
+    } else if (is_drawn) {
+        (job->format == FORMAT_HTML ? export_html : export_svg)(output.stream, &request);
     } else if (!print_interval(job, output.stream, profile, error)) {
         output_abandon(&output);
         return false;
@@ -274,7 +292,8 @@ int command_diff(int argc, char **argv)
     text_list inputs = parse_arguments(&job, argc, argv);
     struct error error;
     bool done = check_arguments(&job, &inputs, &error) &&
-                (job.subtract ? subtract(&job, &error) : compare(&job, &error));
+                (job.subtract ? subtract(&job, &error) : compare(&job, &error)) &&
+                (!job.opens || browser_open(job.path, &error));
     int status = done ? STATUS_OK : cli_fail(&error);
     if (done && !diff_passes(&job.diff))
         status = diff_regressed(&job.diff) ? STATUS_REGRESSION : STATUS_ERROR;

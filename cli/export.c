@@ -2,6 +2,8 @@
 #include "report/output/export/export.h"
 
 #include "base/output.h"
+#include "base/shell.h"
+#include "cli/browser.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/inputs.h"
@@ -57,8 +59,8 @@ static const char *format_names(unsigned writers)
 }
 
 struct export_job {
-    const char *format_name, *metric_name, *path;
-    bool time_order;
+    const char *format_name, *path;
+    bool time_order, opens;
     const struct format *format;
     struct filter filter;
     struct export_request request;
@@ -73,7 +75,10 @@ static text_list parse_arguments(struct export_job *job, int argc, char **argv)
         {"format", 'f', OPTION_TEXT, &job->format_name, "F", format_help},
         {"output", 'o', OPTION_TEXT, &job->path, "FILE",
          "write here instead of to standard output"},
-        {"metric", 'm', OPTION_TEXT, &job->metric_name, "M", help_for_metric()},
+        {"open", 0, OPTION_FLAG, &job->opens, NULL, "html: " OPEN_HELP},
+        {"with-source", 0, OPTION_FLAG, &job->request.with_source, NULL,
+         "html: embed the source text around each line that has a cost"},
+        {"metric", 'm', OPTION_TEXT, &job->request.metric_name, "M", help_for_metric()},
         {"time-order", 0, OPTION_FLAG, &job->time_order, NULL,
          help_text("%s: write the timeline's single calls instead of the tree",
                    format_names(FROM_TREE | FROM_TIMELINE))},
@@ -90,7 +95,8 @@ static text_list parse_arguments(struct export_job *job, int argc, char **argv)
         .usage = "--format F [OPTIONS] [PROFILE...]",
         .summary = "Writes profiles as a page, a picture, or a file for another tool. With no "
                    "PROFILE it takes the newest run in the current folder.",
-        .examples = "treeprof export --format html -o profile.html\n"
+        .examples = "treeprof export --format html --open\n"
+                    "treeprof export --format html --with-source -o profile.html\n"
                     "treeprof export --format svg --metric wait -o wait.svg app.7.treeprof\n"
                     "treeprof export --format dot | dot -Tpdf -o calls.pdf\n"
                     "treeprof export --format perfetto -o app.pftrace",
@@ -102,6 +108,8 @@ static text_list parse_arguments(struct export_job *job, int argc, char **argv)
 
 static bool choose_format(struct export_job *job, struct error *error)
 {
+    if (!job->format_name && job->opens)
+        job->format_name = "html";
     if (!job->format_name)
         return fail(error, "export needs --format: %s", format_names(0));
     for (size_t i = 0; i < COUNT_OF(formats); i++)
@@ -113,6 +121,9 @@ static bool choose_format(struct export_job *job, struct error *error)
     if (job->time_order && !format->from_timeline)
         return fail(error, "%s has no form in time order: use %s", format->name,
                     format_names(FROM_TIMELINE));
+    if (format->from_tree != export_html && (job->opens || job->request.with_source))
+        return fail(error, "%s goes only with --format html",
+                    job->opens ? "--open" : "--with-source");
     job->time_order = job->time_order || !format->from_tree;
     bool to_stdout = !job->path || strcmp(job->path, "-") == 0;
     if (format->is_binary && to_stdout && isatty(STDOUT_FILENO))
@@ -129,16 +140,16 @@ static bool check_profile(struct export_job *job, struct error *error)
                     "the profile has no timeline, which %s%s needs: record again with "
                     "'treeprof run --timeline'",
                     job->format->name, job->format->from_tree ? " --time-order" : "");
-    if (!metric_find(request->profile, job->metric_name, &request->metric, error))
+    if (!metric_find(request->profile, job->request.metric_name, &request->metric, error))
         return false;
     if (request->metric.kind == METRIC_PERCENTILE)
         return fail(error,
                     "%s does not add up along a path: json, csv and html hold it without "
                     "--metric",
                     request->metric.name);
-    if (job->time_order && job->metric_name && request->metric.kind != METRIC_WALL)
+    if (job->time_order && job->request.metric_name && request->metric.kind != METRIC_WALL)
         return fail(error, "a timeline's axis is wall time: leave out --metric %s",
-                    job->metric_name);
+                    job->request.metric_name);
     stack_measure *measure =
         job->time_order ? job->format->timeline_stacks : job->format->tree_stacks;
     return !measure || stack_size_check(measure(request), job->format->name, error);
@@ -166,12 +177,18 @@ int command_export(int argc, char **argv)
     struct profile profile = {0};
     struct export_job job = {.request = {.profile = &profile, .hide_below = 0.5}};
     text_list inputs = parse_arguments(&job, argc, argv);
+    char *operands = shell_words(inputs.items, inputs.count);
+    job.request.operands = operands;
     struct error error;
     bool done = choose_format(&job, &error) &&
                 cli_load(&profile, inputs.items, inputs.count, &job.filter, &error) &&
-                check_profile(&job, &error) && write_export(&job, &error);
+                check_profile(&job, &error) &&
+                (!job.opens || browser_choose_path(&job.path, &error)) &&
+                write_export(&job, &error);
     profile_free(&profile);
     filter_free(&job.filter);
     free(inputs.items);
+    free(operands);
+    done = done && (!job.opens || browser_open(job.path, &error));
     return done ? STATUS_OK : cli_fail(&error);
 }

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'browser.c',
   'capture.c',
   'compiler.c',
   'ctl.c',

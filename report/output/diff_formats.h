@@ -18,6 +18,7 @@ bool diff_write_text(FILE *out, const struct diff *diff, const struct diff_style
                      struct error *error);
 void diff_write_markdown(FILE *out, const struct diff *diff, const struct diff_style *style);
 void diff_write_json(FILE *out, const struct diff *diff, const struct diff_style *style);
+void diff_write_html(FILE *out, const struct diff *diff, const struct diff_style *style);
 void diff_write_svg(FILE *out, const struct diff *diff, const struct diff_style *style);
 
 /* One printable sentence that names the worst regression, if there is a gate. Free it. */

@@ -12,6 +12,9 @@ struct export_request {
     bool threads_apart;      /* For formats that merge threads otherwise. */
     bool full_names;         /* For pictures, which shorten C++ names otherwise. */
     double hide_below;       /* For dot, in percent. */
+    /* For html. The last two are as the user gave them, or NULL: see struct report_options. */
+    bool with_source;
+    const char *metric_name, *operands;
 };
 
 typedef void export_writer(FILE *out, const struct export_request *request);

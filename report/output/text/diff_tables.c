@@ -198,12 +198,18 @@ static char *row_label(const struct choice *choice, const struct diff_style *sty
     return both;
 }
 
-static const char *whole_name(const struct choice *choice, enum row_kind kind)
+static void identify(struct table_line *line, const struct choice *choice, enum row_kind kind)
 {
-    const struct diff *diff = choice->diff;
-    uint32_t symbol = kind == ROW_PATH ? diff->tree.nodes.items[choice->row - diff->paths].symbol
-                                       : (uint32_t)(choice->row - diff->functions);
-    return profile_text(&diff->names, diff->names.symbols.items[symbol].shown_name);
+    const struct diff *diff = line->diff = choice->diff;
+    line->symbol = line->path = NO_NODE;
+    if (kind == ROW_GROUP)
+        return;
+    if (kind == ROW_PATH)
+        line->path = (uint32_t)(choice->row - diff->paths);
+    line->symbol = kind == ROW_PATH ? diff->tree.nodes.items[line->path].symbol
+                                    : (uint32_t)(choice->row - diff->functions);
+    line->whole_name =
+        profile_text(&diff->names, diff->names.symbols.items[line->symbol].shown_name);
 }
 
 static void add_table(struct table_builder *builder, const char *title, enum row_kind kind,
@@ -221,7 +227,7 @@ static void add_table(struct table_builder *builder, const char *title, enum row
         }
         struct table_line line = table_line_of(choice->diff, choice->row, choice->change);
         line.label = row_label(choice, builder->style, kind);
-        line.whole_name = kind == ROW_GROUP ? NULL : whole_name(choice, kind);
+        identify(&line, choice, kind);
         *ARRAY_ADD(table.lines) = line;
     }
     free(chosen.items);
@@ -368,6 +374,7 @@ struct diff_tables diff_tables_build(const struct diff *diff, const struct diff_
         string_list_format(&builder.result.notes,
                            "Changes under %d%% of the largest are left out; --limit 0 shows all.",
                            NEGLIGIBLE_PERCENT);
+    builder.result.first_of_gate = builder.result.tables.count;
     if (diff_has_gate(diff)) {
         add_table(&builder, "Above the threshold, but within the noise", ROW_FUNCTION, unsure);
         add_table(&builder, "Regressions in total, with callees", ROW_FUNCTION, regressed_below);

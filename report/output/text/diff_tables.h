@@ -20,7 +20,9 @@ struct table_line {
     struct figure cells[COLUMNS];
     int direction; /* 1 if it rose beyond its noise, -1 if it fell, else 0. */
     char *label;
-    const char *whole_name; /* Of its function, or NULL. */
+    const char *whole_name;  /* Of its function, or NULL. */
+    const struct diff *diff; /* What it is about: the diff or its group, or NULL. */
+    uint32_t symbol, path;   /* In that; either may be NO_NODE. */
 };
 
 struct diff_table {
@@ -32,6 +34,7 @@ struct diff_table {
 struct diff_tables {
     char *heading;
     ARRAY(struct diff_table) tables; /* None is empty. */
+    uint32_t first_of_gate; /* From here on, the tables give the reasons for the verdict. */
     string_list notes;
     char *verdict; /* NULL without a gate. */
 };

@@ -22,6 +22,7 @@ struct list {
     ARRAY(uint32_t) shown; /* Functions, in the order of their rows. */
     struct thread sums;    /* A node for each of them, and one for all the others. */
     struct spread *spreads;
+    uint32_t *hottest; /* For a sink: each group's symbol with the largest self figure. */
 };
 
 /* Unless --sort says otherwise, --function goes by total and a list by self. */
@@ -82,8 +83,27 @@ static void choose_functions(struct list *list)
         qsort(list->shown.items, list->shown.count, sizeof *list->shown.items, by_index);
 }
 
+static uint32_t *find_hottest(const struct list *list)
+{
+    const struct thread *tree = list->tree;
+    uint64_t *selves = allocate(list->view->profile->symbols.count, sizeof *selves);
+    uint32_t *hottest = allocate(list->functions->functions.count, sizeof *hottest);
+    for (uint32_t i = 0; i < list->functions->functions.count; i++)
+        hottest[i] = list->functions->functions.items[i].symbol;
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        uint32_t symbol = tree->nodes.items[i].symbol, group = list->functions->of_symbol[symbol];
+        selves[symbol] = add_saturating(selves[symbol], metric_self(&list->view->metric, tree, i));
+        if (group != NO_NODE && selves[symbol] > selves[hottest[group]])
+            hottest[group] = symbol;
+    }
+    free(selves);
+    return hottest;
+}
+
 static void sum_rows(struct list *list)
 {
+    if (list->view->sink && list->kind != GROUP_FUNCTION)
+        list->hottest = find_hottest(list);
     uint32_t *place = allocate(list->functions->functions.count, sizeof *place); /* From 1. */
     uint32_t others = sums_extend(&list->sums, NO_NODE);
     ARRAY_EACH(function, list->shown)
@@ -146,6 +166,8 @@ static void add_row(const struct list *list, struct table *table, uint32_t place
     row_add(list->view, table, &row);
     if (list->kind == GROUP_FUNCTION)
         table_link_function(table, function->symbol);
+    else if (list->hottest)
+        table_link_function(table, list->hottest[index]);
 }
 
 static void add_others(const struct list *list, struct table *table)
@@ -176,6 +198,7 @@ static void list_free(struct list *list)
 {
     free(list->shown.items);
     free(list->spreads);
+    free(list->hottest);
     thread_free(&list->sums);
 }
 

@@ -91,6 +91,7 @@ static void add_rank(struct view *view, struct table *table, const struct mpi_ra
     add_figures(view, table, &rank->figures);
     table_cell(table, "wall", COLUMN_FIGURE, NEED_USUAL, figure_time(rank->wall_ns).text);
     table_cell(table, "process", COLUMN_NAME, NEED_ALWAYS, name);
+    view_link_process(view, table, rank->process);
     free(name);
 }
 

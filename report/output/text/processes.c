@@ -19,6 +19,19 @@ void view_rank_summary(const struct view *view)
                (int)spread.slowest, profile_text(view->profile, slowest->host));
 }
 
+void view_link_process(const struct view *view, struct table *table, const struct process *process)
+{
+    uint64_t most = 0;
+    ARRAY_EACH(thread, process->threads) {
+        for (uint32_t node = 0; view->sink && node < thread->nodes.count; node++) {
+            uint64_t self = metric_self(&view->metric, thread, node);
+            if (self > most)
+                table_link_path(table, thread, node);
+            most = self > most ? self : most;
+        }
+    }
+}
+
 static void add_row(struct view *view, struct table *table, const struct thread *sums,
                     uint32_t index, uint64_t whole)
 {
@@ -34,6 +47,7 @@ static void add_row(struct view *view, struct table *table, const struct thread 
                       .detail = {sums, index},
                       .peak_bytes = process->peak_rss_bytes};
     row_add(view, table, &row);
+    view_link_process(view, table, process);
 }
 
 bool view_ranks(struct view *view, struct error *error)

@@ -66,6 +66,8 @@ void view_print_table(struct view *view, struct table *table);
 /* Prints a paragraph, made printable, and wrapped on a terminal. */
 void view_print(const struct view *view, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* For a sink: makes the table's latest row lead to the process's path of most self cost. */
+void view_link_process(const struct view *view, struct table *table, const struct process *process);
 /* `leaf < caller < main`, for the caller to free. */
 char *view_path(const struct view *view, const struct thread *tree, uint32_t node);
 

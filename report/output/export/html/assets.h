@@ -4,6 +4,5 @@
 
 extern const char asset_svg_script[];
 extern const char asset_page_body[], asset_page_style[], asset_page_script[];
-extern const char asset_libraries[], asset_library_licences[];
 
 #endif

@@ -1,7 +1,6 @@
 const { configs } = require("@eslint/js");
 
 module.exports = [
-  { ignores: ["**/vendor/"] },
   configs.recommended,
   {
     languageOptions: { sourceType: "script" },

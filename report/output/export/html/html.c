@@ -1,189 +1,174 @@
-/* One HTML file with the page, its libraries and the profile. */
+/* The page of a profile. */
 #include "report/model/combine.h"
-#include "report/model/names.h"
-#include "report/output/export/html/assets.h"
-#include "report/output/export/html/page_data.h"
+#include "report/output/export/html/page_profile.h"
 #include "report/output/export/run_facts.h"
 #include "report/output/export/words.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_DATA_BYTES = 9000000, /* With the page itself, under 10 MB. */
-    FIRST_LIMIT = 20000,
-    MOST_THREADS = 64,
-    MOST_PROCESSES = 16,
-    MOST_LIST_ITEMS = 50,
+    MOST_THREADS = 1000,
+    MOST_FACT_BYTES = 100000
 };
 
-static void write_metrics(struct page *page)
+typedef ARRAY(struct page_view *) view_list;
+
+static void write_metrics(struct page_profile *source, const struct view *view)
 {
+    struct page *page = &source->page;
     json_open_array(&page->json, "metrics");
     ARRAY_EACH(metric, page->metrics) {
-        char *name = export_metric_name(page->profile, metric);
+        char *name = export_metric_name(source->profile, metric);
         json_open_object(&page->json, NULL);
-        page_write_text(page, "name", name);
+        page_write_title(page, &page->json, "name", name);
         json_string(&page->json, "unit", unit_word(metric->unit, "count"));
         json_bool(&page->json, "counter", metric->kind == METRIC_COUNTER);
+        if (metric->kind == METRIC_RECORDED && metric_info(metric->name)->wait_part)
+            json_string(&page->json, "waitPart", metric_info(metric->name)->wait_part);
         json_close_object(&page->json);
         free(name);
     }
     json_close_array(&page->json);
-    json_open_array(&page->json, "signs");
-    for (unsigned marks = 0; marks < MARK_COMBINATIONS; marks++)
-        json_string(&page->json, NULL, figure_marked(marks, (struct figure){""}).text);
-    json_close_array(&page->json);
+    json_string(&page->json, "spreadOver", ranks_count(source->profile) > 1 ? "ranks" : "threads");
+    /* Samples put a wait under the library's frames, and its cause is measured on their caller. */
+    json_bool(&page->json, "hasOtherWait", view->has_times && !view->is_sampled);
 }
 
-static void write_process(struct page *page, const struct process *process)
+static void write_process(struct json *json, void *context, uint64_t item)
 {
-    run_facts facts = run_facts_of(page->profile, process);
-    json_open_array(&page->json, NULL);
-    for (uint32_t i = 0; i < facts.count && i < MOST_LIST_ITEMS; i++) {
-        json_open_array(&page->json, NULL);
-        page_write_text(page, NULL, facts.items[i].key);
-        page_write_text(page, NULL, facts.items[i].value);
-        json_close_array(&page->json);
+    struct page_profile *source = context;
+    run_facts facts = run_facts_of(source->profile, &source->profile->processes.items[item]);
+    long start = ftell(json->out);
+    json_open_array(json, NULL);
+    for (uint32_t i = 0; i < facts.count; i++) {
+        bool is_full = ftell(json->out) - start > MOST_FACT_BYTES;
+        json_open_array(json, NULL);
+        page_write_text(&source->page, json, NULL, is_full ? "left out" : facts.items[i].key);
+        page_write_text(&source->page, json, NULL,
+                        is_full ? figure_count(facts.count - i).text : facts.items[i].value);
+        json_close_array(json);
+        if (is_full)
+            break;
     }
-    json_close_array(&page->json);
+    json_close_array(json);
     run_facts_free(&facts);
 }
 
-static void write_run(struct page *page, const string_list *notes)
+static void add_processes(struct page_profile *source)
 {
-    json_open_array(&page->json, "processes");
-    for (uint32_t i = 0; i < page->profile->processes.count && i < MOST_PROCESSES; i++)
-        write_process(page, &page->profile->processes.items[i]);
-    json_close_array(&page->json);
-    json_unsigned(&page->json, "hiddenProcesses",
-                  less_or_zero(page->profile->processes.count, MOST_PROCESSES));
-    json_open_array(&page->json, "notes");
-    for (uint32_t i = 0; i < notes->count && i < MOST_LIST_ITEMS; i++)
-        page_write_text(page, NULL, notes->items[i]);
-    if (notes->count > MOST_LIST_ITEMS)
-        page_write_text(page, NULL, "treeprof report lists more warnings.");
-    json_close_array(&page->json);
+    struct page_list *list = page_add_list(&source->page, "processes", write_process, source);
+    for (uint32_t i = 0; i < source->profile->processes.count; i++)
+        page_offer(&source->page.lists, list, i, ESSENTIAL / ((double)i + 1) / ((double)i + 1));
 }
 
-/* The merged tree, then the heaviest threads' own. */
-static void write_views(struct page *page, const struct thread *merged, uint32_t limit)
+/* Only what is wrong with the profile, as they stand above every tab. The summary has the rest. */
+static string_list list_notes(const struct profile *profile, metric_list *metrics)
 {
-    ARRAY(double) weights = {0};
-    uint32_t with_nodes = 0;
-    ARRAY_EACH(process, page->profile->processes) {
-        ARRAY_EACH(thread, process->threads) {
-            bool has_tree = thread->nodes.count && thread->merged;
-            *ARRAY_ADD(weights) =
-                has_tree ? (double)metric_sum(page->metrics.items, thread) + 1 : 0;
-            with_nodes += has_tree;
-        }
+    string_list notes = profile_caveats(profile, CAVEATS_USUAL);
+    if (metrics->count > MOST_METRICS) {
+        string_list_format(&notes, "%u counters are left out of this page; --metric brings one in.",
+                           metrics->count - MOST_METRICS);
+        metrics->count = MOST_METRICS;
     }
-    uint32_t shown = with_nodes < MOST_THREADS ? with_nodes : MOST_THREADS, index = 0;
-    uint32_t *numbers = keep_heaviest(weights.items, weights.count, shown);
-    json_open_array(&page->json, "views");
-    page_write_view(page, "All threads", merged, limit);
-    ARRAY_EACH(process, page->profile->processes) {
+    return notes;
+}
+
+struct thread_place {
+    const struct process *process;
+    const struct thread *thread;
+};
+
+/* The merged tree, then the threads' own. Together they weigh as much as it. */
+static view_list add_views(struct page_profile *source)
+{
+    ARRAY(struct thread_place) places = {0};
+    ARRAY(uint64_t) sums = {0};
+    ARRAY(uint32_t) order = {0};
+    ARRAY_EACH(process, source->profile->processes) {
         ARRAY_EACH(thread, process->threads) {
-            if (numbers[index++] == NO_NODE || shown < 2)
+            if (!thread->nodes.count || !thread->merged)
                 continue;
-            char *name = export_thread_name(page->profile, process, thread);
-            page_write_view(page, name, thread, limit / 2 / shown);
-            free(name);
+            *ARRAY_ADD(order) = places.count;
+            *ARRAY_ADD(places) = (struct thread_place){process, thread};
+            *ARRAY_ADD(sums) = metric_sum(source->page.metrics.items, thread);
         }
     }
-    json_close_array(&page->json);
-    json_unsigned(&page->json, "hiddenThreads", with_nodes - shown);
-    free(numbers);
-    free(weights.items);
-}
-
-static void write_labels(struct page *page)
-{
-    json_open_array(&page->json, "labels");
-    for (uint32_t i = 0; i < page->labels.texts.count; i++) {
-        const struct node *node = &page->labels.distinct.nodes.items[i];
-        char *brief = node_label(page->profile, node, NAME_SHORT | NAME_PRINTABLE);
-        char *full = node_label(page->profile, node, NAME_FULL | NAME_PRINTABLE);
-        char *location = symbol_location(page->profile, node->symbol, NAME_PRINTABLE);
-        json_open_object(&page->json, NULL);
-        page_write_text(page, "name", brief);
-        if (strcmp(brief, full) != 0)
-            page_write_text(page, "full", full);
-        page_write_text(page, "location", location);
-        json_close_object(&page->json);
-        free(brief);
-        free(full);
-        free(location);
+    if (order.count > MOST_THREADS)
+        sort_by_value(order.items, order.count, sums.items);
+    uint32_t shown = order.count < MOST_THREADS ? order.count : MOST_THREADS;
+    view_list views = {0};
+    json_open_array(&source->page.json, "views");
+    *ARRAY_ADD(views) = page_add_view(source, "All threads", NULL, 1);
+    for (uint32_t i = 0; shown > 1 && i < shown; i++) {
+        struct thread_place place = places.items[order.items[i]];
+        char *name = export_thread_name(source->profile, place.process, place.thread);
+        *ARRAY_ADD(views) = page_add_view(source, name, place.thread, 1.0 / shown);
+        free(name);
     }
-    json_close_array(&page->json);
+    json_close_array(&source->page.json);
+    json_unsigned(&source->page.json, "leftOutViews", order.count - shown);
+    free(places.items);
+    free(sums.items);
+    free(order.items);
+    return views;
 }
 
-static char *build_data(struct page *page, const struct thread *tree, const string_list *notes,
-                        uint32_t limit, size_t *length)
+static void write_parts(struct page_profile *source, struct view *view, bool with_source)
 {
-    char *data = NULL;
-    page->json = (struct json){.out = open_memstream(&data, length)};
-    if (!page->json.out)
+    write_metrics(source, view);
+    add_processes(source);
+    page_add_reports(source, view);
+    view_list views = add_views(source);
+    struct page_timeline *timeline = page_add_timeline(source, view);
+    struct page_source *text = with_source ? page_add_source(source) : NULL;
+    page_fill(&source->page);
+    page_write_links(source, views.items[0]);
+    page_source_free(text);
+    page_timeline_free(timeline);
+    ARRAY_EACH(each, views)
+        page_view_free(*each);
+    free(views.items);
+}
+
+/* What the text views print to their stream, beside the sink, is only blank lines. */
+static void write_with_view(struct page_profile *source, const struct export_request *request)
+{
+    struct report_options options = report_defaults();
+    options.metric = request->metric_name;
+    options.operands = request->operands;
+    FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+    struct view view;
+    struct error never; /* The metric was found before. */
+    if (!nowhere)
         memory_exhausted();
-    page->labels = (struct labels){.profile = page->profile};
-    json_open_object(&page->json, NULL);
-    write_metrics(page);
-    write_run(page, notes);
-    write_views(page, tree, limit);
-    page_write_timeline(page, 2 * limit);
-    write_labels(page);
-    json_close_object(&page->json);
-    labels_free(&page->labels);
-    if (fclose(page->json.out) != 0)
-        memory_exhausted();
-    return data;
-}
-
-/* Names and records can be of any size, so only trying tells how many items fit. */
-static void write_data(FILE *out, const struct export_request *request)
-{
-    struct page page = {.profile = request->profile,
-                        .metrics = export_metrics(request),
-                        .whole_flags = profile_flags(request->profile)};
-    struct thread tree = tree_of_profile(request->profile);
-    string_list notes = profile_caveats(request->profile, CAVEATS_ALL);
-    if (profile_has_caveats(request->profile, CAVEAT_MOSTLY_HOOKS))
-        string_list_format(&notes, "For truer times, record with --mode adaptive, or rebuild with "
-                                   "the flags from treeprof flags --lean or treeprof suggest.");
-    if (page.metrics.count > MOST_METRICS) {
-        *ARRAY_ADD(notes) =
-            format_text("%u counters are left out of this page; --metric brings one in.",
-                        page.metrics.count - MOST_METRICS);
-        page.metrics.count = MOST_METRICS;
-    }
-    for (uint32_t limit = FIRST_LIMIT;;) {
-        size_t length;
-        char *data = build_data(&page, &tree, &notes, limit, &length);
-        bool is_last = length <= MOST_DATA_BYTES || !limit;
-        if (is_last)
-            fwrite(data, 1, length, out);
-        free(data);
-        if (is_last)
-            break;
-        limit = (uint32_t)(0.8 * limit * MOST_DATA_BYTES / (double)length);
-    }
-    string_list_free(&notes);
-    thread_free(&tree);
-    free(page.metrics.items);
+    view_open(&view, nowhere, source->profile, &options, &never);
+    write_parts(source, &view, request->with_source);
+    view_close(&view);
+    fclose(nowhere);
 }
 
 void export_html(FILE *out, const struct export_request *request)
 {
-    char *title = export_title(request->profile);
-    put(out, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-             "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
-             "<meta name=\"viewport\" content=\"width=device-width\">\n<title>");
-    put_escaped(out, SYNTAX_XML, title);
+    const struct profile *profile = request->profile;
+    struct page_profile source = {.profile = profile,
+                                  .whole_flags = profile_flags(profile),
+                                  .symbols = symbols_by_name(profile),
+                                  .tree = tree_of_profile(profile)};
+    source.names = (struct page_names){.page = &source.page, .profile = profile};
+    source.children = children_build(&source.tree, NULL);
+    metric_list metrics = export_metrics(request);
+    string_list notes = list_notes(profile, &metrics);
+    page_open(&source.page, metrics);
+    page_write_notes(&source.page, &notes);
+    write_with_view(&source, request);
+    char *title = export_title(profile);
+    page_close(&source.page, out, title);
     free(title);
-    fprintf(out, "</title>\n<style>\n%s</style>\n%s", asset_page_style, asset_page_body);
-    put(out, "<script id=\"data\" type=\"application/json\">");
-    write_data(out, request);
-    fprintf(out, "</script>\n<script>\n/*\n%s*/\n%s</script>\n<script>\n%s</script>\n</html>\n",
-            asset_library_licences, asset_libraries, asset_page_script);
+    string_list_free(&notes);
+    page_names_free(&source.names);
+    children_free(&source.children);
+    thread_free(&source.tree);
+    free(source.symbols);
+    free(source.links.items);
+    free(source.threads.items);
 }

@@ -1,58 +1,183 @@
 #include "report/output/export/html/page_data.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 enum {
-    LONGEST_TEXT = 1000
+    LONGEST_TEXT = 32000,
+    LONGEST_TITLE = 200,
+    MOST_RECORD_BYTES = 100000,
+    NUMBER_BITS = 53
 };
 
-void page_write_text(struct page *page, const char *key, const char *text)
+struct page_list *page_add_list(struct page *page, const char *key, page_item_writer *write,
+                                void *context)
 {
-    size_t length = strnlen(text, LONGEST_TEXT + 1);
-    if (length <= LONGEST_TEXT) {
-        json_string(&page->json, key, text);
-        return;
-    }
-    while (length && (text[--length] & 0xC0) == 0x80)
-        continue; /* Back to the start of a character. */
-    char *cut = format_text("%.*s…", (int)length, text);
-    json_string(&page->json, key, cut);
-    free(cut);
+    struct page_list *list = page_list_open(&page->lists, write, context);
+    json_unsigned(&page->json, key, list->number);
+    return list;
 }
 
-void page_write_pair(struct page *page, const char *key, struct datum value)
+static const char *start_of_character(const char *text, const char *at)
 {
-    char *text = datum_exact_text(page->profile, value);
-    json_open_array(&page->json, NULL);
-    page_write_text(page, NULL, key);
-    page_write_text(page, NULL, text);
-    json_close_array(&page->json);
+    while (at > text && (*at & 0xC0) == 0x80)
+        at--;
+    return at;
+}
+
+/* Both ends stay, since a C++ name tells most at its end. */
+static void write_within(struct page *page, struct json *json, const char *key, const char *text,
+                         size_t longest)
+{
+    size_t length = strlen(text);
+    if (length <= longest) {
+        json_string(json, key, text);
+        return;
+    }
+    char *cut =
+        format_text("%.*s…%.*s", (int)(start_of_character(text, text + longest / 2) - text), text,
+                    (int)longest / 2 + 4, start_of_character(text, text + length - longest / 2));
+    json_string(json, key, cut);
+    free(cut);
+    page->cut_texts++;
+}
+
+void page_write_text(struct page *page, struct json *json, const char *key, const char *text)
+{
+    write_within(page, json, key, text, LONGEST_TEXT);
+}
+
+void page_write_title(struct page *page, struct json *json, const char *key, const char *text)
+{
+    write_within(page, json, key, text, LONGEST_TITLE);
+}
+
+void page_write_notes(struct page *page, const string_list *notes)
+{
+    struct page_list *list = page_add_list(page, "notes", NULL, NULL);
+    for (uint32_t i = 0; i < notes->count && list->counted < MOST_RECORD_BYTES; i++) {
+        page_write_text(page, &list->json, NULL, notes->items[i]);
+        page_list_keep(&page->lists, list);
+    }
+    list->left_out = notes->count - list->kept;
+}
+
+/* Frees `text`. */
+static void write_and_free(struct page *page, struct json *json, const char *key, char *text)
+{
+    page_write_text(page, json, key, text);
     free(text);
 }
 
-static int compare_descending(const void *left, const void *right)
+bool page_write_record(struct page_names *names, struct json *json, long start, text_id key,
+                       struct datum value)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a < b) - (a > b);
+    if (ftell(json->out) - start > MOST_RECORD_BYTES)
+        return false;
+    json_open_array(json, NULL);
+    page_write_text(names->page, json, NULL, profile_text(names->profile, key));
+    write_and_free(names->page, json, NULL, datum_exact_text(names->profile, value));
+    json_close_array(json);
+    return true;
 }
 
-uint32_t *keep_heaviest(const double *weights, uint32_t count, uint32_t limit)
+uint32_t page_file(struct page_names *names, text_id path)
 {
-    double threshold = 0;
-    uint32_t ties = 0;
-    if (count > limit) {
-        double *sorted = memcpy(allocate(count, sizeof *sorted), weights, count * sizeof *sorted);
-        qsort(sorted, count, sizeof *sorted, compare_descending);
-        threshold = sorted[limit];
-        while (threshold > 0 && ties < limit && sorted[limit - ties - 1] == threshold)
-            ties++;
-        free(sorted);
+    struct page *page = names->page;
+    if (!names->files)
+        names->files = allocate((size_t)names->profile->texts.count + 1, sizeof *names->files);
+    if (!names->files[path]) {
+        const char *whole = profile_text(names->profile, path);
+        write_and_free(page, &page->files->json, NULL, text_printable(whole, strlen(whole)));
+        names->files[path] = page_list_keep(&page->lists, page->files) + 1;
     }
-    uint32_t *numbers = allocate(count, sizeof *numbers), kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        bool wins_tie = ties && weights[i] == threshold;
-        ties -= wins_tie;
-        numbers[i] = weights[i] > threshold || wins_tie ? kept++ : NO_NODE;
+    return names->files[path] - 1;
+}
+
+static uint32_t write_label(struct page_names *names, struct node node, uint32_t function)
+{
+    struct page *page = names->page;
+    struct json *json = &page->labels->json;
+    const struct symbol *symbol = &names->profile->symbols.items[node.symbol];
+    char *brief = node_label(names->profile, &node, NAME_SHORT | NAME_PRINTABLE);
+    char *full = node_label(names->profile, &node, NAME_FULL | NAME_PRINTABLE);
+    json_open_object(json, NULL);
+    page_write_text(page, json, "name", brief);
+    if (strcmp(brief, full) != 0)
+        page_write_text(page, json, "full", full);
+    write_and_free(page, json, "location",
+                   symbol_location(names->profile, node.symbol, NAME_PRINTABLE));
+    if (symbol->file != NO_TEXT && symbol->line) {
+        json_unsigned(json, "file", page_file(names, symbol->file));
+        json_unsigned(json, "line", symbol->line);
     }
-    return numbers;
+    if (node.tag_type != DATUM_NONE) {
+        write_and_free(page, json, "tag", datum_exact_text(names->profile, node_tag(&node)));
+        json_unsigned(json, "fn", function);
+    }
+    json_close_object(json);
+    free(brief);
+    free(full);
+    return page_list_keep(&page->lists, page->labels);
+}
+
+static uint32_t intern_label(struct page_names *names, uint32_t symbol, struct datum tag,
+                             uint32_t function)
+{
+    uint32_t place = thread_child(&names->distinct, NO_NODE, symbol, tag);
+    if (place == names->labels.count)
+        *ARRAY_ADD(names->labels) =
+            write_label(names, names->distinct.nodes.items[place], function);
+    return names->labels.items[place];
+}
+
+uint32_t page_label(struct page_names *names, uint32_t symbol, struct datum tag)
+{
+    uint32_t function = intern_label(names, symbol, (struct datum){0}, NO_NODE);
+    return tag.type == DATUM_NONE ? function : intern_label(names, symbol, tag, function);
+}
+
+void page_names_free(struct page_names *names)
+{
+    thread_free(&names->distinct);
+    free(names->labels.items);
+    free(names->files);
+}
+
+void page_write_figure(struct json *json, uint64_t value)
+{
+    if (value >> NUMBER_BITS == 0) {
+        json_unsigned(json, NULL, value);
+        return;
+    }
+    json_key(json, NULL);
+    put(json->out, "\"");
+    put_unsigned(json->out, value);
+    put(json->out, "\"");
+}
+
+void page_write_figures(const struct page *page, struct json *json,
+                        const struct page_figures *figures)
+{
+    bool is_unknown[MOST_METRICS];
+    char marks[MOST_METRICS + 1];
+    uint32_t value_count = 0, mark_count = 0;
+    for (uint32_t m = 0; m < page->metrics.count; m++) {
+        is_unknown[m] = figures->lacks_calls && !figures->values[m] &&
+                        page->metrics.items[m].kind == METRIC_CALLS;
+        marks[m] = (char)('0' + figures->marks[m]);
+        value_count = figures->values[m] || is_unknown[m] ? m + 1 : value_count;
+        mark_count = figures->marks[m] ? m + 1 : mark_count;
+    }
+    json_open_array(json, NULL);
+    for (uint32_t m = 0; m < value_count; m++) {
+        if (is_unknown[m])
+            json_null(json, NULL);
+        else
+            page_write_figure(json, figures->values[m]);
+    }
+    json_close_array(json);
+    marks[mark_count] = '\0';
+    json_string(json, NULL, marks);
 }

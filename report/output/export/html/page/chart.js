@@ -1,140 +1,242 @@
-// The timeline as a flame chart, on a canvas that shows only the rows in sight.
+// A flame chart to move about in: the timeline, or one trace.
 
-const ROW = 20;
-
-/** A heading for each track, then its calls by depth, each row in time order. */
-function chartRows() {
-  /** @type {(string | Call[])[]} */
-  const rows = [];
-  for (const track of data.timeline.tracks) {
-    const first = rows.push(track.name);
-    for (const call of track.calls) {
-      while (rows.length <= first + call.depth) rows.push([]);
-      /** @type {Call[]} */ (rows[first + call.depth]).push(call);
-    }
-  }
-  return rows;
-}
+const SHORTEST_VIEW_NS = 20;
+const ZOOM_STEP = 1.5;
+const NEAR_PIXELS = 5;
 
 class Chart {
-  /** @param {HTMLElement} content */
-  constructor(content) {
-    this.content = content;
-    this.rows = chartRows();
-    this.width = content.clientWidth;
-    this.height = content.clientHeight;
+  /**
+   * @param {HTMLElement} scroller @param {ChartRow[]} rows @param {number[]} whole From and to.
+   * @param {"time" | "part"} zoomKey
+   */
+  constructor(scroller, rows, [start, end], zoomKey) {
+    this.scroller = scroller;
+    this.rows = rows;
+    this.whole = [start, Math.max(end, start + 1)];
+    this.zoomKey = zoomKey;
+    /** @type {ChartItem | undefined} */
+    this.selected = undefined;
     this.canvas = element("canvas");
-    this.canvas.width = this.width * devicePixelRatio;
-    this.canvas.height = this.height * devicePixelRatio;
-    this.canvas.style.width = `${this.width}px`;
-    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
-    this.pen.font = "12px system-ui, sans-serif";
-    this.pen.textBaseline = "middle";
-    const { start, end } = data.timeline;
-    this.whole = d3.scaleLinear([start, Math.max(end, start + 1)], [0, this.width]);
-    this.x = this.whole;
-    const holder = content.appendChild(element("div", "", this.canvas));
-    holder.style.minHeight = `${(this.rows.length + 1) * ROW}px`;
-    this.listen();
+    Object.assign(this.canvas, { tabIndex: 0, role: "application", ariaLabel: "Timeline" });
+    const holder = scroller.appendChild(element("div", "", this.canvas));
+    holder.style.minHeight = `${rows.reduce((sum, row) => sum + row.height, ROW)}px`;
+    scroller.onscroll = () => this.draw();
+    this.listenToPointer();
+    this.listenToKeys();
   }
 
-  listen() {
-    const { start, end } = data.timeline;
-    const area = [[0, 0], [this.width, this.height]];
-    const zoom = d3
-      .zoom()
-      .scaleExtent([1, Math.max(1, (end - start) / 50)])
-      .extent(area)
-      .translateExtent(area)
-      .on("zoom", (/** @type {{transform: any}} */ { transform }) => {
-        this.x = transform.rescaleX(this.whole);
-        this.draw();
-      });
-    const selection = d3.select(this.canvas).call(zoom).on("dblclick.zoom", null);
-    this.canvas.onclick = (event) => {
-      const call = this.callAt(event);
-      if (!call) return;
-      showCall(call);
-      const scale = Math.max(1, (end - start) / Math.max(50, call.wall));
-      const transform = d3.zoomIdentity.scale(scale).translate(-this.whole(call.start), 0);
-      selection.call(zoom.transform, transform);
-    };
-    this.canvas.onmousemove = (event) => {
-      const call = this.callAt(event);
-      const times = call && `${formatTime(call.wall)}, CPU ${formatTime(call.cpu)}`;
-      showTooltip(call ? `${nameOf(call)}\n${times}` : null, event);
-    };
-    this.canvas.onmouseleave = () => showTooltip(null);
-    this.content.onscroll = () => this.draw();
+  range() {
+    const [from, to] = numbersIn(state[this.zoomKey]);
+    return from < to ? this.within(from, to - from) : this.whole;
+  }
+
+  /** @param {number} from @param {number} length */
+  within(from, length) {
+    const [start, end] = this.whole;
+    const fitted = Math.round(Math.min(end - start, Math.max(SHORTEST_VIEW_NS, length)));
+    const left = Math.round(Math.max(start, Math.min(end - fitted, from)));
+    return [left, left + fitted];
+  }
+
+  /** @param {number} from @param {number} length @returns {Partial<State>} */
+  showing(from, length) {
+    const key = this.within(from, length).join(".");
+    return { [this.zoomKey]: key === this.whole.join(".") ? "" : key };
+  }
+
+  /** @param {number} x */
+  timeAt(x) {
+    const [from, to] = this.range();
+    return from + ((to - from) * x) / this.scroller.clientWidth;
+  }
+
+  /** The time `anchor` stays in its place. @param {number} factor @param {number} anchor */
+  zoomBy(factor, anchor) {
+    const [from, to] = this.range();
+    change(this.showing(anchor - (anchor - from) / factor, (to - from) / factor), "zoom");
+  }
+
+  /** @param {number} pixels */
+  panBy(pixels) {
+    const [from, to] = this.range();
+    change(this.showing(this.timeAt(pixels), to - from), "pan");
+  }
+
+  /** @param {ChartItem | undefined} item */
+  zoomTo(item) {
+    if (item?.wall) change({ ...this.showing(item.start, item.wall), pick: item.pick });
   }
 
   /** @param {MouseEvent} event */
-  callAt({ offsetX, offsetY }) {
-    const row = this.rows[Math.floor((offsetY + this.content.scrollTop) / ROW) - 1];
-    if (offsetY < ROW || !Array.isArray(row)) return undefined;
-    return row.find((call) =>
-      this.x(call.start) <= offsetX + 1 && offsetX <= this.x(call.start + call.wall));
+  itemAt({ offsetX, offsetY }) {
+    const y = offsetY - ROW + this.scroller.scrollTop;
+    const row = this.rows.find(({ top, height }) => top <= y && y < top + height);
+    const time = this.timeAt(offsetX);
+    if (!row || offsetY < ROW) return undefined;
+    if (row.kind === "gauge") return row.items[lastBefore(row.items, time)];
+    const item = nearestItem(row.items, time);
+    return item && distanceTo(item, time) <= this.timeAt(offsetX + NEAR_PIXELS) - time
+      ? item : undefined;
   }
 
-  /** @param {string} name */
-  usePageColour(name) {
-    this.pen.fillStyle = getComputedStyle(this.canvas).getPropertyValue(name);
+  listenToPointer() {
+    const { canvas } = this;
+    let [lastX, dragged] = [0, 0];
+    canvas.onpointerdown = (event) => {
+      [lastX, dragged] = [event.clientX, 0];
+      canvas.setPointerCapture(event.pointerId);
+    };
+    canvas.onpointermove = (event) => {
+      const isDragging = canvas.hasPointerCapture(event.pointerId);
+      const item = isDragging ? undefined : this.itemAt(event);
+      const facts = item && [itemName(item), ...itemFacts(item).map((pair) => pair.join(": "))];
+      showTooltip(facts ? facts.join("\n") : null, event);
+      if (!isDragging) return;
+      dragged += Math.abs(lastX - event.clientX);
+      if (dragged > NEAR_PIXELS) this.panBy(lastX - event.clientX);
+      lastX = event.clientX;
+    };
+    canvas.onpointerleave = () => showTooltip(null);
+    canvas.onclick = (event) => {
+      const item = this.itemAt(event);
+      if (item && dragged <= NEAR_PIXELS) change({ pick: item.pick });
+    };
+    canvas.ondblclick = (event) => this.zoomTo(this.itemAt(event));
+    // The wheel alone only scrolls. A pinch on a touchpad arrives as the wheel with Ctrl.
+    canvas.addEventListener("wheel", (event) => {
+      if (event.ctrlKey || event.metaKey)
+        this.zoomBy(2 ** (-event.deltaY / 200), this.timeAt(event.offsetX));
+      else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.panBy(event.deltaX);
+      else return;
+      event.preventDefault();
+    }, { passive: false });
   }
 
-  /** @param {Call[]} calls @param {number} y */
-  drawCalls(calls, y) {
-    const { pen } = this;
-    let drawnTo = -1;
-    for (const call of calls) {
-      const left = Math.max(0, this.x(call.start));
-      const right = Math.min(this.width, this.x(call.start + call.wall));
-      if (right < left || (right < drawnTo && !matchesSearch(call))) continue;
-      const width = Math.max(1, right - left - 1);
-      drawnTo = left + width;
-      pen.fillStyle = frameColour(call, call.wall, call.wall - call.cpu);
-      pen.fillRect(left, y, width, ROW - 1);
-      if (width < 30) continue;
-      const letters = Math.floor((width - 8) / 6.5);
-      const name = nameOf(call);
-      pen.fillStyle = "#14171c";
-      const text = name.length > letters ? `${name.slice(0, letters - 1)}…` : name;
-      pen.fillText(text, left + 4, y + ROW / 2, width - 8);
-    }
+  listenToKeys() {
+    const pan = (/** @type {number} */ sign) => () =>
+      this.panBy((sign * this.scroller.clientWidth) / 5);
+    const zoom = (/** @type {number} */ factor) => () => this.zoomBy(factor, this.focusTime());
+    this.canvas.onkeydown = (event) => onKey(event, {
+      ArrowLeft: () => this.step(-1, 0), ArrowRight: () => this.step(1, 0),
+      ArrowUp: () => this.step(0, -1), ArrowDown: () => this.step(0, 1),
+      "Shift+ArrowLeft": pan(-1), "Shift+ArrowRight": pan(1),
+      "+": zoom(ZOOM_STEP), "=": zoom(ZOOM_STEP), "-": zoom(1 / ZOOM_STEP),
+      Enter: () => this.zoomTo(this.selected),
+      Escape: () => change({ [this.zoomKey]: "" }),
+    });
   }
 
-  /** Ticks count from the left edge, since deep zooms would need many digits otherwise. */
-  drawAxis() {
-    const [from, to] = this.x.domain();
-    this.pen.clearRect(0, 0, this.width, ROW);
-    this.usePageColour("--faint");
-    for (const tick of d3.scaleLinear([0, to - from], [0, 1]).ticks(this.width / 130)) {
-      const x = this.x(from + tick);
-      this.pen.fillRect(x, 2, 1, ROW - 4);
-      this.pen.fillText(tick ? `+${formatTime(tick)}` : formatTime(from), x + 4, ROW / 2);
-    }
-    showStatus(`Showing ${formatTime(to - from)}. Click or scroll to zoom, drag to move.`);
+  /** The middle of what is in sight of the selection, or else of the view. */
+  focusTime() {
+    const [from, to] = this.range();
+    const { start = from, wall = to - from } = this.selected ?? {};
+    const [left, right] = [Math.max(from, start), Math.min(to, start + wall)];
+    return left <= right ? (left + right) / 2 : (from + to) / 2;
+  }
+
+  selectedRow() {
+    const { selected } = this;
+    return selected && this.rows.find((row) => row.items.includes(selected));
+  }
+
+  /** @param {number} across @param {number} down */
+  step(across, down) {
+    const rows = this.rows.filter((row) => row.items.length);
+    const row = this.selectedRow();
+    if (row && this.selected && across)
+      this.moveTo(row.items[row.items.indexOf(this.selected) + across], "keys");
+    else
+      this.moveTo(nearestItem(rows[row ? rows.indexOf(row) + down : 0]?.items ?? [],
+        this.focusTime()), "keys");
+  }
+
+  /** Selects it, and pans if it is out of sight.
+   * @param {ChartItem | undefined} item @param {string} gesture */
+  moveTo(item, gesture) {
+    if (!item) return;
+    const [from, to] = this.range();
+    const isInSight = item.start <= to && item.start + item.wall >= from;
+    const view = isInSight ? {} : this.showing(item.start - (to - from) / 4, to - from);
+    change({ ...view, pick: item.pick }, gesture);
+  }
+
+  matches() {
+    return this.rows.flatMap((row) => (row.kind === "gauge" ? [] : row.items.filter(itemMatches)));
+  }
+
+  nextMatch() {
+    const matches = this.matches().sort((a, b) => b.wall - a.wall || a.start - b.start);
+    const place = matches.findIndex((item) => item === this.selected);
+    this.moveTo(matches[(place + 1) % matches.length], "matches");
   }
 
   draw() {
-    this.pen.clearRect(0, 0, this.width, this.height);
-    const { scrollTop } = this.content;
-    const first = Math.floor(scrollTop / ROW);
-    this.rows.slice(first, first + this.height / ROW + 1).forEach((row, index) => {
-      const y = (first + index + 1) * ROW - scrollTop;
-      if (Array.isArray(row)) {
-        this.drawCalls(row, y);
-      } else {
-        this.usePageColour("--ink");
-        this.pen.fillText(row, 0, y + ROW / 2);
-      }
-    });
-    this.drawAxis();
+    const painter = new Painter(this.canvas, this.scroller, this.range());
+    for (const row of this.rows)
+      if (painter.y(row) + row.height > 0 && painter.y(row) < painter.height)
+        painter[row.kind](row);
+    const hidesArrows = painter.arrows(this.rows);
+    const row = this.selectedRow();
+    if (row && this.selected) painter.outline(row, this.selected);
+    painter.axis();
+    const found = search.pattern ? ` Matches: ${formatCount(this.matches().length)}.` : "";
+    const arrows = hidesArrows ? " Zoom in to see the arrows between threads." : "";
+    const length = formatTime(painter.to - painter.from);
+    showStatus(!this.rows.length ? "The timeline has nothing of this thread."
+      : `Showing ${length} from ${formatTime(painter.from)}.${found}${arrows}`);
+  }
+
+  update() {
+    const isNew = this.selected !== chartItemAt(state.pick);
+    this.selected = chartItemAt(state.pick);
+    const row = this.selectedRow();
+    if (isNew && row) scrollToShow(this.scroller, row.top, row.top + row.height + 2 * ROW);
+    this.draw();
   }
 }
 
-/** Returns what to do when the search changes. @param {HTMLElement} content */
-function renderChart(content) {
-  const chart = new Chart(content);
-  return () => chart.draw();
+/** @param {HTMLElement} content */
+function openTimeline(content) {
+  const thread = currentThread();
+  const rows = chartRows((item) => !thread || tracks[Number(item.track)].view === thread);
+  return new Chart(content, rows, [data.timeline?.start ?? 0, data.timeline?.end ?? 0], "time");
+}
+
+/** Its chart and its summary. @param {HTMLElement} holder @param {number} rank From 0. */
+function openTrace(holder, rank) {
+  const root = chartItems("t")[rank];
+  const end = root.start + root.wall;
+  const rows = chartRows((item) => item.track === root.track && item.start >= root.start &&
+    item.start + item.wall <= end && (item.depth ?? Infinity) >= Number(root.depth));
+  const scroller = element("div", "trace-chart");
+  holder.replaceChildren(scroller);
+  scroller.style.height = `${rows.reduce((sum, row) => sum + row.height, ROW + 4)}px`;
+  const chart = new Chart(scroller, rows, [root.start, end], "part");
+  const report = holder.appendChild(element("div", "report"));
+  return { rank, chart, tables: appendBlocks(report, traces[rank].blocks, "trace") };
+}
+
+/** @param {HTMLElement} content @returns {Pane} */
+function openTraces(content) {
+  const table = /** @type {ReportTable} */ (data.timeline?.traceList[0]);
+  const rankOf = (/** @type {ReportRow} */ row) => table.rows.indexOf(row);
+  const list = new DataTable({
+    ...reportSettings(table, "traces"),
+    select: (row) => (traces[rankOf(row)]
+      ? { trace: rankOf(row) ? String(rankOf(row) + 1) : "" } : null),
+    alsoChanges: (row) => ({ part: "", pick: `t${rankOf(row)}` }),
+    open: (row) => openPick(traces[rankOf(row)] && pickOfLink(traces[rankOf(row)])),
+  });
+  const lower = element("div", "lower");
+  content.append(element("div", "split", element("div", "upper", list.element), lower));
+  /** @type {ReturnType<typeof openTrace> | undefined} */
+  let shown;
+  const update = () => {
+    list.update();
+    const rank = traces[Number(state.trace) - 1] ? Number(state.trace) - 1 : 0;
+    if (shown?.rank !== rank) shown = openTrace(lower, rank);
+    for (const each of shown.tables) each.update();
+    shown.chart.update();
+  };
+  return { update, nextMatch: () => list.focus(0) };
 }

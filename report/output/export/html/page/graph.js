@@ -1,95 +1,198 @@
-// The flame graph, drawn by d3-flame-graph.
+// The flame graph and the inverted one. Only the frames in sight are elements.
 
-/** Gives what a frame has beyond `self` and its children to one frame for the folded paths.
- * @param {Frame} frame @param {number} count @param {number} self */
-function addFoldedFrame(frame, count, self) {
-  const value = frame.children.reduce((rest, child) => rest - child.value, frame.value - self);
-  const name = `[${formatFigure(count, "count")} folded ${count === 1 ? "path" : "paths"}]`;
-  if (count && value > 0) frame.children.push({ name, value, children: [] });
-}
+const NARROWEST_FRAME = 2;
+const NARROWEST_LABEL = 32;
+const SPARE_ROWS = 15;
 
-function buildFrames() {
-  const { view, metric } = state;
-  /** @type {Frame} */
-  const root = { name: "all", value: view.total[metric], children: [] };
-  /** @type {Frame[]} */
-  const frames = [];
-  for (const node of view.nodes) {
-    const frame = { name: nameOf(node), value: node.total[metric], children: [], node };
-    frames.push(frame);
-    if (frame.value) (node.parent === undefined ? root : frames[node.parent]).children.push(frame);
+class Graph {
+  /** @param {HTMLElement} content @param {boolean} isInverted */
+  constructor(content, isInverted) {
+    this.content = content;
+    this.tree = currentFrames(isInverted);
+    this.zoomKey = /** @type {keyof State} */ (isInverted ? "callers" : "zoom");
+    this.zoom = this.tree.root;
+    this.selected = this.tree.root;
+    /** @type {Map<Element, Frame>} */
+    this.drawn = new Map();
+    this.drawnAt = 0;
+    this.area = content.appendChild(element("div", "graph"));
+    Object.assign(this.area, { id: "graph", tabIndex: 0, role: "tree", ariaLabel: "Frames" });
+    this.listen();
   }
-  for (const frame of [root, ...frames]) frame.children.sort((a, b) => b.value - a.value);
-  view.nodes.forEach((node, i) => addFoldedFrame(frames[i], node.folded ?? 0, node.self[metric]));
-  addFoldedFrame(root, view.foldedRoots, 0);
-  return root;
-}
 
-/** A match inside a match counts once. */
-function searchSummary() {
-  /** @type {boolean[]} */
-  const covered = [];
-  let sum = 0;
-  for (const node of state.view.nodes) {
-    const isInside = node.parent !== undefined && covered[node.parent];
-    const isMatch = matchesSearch(node);
-    if (isMatch && !isInside) sum += node.total[state.metric];
-    covered.push(isMatch || isInside);
+  listen() {
+    const frameAt = (/** @type {Event} */ { target }) =>
+      this.drawn.get(/** @type {Element} */ (target).closest(".frame") ?? this.area);
+    this.area.onclick = (event) => {
+      const frame = frameAt(event);
+      if (frame && frame.label >= ROOT) this.zoomTo(frame);
+    };
+    this.area.onmousemove = (event) => {
+      const frame = frameAt(event);
+      showTooltip(frame ? this.describe(frame) : null, event);
+    };
+    this.area.onmouseleave = () => showTooltip(null);
+    this.area.onkeydown = (event) => onKey(event, {
+      ArrowUp: () => this.moveTo(this.selected.parent),
+      ArrowDown: () => this.moveTo(ancestry(this.zoom)[this.selected.depth + 1] ??
+        this.tree.childrenOf(this.selected)[0]),
+      ArrowLeft: () => this.moveTo(this.sibling(-1)),
+      ArrowRight: () => this.moveTo(this.sibling(1)),
+      Enter: () => this.zoomTo(this.selected),
+      "+": () => this.zoomTo(this.selected),
+      "-": () => change({ [this.zoomKey]: pathKey(this.zoom.parent ?? this.zoom) }),
+      Escape: () => change({ [this.zoomKey]: "" }),
+    });
+    this.content.onscroll = () => {
+      if (Math.abs(this.content.scrollTop - this.drawnAt) > SPARE_ROWS * ROW / 2) this.draw();
+    };
   }
-  const figure = formatFigure(sum, data.metrics[state.metric].unit);
-  return `Matches: ${state.view.foldedNodes ? "≥ " : ""}${figure} (${formatShare(sum)})`;
-}
 
-/** @param {Frame} frame */
-function describeFrame({ name, value, node }) {
-  const { name: metricName, unit } = data.metrics[state.metric];
-  const cost = node ? formatTotal(node, state.metric) : formatFigure(value, unit);
-  const lines = [name, `${metricName}: ${cost} (${formatShare(value)})`];
-  if (node) lines.push(`self: ${formatSelf(node, state.metric)}`);
-  if (node && WAIT >= 0 && state.metric === WALL)
-    lines.push(`waiting: ${formatTotal(node, WAIT)}`);
-  if (node && CALLS >= 0 && state.metric !== CALLS) lines.push(`calls: ${formatSelf(node, CALLS)}`);
-  return lines.join("\n");
-}
-
-/** @param {{data: Frame}} drawn */
-function graphColour({ data: { node } }) {
-  return node ? frameColour(node, node.total[WALL] ?? 0, node.total[WAIT] ?? 0) : COLOUR.neutral;
-}
-
-function graphTooltip() {
-  return Object.assign(() => {}, {
-    show: (/** @type {MouseEvent} */ event, /** @type {{data: Frame}} */ drawn) =>
-      showTooltip(describeFrame(drawn.data), event),
-    hide: () => showTooltip(null),
-  });
-}
-
-/** Returns what to do when the search changes. @param {HTMLElement} content */
-function renderGraph(content) {
-  const root = buildFrames();
-  const { name, unit } = data.metrics[state.metric];
-  const usual = `Width is ${name}: ${formatFigure(root.value, unit)} in all. Click to zoom.`;
-  if (!root.value) {
-    showStatus(`No ${name} was recorded here.`);
-    return () => {};
+  /** @param {Frame} frame */
+  pickOf(frame) {
+    if (!frame.parent) return "";
+    if (!this.tree.isInverted) return `p${pathKey(frame)}`;
+    return `${frame.depth === 1 ? "f" : "i"}${pathKey(frame)}`;
   }
-  const graph = d3
-    .flamegraph()
-    .width(content.clientWidth)
-    .cellHeight(20)
-    .inverted(true)
-    .minFrameSize(1)
-    .transitionDuration(0)
-    .resetHeightOnZoom(true)
-    .tooltip(graphTooltip())
-    .setColorMapper(graphColour)
-    .onClick((/** @type {{data: Frame}} */ { data: { node } }) =>
-      node ? showPath(node) : showOverview());
-  const holder = d3.select(content.appendChild(element("div")));
-  holder.datum(root).call(graph);
-  return () => {
-    showStatus(state.search ? searchSummary() : usual);
-    holder.selectAll("rect").attr("fill", graphColour);
-  };
+
+  /** @param {Frame} frame */
+  zoomTo(frame) {
+    change({ [this.zoomKey]: pathKey(frame), pick: this.pickOf(frame) });
+  }
+
+  /** @param {number} step */
+  sibling(step) {
+    const siblings = this.selected.parent ? this.tree.childrenOf(this.selected.parent) : [];
+    return siblings[siblings.indexOf(this.selected) + step];
+  }
+
+  /** Selects it, and pans or zooms if it would be out of sight or too narrow to see.
+   * @param {Frame | null | undefined} frame */
+  moveTo(frame, gesture = "keys") {
+    if (!frame || frame.label < ROOT) return;
+    const path = ancestry(frame);
+    const isAbove = ancestry(this.zoom).includes(frame);
+    const isBelow = path.includes(this.zoom);
+    const isVisibleIn = (/** @type {Frame} */ zoom) =>
+      this.area.clientWidth * widthOf(frame) / widthOf(zoom) >= NARROWEST_LABEL;
+    const from = Math.min(frame.depth, isBelow || gesture === "keys" ? this.zoom.depth : 0);
+    const zoom = isAbove ? this.zoom : path.slice(from).find(isVisibleIn) ?? frame;
+    change({ [this.zoomKey]: pathKey(zoom), pick: this.pickOf(frame) }, gesture);
+  }
+
+  nextMatch() {
+    const matches = this.tree.matches();
+    const current = pathKey(this.selected);
+    const next = matches[(matches.findIndex(({ key }) => key() === current) + 1) % matches.length];
+    if (next) this.moveTo(this.tree.nearest(next.key()), "matches");
+  }
+
+  /** @param {Frame} frame */
+  describe(frame) {
+    const { metric, isInverted } = this.tree;
+    const { costs } = frame;
+    const lines = [frameName(frame)];
+    if (costs?.change) return [...lines, ...describeChange(costs.change)].join("\n");
+    lines.push(`${isInverted ? "self " : ""}${metricWords(metric)}: ${formatChosen(frame.amount)}`);
+    if (!costs || isInverted) return lines.join("\n");
+    lines.push(`self: ${formatMetric(costs.self, metric)}`);
+    if (WAIT >= 0 && metric === WALL) lines.push(`waiting: ${formatMetric(costs.total, WAIT)}`);
+    if (CALLS >= 0 && metric !== CALLS && costs.self.values[CALLS] !== null)
+      lines.push(`calls: ${formatMetric(costs.self, CALLS)}`);
+    return lines.join("\n");
+  }
+
+  /** @param {Frame} frame */
+  colour(frame) {
+    const { metric } = this.tree;
+    if (frame.label < 0) return COLOUR.neutral;
+    if (data.diff && !search.matches[frame.label]) return changeColour(this.tree, frame);
+    if (metric !== WALL)
+      return frameColour(frame.label, Number(metric === WAIT || WAIT_PARTS.includes(metric)));
+    return frameColour(frame.label, this.tree.sizeIn(frame, WAIT) / widthOf(frame));
+  }
+
+  /** @param {Frame} frame @param {number} left @param {number} width In pixels. */
+  frameElement(frame, left, width) {
+    const box = element("div", frame.depth < this.zoom.depth ? "frame above" : "frame");
+    if (width >= NARROWEST_LABEL) box.append(nameElement(frameName(frame)));
+    Object.assign(box, { role: "treeitem", ariaLabel: frameName(frame) });
+    Object.assign(box.style, { left: `${left}px`, width: `${width}px`,
+      top: `${frame.depth * ROW}px`, backgroundColor: this.colour(frame) });
+    if (frame === this.selected) Object.assign(box, { id: "selected", ariaSelected: "true" });
+    else if (frame.label < ROOT) box.classList.add("rest");
+    else if (frame.label >= 0 && state.pick === `f${functionOf(frame.label)}`)
+      box.classList.add("picked");
+    this.drawn.set(box, frame);
+    return box;
+  }
+
+  /** The next row down. @param {{frame: Frame, left: number, width: number}[]} row */
+  rowBelow(row) {
+    const scale = this.area.clientWidth / widthOf(this.zoom);
+    const isWide = (/** @type {Frame} */ frame) => widthOf(frame) * scale >= NARROWEST_FRAME;
+    return row.flatMap(({ frame, left }) => {
+      const children = this.tree.childrenOf(frame);
+      // Together, since a gap would read as the caller's own time.
+      const narrow = sumAmounts(children.flatMap((child) => (isWide(child) ? [] : child.amount)));
+      return [...children, FrameTree.frame(frame, NARROW, narrow)].filter(isWide).map((child) => {
+        const width = widthOf(child) * scale;
+        left += width;
+        return { frame: child, left: left - width, width };
+      });
+    });
+  }
+
+  /** Lays out only as deep as the window reaches, so the graph grows as it is scrolled. */
+  draw(scrollTop = this.content.scrollTop) {
+    const first = scrollTop / ROW - SPARE_ROWS;
+    const last = (scrollTop + this.content.clientHeight) / ROW + SPARE_ROWS;
+    const path = ancestry(this.zoom);
+    const boxes = document.createDocumentFragment();
+    this.drawn.clear();
+    this.drawnAt = scrollTop;
+    const whole = (/** @type {Frame} */ frame) =>
+      [{ frame, left: 0, width: this.area.clientWidth }];
+    let depth = 0;
+    for (let row = whole(path[0]); row.length && depth < last;) {
+      if (depth >= first)
+        for (const { frame, left, width } of row)
+          boxes.append(this.frameElement(frame, left, width));
+      row = ++depth < path.length ? whole(path[depth]) : this.rowBelow(row);
+    }
+    this.area.style.height = `${(depth + 1) * ROW}px`;
+    this.area.replaceChildren(boxes);
+    this.area.setAttribute("aria-activedescendant", "selected");
+  }
+
+  showStatus() {
+    const { metric, isInverted, root } = this.tree;
+    const words = `${isInverted ? "self " : ""}${data.diff ? `${data.diff.metric} ` : ""}` +
+      metricWords(metric);
+    const zoomed = this.zoom.parent ? `${formatChosen(this.zoom.amount)} of ` : "";
+    const all = formatAmount(root.amount, data.metrics[metric].unit);
+    if (!widthOf(root)) showStatus(`No ${words} was recorded here.`);
+    else if (search.pattern) showStatus(`Matches: ${formatChosen(this.tree.matchSum())}`);
+    else if (pathKey(this.zoom) !== state[this.zoomKey])
+      showStatus(`The path that you zoomed to has no ${words} here. This is the nearest that has.`);
+    else showStatus(`Width is ${words}: ${zoomed}${all} in all.`);
+  }
+
+  update() {
+    const before = [this.zoom, this.selected];
+    const isOwnPick = (this.tree.isInverted ? /^[fi]/ : /^p/).test(state.pick);
+    this.zoom = this.tree.nearest(state[this.zoomKey]);
+    this.selected = isOwnPick ? this.tree.nearest(state.pick.slice(1)) : this.zoom;
+    this.showStatus();
+    if (!widthOf(this.tree.root)) return;
+    let top = this.content.scrollTop;
+    const height = this.content.clientHeight;
+    if (this.zoom !== before[0]) top = Math.max(0, this.zoom.depth * ROW - height / 3);
+    if (this.selected !== before[1]) {
+      const y = this.selected.depth * ROW;
+      top = Math.max(0, Math.min(y - ROW, Math.max(top, y + 3 * ROW - height)));
+    }
+    this.draw(top);
+    this.content.scrollTop = top;
+  }
 }

@@ -1,95 +1,97 @@
-// The profile, what the user has chosen, and figures as text.
-"use strict";
+// What the user has chosen. All of it is in the page's address, and the page follows from it.
 
-/** @param {string} id */
-function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @type {PageData} */
-const data = JSON.parse(byId("data").textContent ?? "");
-
+/** An empty text is the default. Paths are labels joined by dots. @type {State} */
 const state = {
-  tab: "graph",
-  metric: 0,
-  view: data.views[0],
-  /** @type {RegExp | null} */
-  search: null,
+  tab: "", metric: "", thread: "", search: "", names: "", theme: "", sort: "",
+  pick: "", // The selection: see details.js.
+  zoom: "", // Of the flame graph,
+  callers: "", // of the inverted graph,
+  time: "", // of the timeline,
+  part: "", // and of the chart of
+  trace: "", // this trace.
+  line: "", // The file and line that the source shows.
 };
+const STATE_KEYS = /** @type {(keyof State)[]} */ (Object.keys(state));
 
-/** -1 if it was not recorded. @param {string} name */
-function metricIndex(name) {
-  return data.metrics.findIndex((metric) => metric.name === name && !metric.counter);
+/** Browsers limit how often the address may change. */
+const ADDRESS_DELAY_MS = 120;
+let gestureInProgress = "";
+let addressTimer = 0;
+
+function address() {
+  const pairs = STATE_KEYS.filter((key) => state[key]).map((key) => [key, state[key]]);
+  return `#${new URLSearchParams(pairs)}`;
 }
 
-const WALL = metricIndex("wall");
-const WAIT = metricIndex("wait");
-const CALLS = metricIndex("calls");
-
-/** @param {number} value @param {Unit} unit */
-function formatFigure(value, unit) {
-  if (unit === "count") return value.toLocaleString("en-US");
-  const [step, names] =
-    unit === "bytes" ? [1024, ["B", "KiB", "MiB", "GiB", "TiB"]] : [1000, ["ns", "µs", "ms", "s"]];
-  let place = 0;
-  for (; value >= 999.5 && place < names.length - 1; place++) value /= step;
-  return `${place && value < 100 ? value.toPrecision(3) : Math.round(value)} ${names[place]}`;
+function flushAddress() {
+  if (addressTimer) history.replaceState(null, "", address());
+  clearTimeout(addressTimer);
+  addressTimer = 0;
 }
-
-/** @param {number} ns */
-function formatTime(ns) {
-  return formatFigure(ns, "nanoseconds");
-}
-
-/** @param {number[]} values @param {string | undefined} marks @param {number} metric */
-function formatMarked(values, marks, metric) {
-  const signs = data.signs[Number(marks?.[metric] ?? 0)];
-  return signs + formatFigure(values[metric], data.metrics[metric].unit);
-}
-
-/** @param {Totals} item @param {number} metric */
-function formatTotal(item, metric) {
-  return formatMarked(item.total, item.totalMarks, metric);
-}
-
-/** @param {Costs} costs @param {number} metric */
-function formatSelf(costs, metric) {
-  return formatMarked(costs.self, costs.selfMarks, metric);
-}
-
-/** Its share of the chosen metric. @param {number} value */
-function formatShare(value) {
-  const whole = state.view.total[state.metric];
-  return whole ? `${((100 * value) / whole).toFixed(1)}%` : "-";
-}
-
-/** @param {{label: number}} item */
-function nameOf(item) {
-  return data.labels[item.label].name;
-}
-
-/** @param {{label: number}} item */
-function fullNameOf(item) {
-  return data.labels[item.label].full ?? nameOf(item);
-}
-
-/** @param {{label: number}} item */
-function matchesSearch(item) {
-  const { search } = state;
-  return search !== null && (search.test(nameOf(item)) || search.test(fullNameOf(item)));
-}
-
-const COLOUR = { neutral: "#cfd4db", match: "#e879f9" };
 
 /**
- * From orange for CPU time to blue for waiting. The label varies the shade between neighbours.
- * @param {{label: number}} item @param {number} wall @param {number} wait
+ * Back undoes one change. A run of changes with the same `gesture`, such as typing, counts as one.
+ * @param {Partial<State>} changes
  */
-function frameColour(item, wall, wait) {
-  if (matchesSearch(item)) return COLOUR.match;
-  const shade = (item.label * 37) % 50;
-  const busy = [250, 150 + shade, 80 + shade / 2];
-  const waiting = [115 + shade, 175 + shade / 2, 245];
-  const share = wall > 0 ? Math.min(1, Math.max(0, wait / wall)) : 0;
-  return `rgb(${busy.map((part, i) => Math.round(part + (waiting[i] - part) * share))})`;
+function change(changes, gesture = "") {
+  if (holds(changes)) return;
+  const continues = gesture !== "" && gesture === gestureInProgress;
+  if (!continues) flushAddress();
+  Object.assign(state, changes);
+  gestureInProgress = gesture;
+  if (continues) addressTimer ||= setTimeout(flushAddress, ADDRESS_DELAY_MS);
+  else history.pushState(null, "", address());
+  render();
+}
+
+/** @param {Partial<State>} part */
+function holds(part) {
+  return STATE_KEYS.every((key) => part[key] === undefined || part[key] === state[key]);
+}
+
+function readAddress() {
+  clearTimeout(addressTimer);
+  addressTimer = 0;
+  gestureInProgress = "";
+  const pairs = new URLSearchParams(location.hash.slice(1));
+  for (const key of STATE_KEYS) state[key] = pairs.get(key) ?? "";
+}
+
+/** An address may be from another page, so these fall back to the first choice. */
+function currentTab() {
+  return TABS.find((tab) => tab.id === state.tab) ?? TABS[0];
+}
+
+function currentMetric() {
+  return Math.max(0, data.metrics.findIndex((metric) => metric.name === state.metric));
+}
+
+function currentThread() {
+  const index = Number(state.thread);
+  return currentTab().usesThread && data.views[index] ? index : 0;
+}
+
+function currentView() {
+  return viewAt(currentThread());
+}
+
+/** @param {string} text */
+function numbersIn(text) {
+  return text ? text.split(".").map(Number) : [];
+}
+
+/** Of the chosen metric in the chosen thread, from 0 to 1. @param {Figure} value */
+function shareOf(value) {
+  return Number(value) / sizeOf(currentView().whole, currentMetric()) || 0;
+}
+
+/** @param {Figure} value */
+function formatShare(value) {
+  return value === null ? "" : `${(100 * shareOf(value)).toFixed(1)}%`;
+}
+
+/** With its share. @param {Amount} amount */
+function formatChosen(amount) {
+  const { unit } = data.metrics[currentMetric()];
+  return `${formatAmount(amount, unit)} (${formatShare(amount.value)})`;
 }

@@ -1,77 +1,136 @@
-// The tabs that are tables. Each returns what to do when the search changes.
+// The tabs that are one table, and the one about the run.
 
-/** @param {number} metric @returns {Column<Costs>} */
-function totalColumn(metric, title = data.metrics[metric].name) {
-  return { title, text: (row) => formatTotal(row, metric), value: (row) => row.total[metric] };
-}
-
-/** @param {number} metric @param {string} title @returns {Column<Costs>} */
-function selfColumn(metric, title) {
-  return { title, text: (row) => formatSelf(row, metric), value: (row) => row.self[metric] };
-}
-
-/** @param {HTMLElement} content */
-function renderFunctions(content) {
-  const { metric, view } = state;
-  const { name } = data.metrics[metric];
-  const others = ["cpu", "wait"].map(metricIndex).filter((m) => m >= 0 && m !== metric);
-  /** @type {Column<Costs>[]} */
-  const columns = [
-    { title: "Function", text: nameOf },
-    selfColumn(metric, `Self ${name}`),
-    { ...selfColumn(metric, "Self %"), text: (row) => formatShare(row.self[metric]) },
-    totalColumn(metric, `Total ${name}`),
-    { ...totalColumn(metric, "Total %"), text: (row) => formatShare(row.total[metric]) },
-    ...others.map((m) => totalColumn(m, `Total ${data.metrics[m].name}`)),
-    ...(CALLS >= 0 && CALLS !== metric ? [selfColumn(CALLS, "Calls")] : []),
-    { title: "Location", text: (row) => data.labels[row.label].location },
-  ];
-  return () => {
-    const rows = view.functions.filter((row) => !state.search || matchesSearch(row));
-    showStatus(`Functions: ${formatFigure(rows.length, "count")}. Recursion counts once.`);
-    content.replaceChildren(
-      sortableTable(rows, columns, 1, (row) => showFunction(view.functions.indexOf(row))));
+/** @template Row @param {HTMLElement} content @param {TableSettings<Row>} settings
+ * @param {(count: number) => string} status @returns {Pane} */
+function tablePane(content, settings, status) {
+  const table = new DataTable(settings);
+  content.append(table.element);
+  const update = () => {
+    table.update();
+    showStatus(status(table.rows.length));
   };
+  return { update, nextMatch: () => table.focus(0) };
 }
 
-/** @param {PathNode} node */
-function counterText(node) {
-  return data.metrics
-    .flatMap(({ name, counter }, m) =>
-      counter && node.self[m] ? [`${name} = ${formatSelf(node, m)}`] : [])
-    .join(", ");
+/** Across ranks or threads. @returns {Column<Costs>[]} */
+function spreadColumns() {
+  const figures = ["min", "mean", "max"].map((title, i) => amountColumn(title, data.metrics[0].unit,
+    (/** @type {Costs} */ { spread }) => ({ value: readFigure(spread?.[i] ?? null), marks: 0 })));
+  return [...figures, { title: "slowest", kind: "text", text: ({ spread }) => spread?.[3] ?? "" }];
 }
 
-/** @param {PathNode} node */
-function recordText(node) {
-  return (node.records ?? []).map((pair) => pair.join(" = ")).join(", ");
+/** @returns {Column<Costs>[]} */
+function costColumns() {
+  const metric = currentMetric();
+  const words = metricWords(metric);
+  const self = (/** @type {Costs} */ row) => row.self;
+  const ownColumns = (/** @type {number} */ m, /** @type {string} */ title) =>
+    (m >= 0 && m !== metric ? [metricColumn(title, m, self)] : []);
+  return [
+    metricColumn(`Self ${words}`, metric, self, "self"),
+    shareColumn("Self %", (row) => amountOf(row.self, metric).value),
+    metricColumn(`Total ${words}`, metric, (row) => row.total, "total"),
+    shareColumn("Total %", (row) => amountOf(row.total, metric).value),
+    ...ownColumns(CALLS, "Calls"), ...ownColumns(CPU, "Self cpu"), ...ownColumns(WAIT, "Self wait"),
+    ...WAIT_SPLIT.map((part) =>
+      amountColumn(part.words, "nanoseconds", (/** @type {Costs} */ row) => part.of(row.self))),
+  ];
 }
 
 /** @param {HTMLElement} content */
-function renderAnnotations(content) {
-  const { nodes } = state.view;
+function openFunctions(content) {
+  const functions = [...currentView().functions.values()];
+  const hasSpread = functions.some(({ spread }) => spread);
+  const parts = (WAIT_SPLIT.length ? " Self wait is followed by its parts." : "") +
+    (hasSpread ? ` Min, mean and max are of self ${metricWords(0)} across ${data.spreadOver}.` : "");
+  return tablePane(content, {
+    id: "functions",
+    order: data.diff ? "self change-" : "self-",
+    columns: [nameColumn(), ...(data.diff ? changeColumns() : costColumns()),
+      ...(hasSpread ? spreadColumns() : []),
+      { title: "Location", kind: "text", text: (row) => labels[row.label].location }],
+    rows: () => functions.filter((row) => !search.pattern || search.matches[row.label]),
+    select: (row) => ({ pick: `f${row.label}` }),
+    open: (row) => openPick(`f${row.label}`),
+  }, (count) => `${counted(count, "function")}. Recursion counts once.${parts}`);
+}
+
+const BARRIER = metricIndex("barrier_ns");
+
+/** Each path on which OpenMP's threads waited for one another. @param {HTMLElement} content */
+function openBarriers(content) {
+  const nodes = currentView().nodes.filter(({ self }) => sizeOf(self, BARRIER));
+  const whole = sizeOf(currentView().whole, BARRIER);
+  const share = (/** @type {PathNode} */ { self }) => sizeOf(self, BARRIER) / whole;
+  const text = (/** @type {PathNode} */ node) => callersText(node, 4);
+  const self = (/** @type {PathNode} */ node) => node.self;
+  const sum = formatMetric(currentView().whole, BARRIER);
+  const spread = nodes.some((node) => node.spread) ? spreadColumns() : [];
+  const across = spread.length
+    ? ` Min, mean and max are of ${metricWords(0)} across ${data.spreadOver}.` : "";
+  return tablePane(content, {
+    id: "barriers",
+    order: "waited-",
+    columns: [
+      { title: "%", kind: "figure", share, value: share,
+        text: (node) => `${(100 * share(node)).toFixed(1)}%` },
+      metricColumn("waited", BARRIER, self),
+      ...(CALLS >= 0 ? [metricColumn("calls", CALLS, self)] : []),
+      ...spread.map((column) => ({ ...column, title: column.title.replace("slowest", "max on") })),
+      { title: "wait < callers", kind: "name", text, cell: (node) => pathElement(text(node)) },
+    ],
+    rows: () => nodes.filter((node) => passesSearch(text(node))),
+    select: (node) => ({ pick: `p${pathKey(node)}` }),
+    open: (node) => showInGraph(node),
+  }, () => `Threads spent ${sum} at OpenMP's barriers, spinning included.${across}`);
+}
+
+const COUNTERS = [...data.metrics.keys()].filter((m) => data.metrics[m].counter);
+
+/** @param {PathNode} node */
+function counterText({ self }) {
+  return COUNTERS.filter((m) => self.values[m])
+    .map((m) => `${data.metrics[m].name} = ${formatMetric(self, m)}`).join(", ");
+}
+
+function hasAnnotations() {
+  return !data.diff && (COUNTERS.length > 0 || labels.some((label) => "tag" in label) ||
+    itemsOf(data.views[0].nodes).some((node) => node[9]?.records));
+}
+
+/** @param {HTMLElement} content */
+function openAnnotations(content) {
+  const metric = currentMetric();
+  const caller = (/** @type {PathNode} */ { parent }) => (parent ? nameOf(parent.label) : "");
   /** @type {Column<PathNode>[]} */
   const texts = [
-    { title: "Name", text: nameOf },
-    { title: "Caller", text: ({ parent }) => (parent === undefined ? "" : nameOf(nodes[parent])) },
-    { title: "Tag", text: (node) => node.tag ?? "" },
-    { title: "Counters", text: counterText },
-    { title: "Records", text: recordText },
+    nameColumn("Name"),
+    { title: "Caller", kind: "text", text: caller, cell: (node) => nameElement(caller(node)) },
+    { title: "Tag", kind: "text", text: (node) => labels[node.label].tag ?? "" },
+    { title: "Counters", kind: "text", text: counterText },
+    { title: "Records", kind: "text",
+      text: (node) => (node.records ?? []).map((pair) => pair.join(" = ")).join(", ") },
   ];
-  const annotated = nodes.filter((node) => "tag" in node || node.records || counterText(node));
-  return () => {
-    const { search } = state;
-    const rows = annotated.filter((node) =>
-      !search || texts.some((c) => search.test(c.text(node))));
-    showStatus(`Paths with a tag, record or counter: ${formatFigure(rows.length, "count")}`);
-    const columns = [...texts, totalColumn(state.metric)];
-    content.replaceChildren(sortableTable(rows, columns, texts.length, showPath));
-  };
+  const nodes = currentView().nodes.filter((node) =>
+    "tag" in labels[node.label] || node.records || counterText(node));
+  return tablePane(content, {
+    id: "annotations",
+    order: "total-",
+    columns: [...texts, metricColumn(metricWords(metric), metric, (node) => node.total, "total")],
+    rows: () => nodes.filter((node) =>
+      !search.pattern || passesSearch(...texts.map((column) => column.text(node)))),
+    select: (node) => ({ pick: `p${pathKey(node)}` }),
+    open: (node) => showInGraph(node),
+  }, (count) => `${counted(count, "path")} with a tag, record or counter.`);
 }
 
-/** @param {HTMLElement} content */
-function renderRun(content) {
-  content.append(...data.processes.map((facts) => detailsPart("Process", pairTable(facts))));
-  showStatus(data.hiddenProcesses ? `${data.hiddenProcesses} more processes are not listed.` : "");
-  return () => {};
+/** @param {HTMLElement} content @returns {Pane} */
+function openRun(content) {
+  const processes = itemsOf(data.processes);
+  const update = () => {
+    const shown = processes.filter((facts) => passesSearch(...facts.flat()));
+    content.replaceChildren(...shown.map((facts) => titled("Process", pairTable(facts))));
+    showStatus("");
+  };
+  return { update };
 }

@@ -1,4 +1,4 @@
-// Elements, tables and the tooltip. Texts enter the page only as text nodes.
+// Elements, colours and the tooltip. Texts enter the page only as text nodes.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Name
@@ -11,74 +11,20 @@ function element(name, className = "", ...children) {
   return created;
 }
 
+/** @param {string} text @param {() => void} action */
+function button(text, action) {
+  return Object.assign(element("button", "", text), { type: "button", onclick: action });
+}
+
+/** @param {string} title @param {Node[]} content */
+function titled(title, ...content) {
+  return element("div", "", element("h3", "", title), ...content);
+}
+
 /** @param {Pair[]} pairs */
 function pairTable(pairs) {
-  const rows = pairs.map((pair) =>
-    element("tr", "", ...pair.map((text) => element("td", "wraps", text))));
-  return element("table", "", element("tbody", "", ...rows));
-}
-
-/**
- * @template Row
- * @param {Row} row @param {Column<Row>[]} columns @param {(row: Row) => void} [choose]
- */
-function tableRow(row, columns, choose) {
-  const line = element("tr");
-  for (const column of columns) {
-    const cell = element("td", column.value ? "figure" : "", column.text(row));
-    if (!column.value) cell.title = column.text(row);
-    line.append(cell);
-  }
-  if (choose) {
-    line.tabIndex = 0;
-    line.onclick = () => choose(row);
-    line.onkeydown = (event) => event.key !== "Enter" || choose(row);
-  }
-  return line;
-}
-
-const ROWS_AT_ONCE = 500;
-
-/**
- * A table that sorts by a click on a heading, at first by column `first` unless that is -1.
- * @template Row
- * @param {Row[]} rows @param {Column<Row>[]} columns @param {number} first
- * @param {(row: Row) => void} [choose]
- */
-function sortableTable(rows, columns, first, choose) {
-  const body = element("tbody");
-  const more = element("button");
-  const headings = columns.map((column, index) => {
-    const button = element("button", "", column.title);
-    button.onclick = () => sort(index);
-    return element("th", column.value ? "figure" : "", button);
-  });
-
-  function showMore() {
-    const next = rows.slice(body.children.length, body.children.length + ROWS_AT_ONCE);
-    body.append(...next.map((row) => tableRow(row, columns, choose)));
-    more.textContent = `Show more (${rows.length - body.children.length} left)`;
-    more.hidden = body.children.length === rows.length;
-  }
-
-  /** @param {number} index */
-  function sort(index) {
-    const { text, value } = columns[index];
-    const before = headings[index].ariaSort;
-    const descends = before ? before === "ascending" : Boolean(value);
-    const sign = descends ? -1 : 1;
-    rows.sort((a, b) => sign * (value ? value(a) - value(b) : text(a).localeCompare(text(b))));
-    for (const heading of headings) heading.ariaSort = null;
-    headings[index].ariaSort = descends ? "descending" : "ascending";
-    body.replaceChildren();
-    showMore();
-  }
-
-  more.onclick = showMore;
-  if (first < 0) showMore();
-  else sort(first);
-  const head = element("thead", "", element("tr", "", ...headings));
-  return element("div", "", element("table", "", head, body), more);
+  const rows = pairs.map((pair) => element("tr", "", ...pair.map((x) => element("td", "", x))));
+  return element("table", "pairs", element("tbody", "", ...rows));
 }
 
 /** Null hides it. @param {string | null} text @param {MouseEvent} [event] */
@@ -88,12 +34,49 @@ function showTooltip(text, event) {
   if (!event) return;
   tooltip.textContent = text;
   const left = Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 4);
-  const top = Math.min(event.clientY + 16, innerHeight - tooltip.offsetHeight - 4);
+  const below = event.clientY + 16;
+  const fits = below + tooltip.offsetHeight < innerHeight;
   tooltip.style.left = `${Math.max(0, left)}px`;
-  tooltip.style.top = `${Math.max(0, top)}px`;
+  tooltip.style.top = `${Math.max(0, fits ? below : event.clientY - tooltip.offsetHeight - 8)}px`;
 }
 
 /** @param {string} text */
 function showStatus(text) {
   byId("status").textContent = text;
+}
+
+/** Runs the key's action, if it has one. Keys with Alt or Ctrl are the browser's.
+ * @param {KeyboardEvent} event @param {Record<string, () => void>} actions */
+function onKey(event, actions) {
+  const action = (event.shiftKey && actions[`Shift+${event.key}`]) || actions[event.key];
+  if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  action();
+}
+
+/** Scrolls no further than it must. @param {HTMLElement} scroller
+ * @param {number} top @param {number} bottom */
+function scrollToShow(scroller, top, bottom) {
+  scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, bottom - scroller.clientHeight));
+}
+
+const ROW = 20;
+const COLOUR = { neutral: "#d3d7dd", match: "#e879f9", ink: "#14171c" };
+
+/** A scale with a pale middle, as a direct blend of opposite hues is muddy.
+ * @param {number[]} low @param {number[]} high @param {number} position From 0 to 1. */
+function blend(low, high, position) {
+  const middle = [228, 224, 218];
+  const end = position < 0.5 ? low : high;
+  const strength = Math.sqrt(Math.abs(2 * position - 1));
+  return `rgb(${middle.map((part, i) => Math.round(part + (end[i] - part) * strength))})`;
+}
+
+/** From orange for CPU time to blue for waiting. The label varies the shade between neighbours.
+ * @param {number} label @param {number} waiting The share of its time. */
+function frameColour(label, waiting) {
+  if (search.matches[label]) return COLOUR.match;
+  const shade = (label * 37) % 36;
+  const position = Math.min(1, Math.max(0, waiting || 0));
+  return blend([250, 160 + shade, 88 + shade / 2], [125 + shade, 180 + shade / 2, 245], position);
 }

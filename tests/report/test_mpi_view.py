@@ -75,3 +75,8 @@ def test_diff_follows_a_call_whose_line_has_moved():
     worse = job([call("Barrier", 400, line=13), call("Barrier", 400, line=23)], path="worse")
     result = treeprof("diff", "--metric=mpi_ns", "--fail-above=10", before, worse, status=1)
     assert re.search(r"500 ms +800 ms .* MPI_Barrier", result.stdout)
+
+
+def test_cpu_samples_give_no_wall_time_of_a_rank():
+    ranks = [Process([Thread([Node("main", MS)])], rank=rank, sample="cpu") for rank in (0, 1)]
+    assert "2 ranks, cpu of each" in treeprof("report", write(Path("job"), *ranks)).stdout

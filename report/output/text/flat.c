@@ -1,4 +1,5 @@
 /* Lists by function, source file, module or name prefix. */
+#include "base/text.h"
 #include "report/model/children.h"
 #include "report/output/text/row.h"
 
@@ -202,12 +203,33 @@ static void list_free(struct list *list)
     thread_free(&list->sums);
 }
 
+/* A wrapped call names its library without a folder, and belongs with what was sampled there. */
+static void join_wrapped_modules(const struct profile *profile, uint32_t *groups)
+{
+    const struct symbol *symbols = profile->symbols.items;
+    text_id bare = NO_TEXT, whole = NO_TEXT;
+    for (uint32_t i = 0; i < profile->symbols.count; i++) {
+        if (symbols[i].kind != SYMBOL_WRAPPED)
+            continue;
+        if (symbols[i].module != bare) {
+            bare = whole = symbols[i].module;
+            ARRAY_EACH(other, profile->symbols)
+                if (other->module != bare && strcmp(path_base(profile_text(profile, other->module)),
+                                                    profile_text(profile, bare)) == 0)
+                    whole = other->module;
+        }
+        groups[i] = whole;
+    }
+}
+
 static void print_groups(struct view *view, const struct thread *tree, enum group_kind kind)
 {
     const struct profile *profile = view->profile;
     uint32_t *groups = allocate(profile->symbols.count, sizeof *groups);
     for (uint32_t i = 0; i < profile->symbols.count; i++)
         groups[i] = kind == GROUP_FUNCTION ? i : group_text(&profile->symbols.items[i], kind);
+    if (kind == GROUP_MODULE)
+        join_wrapped_modules(profile, groups);
     uint32_t count = kind == GROUP_FUNCTION ? profile->symbols.count : profile->texts.count + 1;
     struct function_table functions =
         function_table_group(profile, tree, &view->metric, groups, count);

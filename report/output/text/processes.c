@@ -13,8 +13,10 @@ void view_rank_summary(const struct view *view)
     while (slowest->rank != spread.slowest)
         slowest++;
     enum unit unit = view->metric.unit;
+    bool is_cpu_only = view->metric.kind == METRIC_WALL && !profile_has_waits(view->profile);
+    const char *name = is_cpu_only ? plain_metrics[METRIC_CPU].name : view->metric.name;
     view_print(view, "%s ranks, %s of each: min %s, mean %s, max %s; slowest: rank %d on %s",
-               figure_count(spread.ranks).text, view->metric.name, figure_of(unit, spread.min).text,
+               figure_count(spread.ranks).text, name, figure_of(unit, spread.min).text,
                figure_of(unit, spread_mean(&spread)).text, figure_of(unit, spread.max).text,
                (int)spread.slowest, profile_text(view->profile, slowest->host));
 }

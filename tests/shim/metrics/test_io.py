@@ -10,6 +10,7 @@ from support import (BUILD, SHIM, Build, compile_program, compile_text, execute,
                      record_with_run, require_tool, treeprof)
 from support.case import CASES
 from support.statistical import expect_between, expect_estimate, statistical
+from support.synthetic import Node, write
 
 PARTS = ("queue_ns", "lock_wait_ns", "cond_wait_ns", "io_wait_ns", "poll_wait_ns", "sleep_ns")
 # How a program is recorded: the options, and whether it is instrumented.
@@ -239,3 +240,10 @@ def test_awkward_programs_run_as_they_do_alone(case):
     preload = {"LD_PRELOAD": f"{SHIM} {BUILD / 'libtreeprof-io.so'}"}
     run = record(program, env=preload, status=alone.status, **{"with": "io"})
     assert run.stdout == alone.stdout and run.profile.nodes
+
+
+def test_calls_count_with_the_rest_of_their_library():
+    path = write(Path("modules"), Node("write", 3000, kind="wrapped", module="libc.so.6"),
+                 Node("memcpy", 1000, kind="sampled", module="/lib/libc.so.6"))
+    view = treeprof("report", "--view=modules", path).stdout
+    assert re.findall(r"^ *(\S+)% .*libc.so.6", view, re.M) == ["100.0"]

@@ -88,7 +88,7 @@ def test_annotated_functions_are_never_lost(mode):
     assert patterns(result) == {"add"}
     lost, _, kept = result.stderr.partition("these hot functions stay")
     assert re.findall(r"calls? +(\w+)$", lost, re.M) == ["add_once"]
-    assert set(re.findall(r"calls +(\w+)$", kept, re.M)) == {"step", "tag", "turn", "ma"}
+    assert set(re.findall(r"calls +(\w+) \(", kept)) == {"step", "tag", "turn", "ma"}
     after = record(compile_program("symbolizer/annotated.c", flags=result.stdout.split())).profile
     assert after.find("main/step_counted").counters == {"steps": 1}
     assert all_calls(after) == predicted(result)

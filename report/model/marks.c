@@ -90,7 +90,7 @@ bool calls_are_unknown(const struct symbol *symbol, uint64_t calls, uint32_t fla
 bool hooks_are_heavy(uint64_t hooks_ns, uint64_t cpu_ns, uint64_t shown_ns)
 {
     enum {
-        NOTICEABLE_NS = 1000000
+        NOTICEABLE_NS = 5000000 /* More than one stray sample in a hook stands for. */
     };
     return hooks_ns > cpu_ns / 4 && (hooks_ns > shown_ns / 4 || hooks_ns >= NOTICEABLE_NS);
 }

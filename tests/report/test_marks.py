@@ -152,6 +152,13 @@ def test_a_measured_total_stays_unmarked_however_it_is_split(options, row):
     assert re.search(f"% +{row}", run("report", "--view", "tree", *options.split(), path))
 
 
+@pytest.mark.parametrize("hooks_ms, is_marked", [(1, False), (8, True)])
+def test_one_sample_in_a_hook_does_not_mark_a_long_sleep(hooks_ms, is_marked):
+    path = write(Path("a.treeprof"),
+                 Node("nap", (100 + hooks_ms) * MS, wait=100 * MS, overhead=hooks_ms * MS))
+    assert ("!10" in run("report", path)) == is_marked
+
+
 FLAWS = {
     "Incomplete: 1 of 2 processes ended unseen": ({"complete": False}, "incomplete"),
     "only 1 of 2 processes recorded queue_ns": ({"metrics": ["queue_ns"]}, "has warnings"),

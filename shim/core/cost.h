@@ -41,7 +41,7 @@ enum short_work {
     WORK_STRING_TAG = 10,
     WORK_WRAPPER = 4, /* Of a wrapped call, beyond a timed call's. */
     /* That much more beside a system call, where the processor overlaps none of the work. */
-    WORK_AT_SYSTEM_CALL = 9
+    WORK_AT_SYSTEM_CALL = 11
 };
 
 ALWAYS_INLINE void cost_add(const struct cost_meter *meter, struct live_node *node,

@@ -52,7 +52,8 @@ void summarise_openmp(struct summary *summary)
     /* Otherwise barrier_ns is all that is known of wall time. */
     bool has_wall = profile_has_waits(view->profile) && losses.all_ns >= losses.barrier_ns;
     if (losses.barrier_ns) {
-        char *name = summary_name(summary, losses.worst);
+        char *name =
+            symbol_label(view->profile, losses.worst, view->name_style); /* With its line. */
         summary_say(summary, "OpenMP: %s at barriers, %s of it in %s.",
                     figure_time(losses.barrier_ns).text,
                     figure_percent(losses.by_region[losses.worst], losses.barrier_ns).text, name);

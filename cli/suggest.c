@@ -1,7 +1,6 @@
 #include "report/analysis/suggest/suggest.h"
 
 #include "base/abbreviate.h"
-#include "base/string_list.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/compiler.h"
@@ -59,27 +58,28 @@ static void list_functions(const struct suggestion *suggestion, const struct pro
 {
     const struct candidate *listed[MOST_LISTED];
     struct abbreviation names[MOST_LISTED];
-    string_list labels = {0};
+    char *labels[MOST_LISTED];
+    uint32_t shown = 0;
     ARRAY_EACH(function, suggestion->functions) {
-        if (!is_wanted(function) || labels.count == MOST_LISTED)
+        if (!is_wanted(function) || shown == MOST_LISTED)
             continue;
         char *label = symbol_label(profile, function->symbol, NAME_SHORT | NAME_PRINTABLE);
-        listed[labels.count] = function;
-        names[labels.count] = (struct abbreviation){
-            .text = label, .room = WIDEST_ENTRY - strlen(why_it_stays(function))};
-        string_list_add(&labels, label);
+        listed[shown] = function;
+        names[shown] = (struct abbreviation){.text = label,
+                                             .room = WIDEST_ENTRY - strlen(why_it_stays(function))};
+        labels[shown++] = label;
     }
-    if (!labels.count)
+    if (!shown)
         return;
-    abbreviate_all(names, labels.count);
+    abbreviate_all(names, shown);
     cli_note("%s:", heading);
-    for (uint32_t i = 0; i < labels.count; i++) {
+    for (uint32_t i = 0; i < shown; i++) {
         fprintf(stderr, "  %13s %s  %s%s\n", figure_count(listed[i]->calls).text,
                 listed[i]->calls == 1 ? "call " : "calls",
                 names[i].result ? names[i].result : names[i].text, why_it_stays(listed[i]));
         free(names[i].result);
+        free(labels[i]);
     }
-    string_list_free(&labels);
     uint32_t count = count_functions(suggestion, is_wanted);
     if (count > MOST_LISTED)
         fprintf(stderr, "  and %s more\n", figure_count(count - MOST_LISTED).text);

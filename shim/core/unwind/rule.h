@@ -37,6 +37,7 @@ struct rule {
     struct live_module *module; /* NULL for generated code. */
     uint32_t into_function;     /* How far the instruction is from the function's start. */
     uint8_t kind, owner;
+    bool lands_exceptions; /* It does so by overwriting the caller's registers in its frame. */
 };
 
 /* With each new profile file. False without memory. */

@@ -54,6 +54,7 @@ struct row {
     struct term cfa;
     struct term saved[BASE_UNKNOWN + 1]; /* The last takes the registers that are not followed. */
     bool is_outermost;
+    bool saves_result; /* Only code that hands an exception to its landing pad saves register 0. */
 };
 
 struct frame_program {
@@ -150,6 +151,7 @@ static bool execute(struct frame_program *program, unsigned instruction)
                              unwind_read(&program->input, 1U << (instruction - CFA_ADVANCE_LOC1));
         return true;
     case CFA_OFFSET:
+        program->row.saves_result |= operand == 0;
         return define_register(program, CFA_OFFSET_EXTENDED, unwind_register(operand));
     case CFA_RESTORE:
         return define_register(program, CFA_RESTORE_EXTENDED, unwind_register(operand));
@@ -298,6 +300,7 @@ void unwinder_describe(uintptr_t pc, struct peeker *peeker, struct rule *rule)
     for (unsigned name = 0; name < REGISTER_COUNT; name++)
         rule->caller[name] = resolve(row->saved[name], row->cfa, name);
     rule->into_function = (uint32_t)(pc - entry.function);
+    rule->lands_exceptions = row->saves_result && rule->owner == OWNER_PROGRAM;
     if (row->is_outermost)
         rule->kind = RULE_OUTERMOST;
     else

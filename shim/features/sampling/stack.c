@@ -86,6 +86,9 @@ static enum walk_end step(struct walk *walk)
     add_frame(walk, pc, &rule);
     if (rule.kind == RULE_OUTERMOST || ends_coroutine(walk, pc, &rule))
         return WALK_AT_OUTERMOST;
+    /* It or its direct callee may have overwritten the caller. The hooks still place the sample. */
+    if (rule.lands_exceptions && walk->stack->count <= 2 && walk->boundary != NO_BOUNDARY)
+        return WALK_TRUNCATED;
 
     if (rule.caller[REGISTER_SP].base == REGISTER_FP && !registers->value[REGISTER_FP])
         registers->value[REGISTER_FP] = frame_pointer_recover(pc - rule.into_function, sp, peeker);
@@ -131,8 +134,7 @@ static bool ended_in(const struct walk *walk, const struct frame *frame)
 
 /*
  * Until the next hook, the top frames may be of functions that an exception or a jump has left.
- * This walks on to the first that is alive. If there is none, the walk has gone astray, as it does
- * while the C++ runtime rewrites its own return address.
+ * This walks on to the first that is alive. If there is none, the walk has gone astray.
  */
 static enum walk_end pass_dead_frames(struct walk *walk, const struct track *track,
                                       const struct frame *top)

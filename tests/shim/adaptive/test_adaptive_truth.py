@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from support import (LEAN, LEAN_BUILDS, Build, compile_program, load, record, record_with_run,
-                     treeprof)
+from support import (LEAN, LEAN_BUILDS, Build, compile_program, compile_text, load, record,
+                     record_with_run, treeprof)
 from support.statistical import expect_between, statistical
 
 CALL, ALLOCATE, LOCK, SPAN, COUNT, TAG, SIGNAL, SORT, JUMP, FORK = range(1, 11)
@@ -64,6 +64,25 @@ def test_samples_do_not_hang_under_a_function_that_an_exception_has_left(how, wo
     program = compile_program("shim/adaptive/unwinds.cpp", build=build)
     nodes = record(program, depth, *words, **how).profile.named(worker)
     assert {"/".join(node.path) for node in nodes} - {"main/tiny"} == {f"main/work/{worker}"}
+
+
+@pytest.mark.parametrize("build", [Build("gcc", "-O0"), *LEAN_BUILDS], ids=str)
+def test_samples_of_an_exception_as_it_lands_show_no_false_caller(build):
+    program = compile_text("""
+        static volatile int sum;
+        struct Guard {
+            __attribute__((always_inline, no_instrument_function)) ~Guard() { sum = 1; }
+        };
+        extern "C" __attribute__((noinline)) void inner() { Guard guard; throw 1; }
+        extern "C" __attribute__((noinline)) void middle() { Guard guard; inner(); }
+        extern "C" __attribute__((noinline)) void outer() { try { middle(); } catch (int) {} }
+        int main() { for (int i = 0; i < 40000; i++) outer(); }""", "lands.cpp", build=build)
+    profile = record(program, mode="adaptive", interval="250us").profile
+    true_path = ["main", "outer", "middle", "inner"]
+    assert sum(node.samples for node in profile.nodes) > 10
+    for node in profile.nodes:
+        if node.kind == "function" and not {"[truncated]", "[retired]"} & set(node.path):
+            assert list(node.path) == true_path[:len(node.path)]
 
 
 def test_allocations_locks_and_annotations_go_to_the_retired_function():

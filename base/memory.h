@@ -2,6 +2,7 @@
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -15,6 +16,7 @@ void *allocate(size_t count, size_t size); /* Zeroed. */
 void *reallocate(void *memory, size_t count, size_t size);
 char *copy_text(const char *text);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *format_text_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 /* Fills all of `into`: what is too long is cut, and what is too short is padded with zeros. */
 static inline void copy_padded(void *into, size_t size, const void *from, size_t from_size)

@@ -15,8 +15,7 @@ const char *help_text(const char *format, ...)
     static ARRAY(char *) texts;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(ARRAY_ADD(texts), format, arguments) < 0)
-        memory_exhausted();
+    *ARRAY_ADD(texts) = format_text_list(format, arguments);
     va_end(arguments);
     return texts.items[texts.count - 1];
 }

@@ -21,9 +21,7 @@ static int progress_width; /* Of the line that is showing. */
 
 static void say(const char *format, va_list arguments)
 {
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        memory_exhausted();
+    char *text = format_text_list(format, arguments);
     char *printable = text_printable(text, strlen(text));
     cli_progress_end();
     fprintf(stderr, "treeprof: %s\n", printable);

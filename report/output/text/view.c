@@ -142,14 +142,11 @@ void view_print_table(struct view *view, struct table *table)
 
 void view_print(const struct view *view, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = format_text_list(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        memory_exhausted();
-    char *printable = text_printable(text, (size_t)length);
+    char *printable = text_printable(text, strlen(text));
     if (view->sink)
         view->sink->paragraph(view->sink->context, printable);
     else

@@ -77,17 +77,37 @@ def test_groups_share_the_risk():
     assert statuses.count(0) >= 36 and 2 not in statuses
 
 
-def test_callers_share_the_risk_too():
-    def noise(depth):
+def test_callers_share_the_risk_only_in_groups():
+    def noises(depth):
         def make(run):
             node = Node("work", (100 + run) * MS)
             for level in range(depth):
                 node = Node(f"caller{level}", children=[node])
             return [process("t", node=node)]
         folder = side(f"a{depth}", make)
-        return groups("--by=program", folder, folder)["t"]["total"]["noise"]
+        plain = json.loads(treeprof("diff", "-f", "json", folder, folder).stdout)
+        grouped = groups("--by=program", folder, folder)["t"]
+        return plain["total"]["noise"], grouped["total"]["noise"]
 
-    assert noise(50) > 1.5 * noise(0)
+    deep, flat = noises(50), noises(0)
+    assert deep[0] == flat[0] and deep[1] > 1.5 * flat[1]
+
+
+@pytest.mark.parametrize("ms, hooks_ms, calls, status", [
+    (30, 22, 1000, 0),  # The shim grew its file here.
+    (30, 2, 1000, 1),
+    (30, 22, 11_000, 1)])
+def test_the_profilers_uneven_cost_fails_no_group(ms, hooks_ms, calls, status):
+    def run(ms, hooks_ms, calls):
+        leaf = Node("leaf", calls * 1000, calls=calls, timed_calls=calls, overhead=calls * 1000)
+        work = Node("work", ms * MS - calls * 1000, overhead=hooks_ms * MS - calls * 1000,
+                    timed_calls=0, children=[leaf])
+        return lambda _: [process("t", node=work, hook_ps=(10**6, 10**6))]
+
+    sides = side("a", run(10, 2, 1000)), side("b", run(ms, hooks_ms, calls))
+    total = groups("--by=program", "--fail-above=10", *sides, status=status)["t"]["total"]
+    assert (total["before"], total["after"]) == (10 * MS, (ms if status else 10) * MS)
+    treeprof(*GATE, *sides, status=1)
 
 
 @pytest.mark.parametrize("by, names", [
@@ -105,6 +125,21 @@ def test_names_match_across_build_folders(by, names):
 
     found = groups("--by", by, side("a", run("/ci/base")), side("b", run("/home/me/head")))
     assert set(found) == names and {group["status"] for group in found.values()} == {"both"}
+
+
+@pytest.mark.parametrize("by, names", [
+    ("program", {"t"}), ("command", {"t one", "t two", "t out out", "t -v out"})])
+def test_paths_stay_short_where_the_commands_differ_anyway(by, names):
+    def run(root):
+        commands = ["{0}-build/t one", "./t two", "{0}-build/t {0}/out {0}-build/out", "t -v out"]
+        return lambda _: [process(command.format(root)) for command in commands]
+
+    assert set(groups("--by", by, side("a", run("/base")), side("b", run("/head")))) == names
+
+
+def test_arguments_that_vary_get_advice():
+    sides = (side(name, lambda run: [process("t"), process(f"t /{name}{run}")]) for name in "ab")
+    assert "--by meta:KEY" in treeprof(*GATE, "--by=command", *sides, status=2).stdout
 
 
 @pytest.mark.parametrize("by, starts, repeats, ms", [
@@ -212,15 +247,29 @@ def test_bad_input_keeps_the_output(arguments, cause):
     ("wall", {"sample": "cpu"}, {"sample": "cpu", "dropped": {"samples": 9}}, "missed"),
     ("alloc_count", {"metrics": ["alloc_count"]},
      {"metrics": ["alloc_count"], "dropped": {"metrics": 1}}, "not kept"),
-    ("wall", {}, {"mode": "adaptive"}, "--mode adaptive"),
-    ("calls", {}, {"mode": "count"}, None),
-    ("wall", {"metrics": ["alloc_count"]}, {}, "only a took the time to record alloc_count")])
+    ("calls", {}, {"mode": "count"}, None)])
 def test_what_the_baseline_did_not_suffer_is_not_judged(by, metric, before, after, cause):
     sides = (side(name, lambda _: [process("t", **how)])
              for name, how in (("a", before), ("b", after)))
     line = verdict(*by, "--metric", metric, *sides, status=2 if cause else 0)
     assert line.startswith("NOT JUDGED:") and cause in line if cause else line.startswith("PASS")
     treeprof("diff", *by, "--metric", metric, "a", "b")
+
+
+def assert_doubted(cause, *sides):
+    """Version 1.0, which had no --by, passed these."""
+    line = verdict("--by=program", *sides, status=2)
+    assert line.startswith("NOT JUDGED:") and cause in line
+    notes = json.loads(treeprof(*GATE, "-f", "json", *sides).stdout)["notes"]
+    assert any("may miss a regression" in note and cause in note for note in notes), notes
+
+
+@pytest.mark.parametrize("before, after, cause", [
+    ({}, {"mode": "adaptive"}, "--mode adaptive"),
+    ({"metrics": ["alloc_count"]}, {}, "only a took the time to record alloc_count")])
+def test_cheaper_recording_is_doubted(before, after, cause):
+    assert_doubted(cause, side("a", lambda _: [process("t", **before)]),
+                   side("b", lambda _: [process("t", **after)]))
 
 
 def test_a_child_that_is_killed_on_purpose_excuses_no_other():
@@ -238,10 +287,11 @@ def test_the_noise_excuses_a_rise_only_with_enough_sound_runs():
         return side(name, lambda i: [process("t", times[i], complete=times[i] > 20)], len(times))
 
     few = runs("a", 100, 130)
-    assert "too few runs" in verdict(few, runs("b", 200, 260), status=2)
-    assert verdict(few, runs("c", 101, 131), status=0).startswith("PASS")
-    crashed = runs("d", 100, 100, 10, 100, 100)
-    assert "1 time in 5 runs of d" in verdict(crashed, runs("e", *[120] * 5), status=2)
+    assert_doubted("too few runs", few, runs("b", 200, 260))
+    assert verdict("--by=program", few, runs("c", 101, 131), status=0).startswith("PASS")
+    crashed = runs("d", 100, 100, 10, 100, 100), runs("e", *[120] * 5)
+    assert "1 time in 5 runs of d" in verdict("--by=program", *crashed, status=2)
+    assert "d: Incomplete" in treeprof(*GATE, *crashed).stdout
 
 
 def test_a_pass_says_what_it_could_not_have_seen():
@@ -302,6 +352,21 @@ def test_real_endings(before, after, cause):
         assert cause in result.stderr and cause in report["not_judged"][0]
     else:
         assert report["not_judged"] == [] and "was 3." in report["notes"][0]
+
+
+@pytest.mark.parametrize("complete, end, status", [
+    ((True, True), "3", 0), ((True, False), "abort", 0), ((True, True), "abort", 2)])
+def test_a_baseline_that_does_not_say_how_it_ended(complete, end, status):
+    """As version 1.0 wrote them."""
+    side("a", lambda _: [process("t", node=Node("step", calls=2), complete=each)
+                         for each in complete], runs=1)
+    treeprof("run", "-o", "b/", ends_as_told(), env={"END": end}, status=None)
+    treeprof(*GATE, "--metric=calls", "a", "b", status=status)
+
+
+def test_a_note_names_each_group_once():
+    folder = side("a", lambda _: [process("t", warnings=["Careful."]), process("u")])
+    assert "\nt: a: Careful." in treeprof("diff", "--by=program", folder, folder).stdout
 
 
 def test_snapshots_compare_but_a_run_that_has_not_ended_does_not():

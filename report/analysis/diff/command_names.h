@@ -7,7 +7,8 @@
 /*
  * A text of `names` for the first `words` of each process's command, those before first; free the
  * array. The program, and absolute paths such as --input=/a/b, keep only as much of their end as
- * tells them from the other paths of a side. So a side's different commands have different names.
+ * tells a side's commands apart. A program given without a folder joins one of that name that has
+ * one.
  */
 text_id *name_commands(struct profile *names, const struct profile sides[SIDES], uint32_t words);
 

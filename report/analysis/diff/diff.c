@@ -159,18 +159,20 @@ static void summarize(struct noise_model *model, struct diff_row *rows, uint32_t
 }
 
 /*
- * Counts the comparisons that share the risk: the whole, and functions large enough to fail. Totals
- * are judged too, and in a deep program far more of them than of self figures are large.
+ * Counts the comparisons that share the risk: the whole, and functions large enough to fail. A
+ * group goes by totals, as in a deep program far more of them than of self figures are large.
  */
 static unsigned count_chances(const struct diff *diff, const struct summing *sums)
 {
     double least = estimate_of(sums->whole.cells, diff->runs[BEFORE]).value *
                    fmax(diff->settings.min_impact, 0.1) / 100;
+    bool is_group = diff_is_group(diff);
     unsigned chances = 1;
     for (uint32_t i = 0; i < diff->names.symbols.count; i++) {
-        uint64_t *totals = matrix_row(sums->function_totals, i);
-        chances += estimate_of(totals, diff->runs[BEFORE]).value > least ||
-                   estimate_of(totals + diff->runs[BEFORE], diff->runs[AFTER]).value > least;
+        uint64_t *values = matrix_row(is_group ? sums->function_totals : sums->function_selves, i);
+        chances +=
+            estimate_of(values, diff->runs[BEFORE]).value > least ||
+            (is_group && estimate_of(values + diff->runs[BEFORE], diff->runs[AFTER]).value > least);
     }
     return chances;
 }

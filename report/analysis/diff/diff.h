@@ -100,6 +100,12 @@ static inline bool diff_has_gate(const struct diff *diff)
     return diff->settings.fail_above >= 0;
 }
 
+/* Groups have sharper rules. Without --by, an existing gate must keep its verdicts. */
+static inline bool diff_is_group(const struct diff *diff)
+{
+    return diff->name != NULL;
+}
+
 static inline unsigned diff_total_marks(const struct diff *diff, const struct diff_row *row)
 {
     return marks_of_total(&diff->metric, row->flags, diff->whole.flags);

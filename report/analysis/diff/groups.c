@@ -33,6 +33,33 @@ static void keep_used_symbols(struct profile *view)
     free(numbers);
 }
 
+/*
+ * Leaves in a thread's times only the hooks' steady cost for each call. The rest comes in lumps, as
+ * when the shim grows its file, and falls on whichever function then adds a path. That is one of a
+ * few, so several runs often agree by chance, and show a rise with no noise.
+ */
+static void remove_uneven_cost(const struct process *process, struct thread *thread)
+{
+    double *steady_ps = allocate(thread->nodes.count, sizeof *steady_ps);
+    for (uint32_t i = 0; i < thread->nodes.count; i++) {
+        const struct node *node = &thread->nodes.items[i];
+        steady_ps[i] += (double)node->timed_calls * (double)process->hook_inside_ps;
+        if (node->parent != NO_NODE)
+            steady_ps[node->parent] += (double)node->timed_calls * (double)process->hook_outside_ps;
+    }
+    for (uint32_t i = 0; i < thread->nodes.count; i++) {
+        struct node *node = &thread->nodes.items[i];
+        uint64_t cpu_ns = node->self_wall_ns - node->self_wait_ns;
+        uint64_t hooks = node->overhead_ns < cpu_ns ? node->overhead_ns : cpu_ns;
+        if (steady_ps[i] / 1000 >= (double)hooks)
+            continue;
+        node->overhead_ns = (uint64_t)(steady_ps[i] / 1000);
+        node->self_wall_ns -= hooks - node->overhead_ns;
+    }
+    thread_sum_totals(thread);
+    free(steady_ps);
+}
+
 /* Views borrow the sides' texts and processes, and own only their symbols. */
 static void open_views(struct diff *diff, const struct process_group *group,
                        struct profile sides[SIDES], struct profile views[SIDES])
@@ -49,6 +76,9 @@ static void open_views(struct diff *diff, const struct process_group *group,
         grown.processes = sides[side].processes;
         sides[side] = grown;
         keep_used_symbols(&views[side]);
+        ARRAY_EACH(process, views[side].processes)
+            ARRAY_EACH(thread, process->threads)
+                remove_uneven_cost(process, thread);
     }
 }
 
@@ -109,11 +139,15 @@ static void compare_group(struct diff *diff, const struct process_group *group,
 /* One sentence, and the groups that have it. */
 struct remark {
     char *names;
+    const char *latest;
     uint32_t groups;
 };
 
 static void add_name(struct remark *remark, const char *name)
 {
+    if (remark->latest == name) /* Both sides may give the same sentence. */
+        return;
+    remark->latest = name;
     if (++remark->groups > MOST_NAMED_GROUPS)
         return;
     char *longer = remark->names ? format_text("%s, %s", remark->names, name) : copy_text(name);
@@ -147,6 +181,18 @@ static void gather(struct diff *diff, bool unjudged)
     }
     free(remarks.items);
     profile_free(&sentences);
+}
+
+/* For such tests --allow-missing would be the wrong cure, as they would never be judged. */
+static void note_changing_commands(struct diff *diff)
+{
+    bool lacks[SIDES] = {false};
+    ARRAY_EACH(group, diff->groups)
+        for (int side = 0; side < SIDES; side++)
+            lacks[side] |= group->runs[side] == 0;
+    if (diff->settings.by == BY_COMMAND && lacks[BEFORE] && lacks[AFTER])
+        string_list_format(&diff->notes, "If a test's arguments vary, as temporary names do, use "
+                                         "--by program or --by meta:KEY.");
 }
 
 static bool check_any_compared(const struct diff *diff, struct error *error)
@@ -194,6 +240,7 @@ bool diff_build_groups(struct diff *diff, struct profile sides[SIDES], struct er
     free(groups.items);
     gather(diff, false);
     gather(diff, true);
+    note_changing_commands(diff);
     return check_any_compared(diff, error);
 }
 

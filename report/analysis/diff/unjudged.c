@@ -47,8 +47,34 @@ static char *describe_ending(const struct process *process)
     return format_text("exited with status %d", process->end_code);
 }
 
-/* Tests may fail or kill a process on purpose, so only a higher rate than the other side's counts.
+static bool is_as_usual(const struct diff *diff, const uint32_t counts[SIDES], enum side side)
+{
+    return counts[!side] &&
+           (uint64_t)counts[side] * diff->runs[!side] <= (uint64_t)counts[!side] * diff->runs[side];
+}
+
+/*
+ * Some profiles say only whether the process reached exit: those of version 1.0, and those of a
+ * kill that no `treeprof run` saw. Then that is all that can be compared.
  */
+static bool may_be_usual(const struct diff *diff, const struct profile sides[SIDES], enum side side,
+                         const struct process *example)
+{
+    bool is_vague = example->ending == ENDING_UNKNOWN;
+    ARRAY_EACH(process, sides[!side].processes) {
+        if (example->ending == ENDING_EXIT && process->ending == ENDING_EXIT &&
+            process->end_code == ENDING_NO_CODE)
+            return true;
+        is_vague |= process->ending == ENDING_UNKNOWN;
+    }
+    uint32_t counts[SIDES] = {0};
+    for (enum side each = 0; each < SIDES; each++)
+        ARRAY_EACH(process, sides[each].processes)
+            counts[each] += !process->complete && (each == side || process_was_cut_short(process));
+    return is_vague && !example->complete && is_as_usual(diff, counts, side);
+}
+
+/* Tests may fail or kill a process on purpose, so only a higher rate counts. */
 static void compare_endings(struct diff *diff, const struct profile sides[SIDES], enum side side,
                             const struct process *example)
 {
@@ -57,10 +83,9 @@ static void compare_endings(struct diff *diff, const struct profile sides[SIDES]
     for (int each = 0; each < SIDES; each++)
         ARRAY_EACH(process, sides[each].processes)
             counts[each] += ended_like(process, example);
-    if (counts[other] &&
-        (uint64_t)counts[side] * diff->runs[other] <= (uint64_t)counts[other] * diff->runs[side])
+    if (is_as_usual(diff, counts, side) || may_be_usual(diff, sides, side, example))
         return;
-    const char *who = diff->name || example->command.count == 0
+    const char *who = diff_is_group(diff) || example->command.count == 0
                           ? "a process"
                           : path_base(profile_text(&sides[side], example->command.items[0]));
     char *what = describe_ending(example);
@@ -202,6 +227,16 @@ static const char *metric_given_up(const struct profile sides[SIDES])
     return NULL;
 }
 
+/* Takes the cause. It stops only a group from passing: see diff_is_group. */
+static void add_doubt(struct diff *diff, char *cause)
+{
+    if (diff_is_group(diff))
+        string_list_format(&diff->unjudged, "%s", cause);
+    else
+        string_list_format(&diff->notes, "The gate may miss a regression: %s", cause);
+    free(cause);
+}
+
 /* Cheaper recording afterwards hides a rise. Dearer recording can only fail the gate. */
 static void find_cheaper_recording(struct diff *diff, const struct profile sides[SIDES])
 {
@@ -209,10 +244,15 @@ static void find_cheaper_recording(struct diff *diff, const struct profile sides
     const char *const *inputs = diff->inputs;
     bool is_timed = is_time(&diff->metric);
     if (after.adaptive && before.adaptive < before.processes &&
-        (is_timed || diff_totals_are_bounds(diff)))
-        string_list_format(&diff->unjudged,
-                           "%s has runs in --mode adaptive, and %s has others: record both alike.",
-                           inputs[AFTER], inputs[BEFORE]);
+        (is_timed || diff_totals_are_bounds(diff))) {
+        char *cause =
+            format_text("%s has runs in --mode adaptive, and %s has others: record both alike.",
+                        inputs[AFTER], inputs[BEFORE]);
+        if (is_timed)
+            add_doubt(diff, cause);
+        else /* It lost counts that the baseline has. */
+            string_list_add(&diff->unjudged, cause);
+    }
     if (after.lean && !before.lean && (is_timed || diff->metric.kind == METRIC_CALLS))
         string_list_format(&diff->unjudged,
                            "%s was built with flags --lean, and %s was not: build both alike.",
@@ -220,9 +260,8 @@ static void find_cheaper_recording(struct diff *diff, const struct profile sides
     const char *extra =
         before.timelines && !after.timelines ? "a timeline" : metric_given_up(sides);
     if (is_timed && extra)
-        string_list_format(&diff->unjudged,
-                           "only %s took the time to record %s: record both sides alike.",
-                           inputs[BEFORE], extra);
+        add_doubt(diff, format_text("only %s took the time to record %s: record both sides alike.",
+                                    inputs[BEFORE], extra));
 }
 
 static bool has_unsure_rise(const struct diff *diff)
@@ -238,12 +277,13 @@ static void find_weak_noise(struct diff *diff, const struct profile sides[SIDES]
 {
     if (diff_regressed(diff) || !has_unsure_rise(diff))
         return;
-    find_failures(diff, sides, BEFORE);
+    if (diff_is_group(diff))
+        find_failures(diff, sides, BEFORE);
     if (diff->runs[BEFORE] < ENOUGH_RUNS || diff->runs[AFTER] < ENOUGH_RUNS)
-        string_list_format(&diff->unjudged,
-                           "too few runs to tell a rise of more than %g%% from the noise: record "
-                           "%d or more on each side.",
-                           diff->settings.fail_above, ENOUGH_RUNS);
+        add_doubt(diff, format_text(
+                            "too few runs to tell a rise of more than %g%% from the noise: record "
+                            "%d or more on each side.",
+                            diff->settings.fail_above, ENOUGH_RUNS));
 }
 
 /* No other rule sees that a run did less than its baseline, which may be an improvement. */

@@ -10,8 +10,7 @@
 enum {
     /* A file has the lowest version that can hold it, so that older releases read what they can. */
     FILE_VERSION_PLAIN = 1,
-    FILE_VERSION_COMPRESSED = 2,
-    FILE_VERSION_NEWEST = FILE_VERSION_COMPRESSED,
+    FILE_VERSION_NEWEST = 2,
     FILE_SECTION_COMPRESSED = 1 << 16, /* Added to the type: the records are in Zstandard frames. */
     FILE_RUN_LENGTH = 16
 };

@@ -82,6 +82,12 @@ def test_a_small_profile_stays_in_the_first_version():
     assert HEADER.unpack_from(treeprof("merge", "-o", "-", FILE).stdout_bytes)[1] == 1
 
 
+@pytest.mark.parametrize("kind", ["wrapped", "region"])
+def test_a_kind_that_the_first_version_lacks_needs_the_second(kind):
+    write(FILE, Node("main", children=[Node("write", MS, kind=kind)]))
+    assert HEADER.unpack_from(treeprof("merge", "-o", "-", FILE).stdout_bytes)[1] == 2
+
+
 def test_damage_to_a_compressed_section_takes_little_memory():
     data, (nodes, _) = large_profile()
     kind, size, offset, count = SECTION.unpack_from(data, nodes)

@@ -192,7 +192,7 @@ class Writer:
         return 4, self.text(value)
 
     def symbol(self, node: Node) -> int:
-        kind = ("function", "span", "sampled", "marker", "wrapped").index(node.kind)
+        kind = ("function", "span", "sampled", "marker", "wrapped", "region").index(node.kind)
         name, module, file = map(self.text, (node.name, node.module, node.file))
         fields = (name, 0, module, file, node.line, kind, node.address)
         if fields not in self.symbols:

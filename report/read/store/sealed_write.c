@@ -346,10 +346,7 @@ static void put_body(struct writer *writer, struct front *front)
 
 static struct file_header make_header(const struct profile *profile, uint64_t length)
 {
-    struct file_header header = {.version = FILE_VERSION_PLAIN,
-                                 .form = FILE_SEALED,
-                                 .length = length,
-                                 .section_count = SECTIONS};
+    struct file_header header = {.form = FILE_SEALED, .length = length, .section_count = SECTIONS};
     memcpy(header.magic, FILE_MAGIC, sizeof header.magic);
     text_id run = profile->processes.count ? profile->processes.items[0].run : NO_TEXT;
     ARRAY_EACH(process, profile->processes) {
@@ -363,6 +360,17 @@ static struct file_header make_header(const struct profile *profile, uint64_t le
     return header;
 }
 
+/* A reader of version 1 would take what it does not know for damage. */
+static uint32_t lowest_version(const struct writer *writer, const struct front *front)
+{
+    bool is_plain = true;
+    for (size_t i = 0; i < SECTIONS; i++)
+        is_plain &= !(front->sections[i].type & FILE_SECTION_COMPRESSED);
+    ARRAY_EACH(symbol, writer->symbols.items)
+        is_plain &= writer->profile->symbols.items[*symbol].kind <= SYMBOL_MARKER;
+    return is_plain ? FILE_VERSION_PLAIN : FILE_VERSION_NEWEST;
+}
+
 void sealed_write(const struct profile *profile, FILE *out)
 {
     struct writer *writer = allocate(1, sizeof *writer);
@@ -373,9 +381,7 @@ void sealed_write(const struct profile *profile, FILE *out)
     struct front front;
     put_body(writer, &front);
     front.header = make_header(profile, writer->length);
-    for (size_t i = 0; i < SECTIONS; i++)
-        if (front.sections[i].type & FILE_SECTION_COMPRESSED)
-            front.header.version = FILE_VERSION_COMPRESSED;
+    front.header.version = lowest_version(writer, &front);
     front.header.checksum =
         (uint32_t)crc32_combine(crc32_z(0, (const Bytef *)&front, sizeof front), writer->checksum,
                                 (z_off_t)(writer->length - sizeof front));

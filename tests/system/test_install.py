@@ -62,6 +62,7 @@ def test_quickstart(first_run):
     clone, report = first_run
     script = clone / "scripts/quickstart"
     assert "wait_for_server" in report and "count_primes" in report
+    assert "Where the CPU time went" in report
 
     Path("part.c").write_text("#include <unistd.h>\nvoid in_c(void) { usleep(PAUSE); }\n")
     Path("my app.cpp").write_text("""

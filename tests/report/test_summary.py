@@ -98,6 +98,21 @@ def test_threads_that_do_the_work_or_wait_for_a_lock_are_not_idle():
     assert "The 2 threads waited 900 ms, 50.0% of their time: lock 900 ms." in text
 
 
+def test_wait_in_code_that_computes_is_put_down_to_a_busy_machine():
+    def said(*children, metrics=()):
+        text = summary(Process([Thread([Node("main", children=children)])], metrics=metrics))
+        return re.findall(r"(\S+) of the wait was amid computation, perhaps for a free CPU", text)
+
+    crunch, fetch = Node("crunch", 400 * MS, wait=300 * MS), Node("fetch", 101 * MS, wait=100 * MS)
+    assert said(crunch) == ["100.0%"] and said(crunch, fetch) == ["75.0%"]
+    assert said(Node("crunch", 400 * MS), fetch) == []
+    assert said(crunch, metrics=["queue_ns"]) == []
+    sampled = Node("crunch", 300 * MS, wait=300 * MS, children=[Node("memcmp", 100 * MS, **LIBC)])
+    assert said(sampled) == ["100.0%"]
+    locked = Node("crunch", 400 * MS, wait=300 * MS, metrics={"lock_wait_ns": 200 * MS})
+    assert said(locked, metrics=["lock_wait_ns"]) == ["33.3%"]
+
+
 def test_the_runtime_counts_as_its_entry_points():
     malloc = Node("malloc", 10 * MS, children=[Node("_int_malloc", 60 * MS, **LIBC)], **LIBC)
     futex = Node("futex_wait", 50 * MS, wait=50 * MS, **LIBC)

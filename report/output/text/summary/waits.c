@@ -111,30 +111,61 @@ static char *describe_causes(const struct thread_census *census)
     return text;
 }
 
-/* A thread that is preempted waits wherever it happens to compute, and in many places. */
-static bool looks_like_preemption(const struct summary *summary, const uint64_t *waits,
-                                  uint64_t wait_ns)
+/* The part of a node's wait that has no recorded cause. */
+static uint64_t unexplained_wait(const struct summary *summary, uint32_t node, uint64_t wait_ns)
+{
+    const struct metric *const *recorded = summary->view->recorded;
+    for (enum metric_id id = 0; wait_ns && id < METRIC_IDS; id++)
+        if (recorded[id] && metric_table[id].wait_part)
+            wait_ns = less_or_zero(wait_ns, metric_self(recorded[id], summary->tree, node));
+    return wait_ns;
+}
+
+/*
+ * A thread that is preempted waits wherever it happens to compute, while a function that blocks
+ * uses next to no CPU. Returns the unexplained wait of the functions that compute.
+ */
+static uint64_t wait_amid_work(const struct summary *summary, const uint64_t *waits)
 {
     enum {
-        MANY_PLACES = 8
+        MOST_LOAD = 10 /* Threads that want each CPU. */
     };
     const struct thread *tree = summary->tree;
-    uint32_t symbols = summary->view->profile->symbols.count;
-    double *waited = allocate(symbols, sizeof *waited), *ran = allocate(symbols, sizeof *ran);
-    double cpu_ns = (double)less_or_zero(summary->busy_ns, wait_ns) + 1, overlap = 0;
+    const struct profile *profile = summary->view->profile;
+    struct {
+        uint64_t waited, ran;
+    } *sums = allocate(profile->symbols.count, sizeof *sums);
+    uint32_t *owners = allocate(tree->nodes.count, sizeof *owners);
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.items[i];
-        waited[node->symbol] += (double)waits[i] / (double)wait_ns;
-        ran[node->symbol] += (double)(node->self_wall_ns - node->self_wait_ns) / cpu_ns;
+        /* Samples of CPU time leave the wait with the caller that was timed. */
+        bool is_untimed = node->flags & NODE_ESTIMATED && !node->wait_ns && node->parent != NO_NODE;
+        owners[i] = is_untimed ? owners[node->parent] : node->symbol;
+        sums[owners[i]].ran =
+            add_saturating(sums[owners[i]].ran, node->self_wall_ns - node->self_wait_ns);
+        sums[owners[i]].waited =
+            add_saturating(sums[owners[i]].waited, unexplained_wait(summary, i, waits[i]));
     }
-    uint32_t places = 0;
-    for (uint32_t i = 0; i < symbols; i++) {
-        overlap += waited[i] < ran[i] ? waited[i] : ran[i];
-        places += waited[i] > 0.005;
-    }
-    free(waited);
-    free(ran);
-    return overlap > 0.5 && places >= MANY_PLACES;
+    uint64_t wait_ns = 0;
+    for (uint32_t i = 0; i < profile->symbols.count; i++)
+        if (sums[i].ran > sums[i].waited / MOST_LOAD &&
+            profile->symbols.items[i].kind != SYMBOL_WRAPPED)
+            wait_ns = add_saturating(wait_ns, sums[i].waited);
+    free(owners);
+    free(sums);
+    return wait_ns;
+}
+
+/* Nothing where the run queue was recorded. Free it. */
+static char *guess_preemption(const struct summary *summary, const uint64_t *waits,
+                              uint64_t wait_ns)
+{
+    uint64_t amid_ns =
+        summary->view->recorded[METRIC_QUEUE_NS] ? 0 : wait_amid_work(summary, waits);
+    if (amid_ns <= wait_ns / 10)
+        return copy_text("");
+    return format_text("; %s of the wait was amid computation, perhaps for a free CPU",
+                       figure_percent(amid_ns, wait_ns).text);
 }
 
 /*
@@ -240,21 +271,16 @@ static void explain_waits(struct summary *summary, const struct thread_census *c
 {
     struct listing *listing = &summary->listings[LISTING_WAITS];
     bool has_causes = strchr(sentence, ':');
-    bool was_preempted = !summary->view->recorded[METRIC_QUEUE_NS] &&
-                         looks_like_preemption(summary, waits, census->wait_ns);
-    const char *guess = was_preempted ? ", much of it probably for a free CPU" : "";
+    char *guess = guess_preemption(summary, waits, census->wait_ns);
     place_waits(summary, waits);
     list_waits(summary, waits, census->wait_ns);
     listing->value_title = "wait";
     listing->name_title = "function < main callers";
     if (listing->entries.count)
-        listing->title =
-            format_text("%s%s%s", sentence, has_causes ? "" : guess, has_causes ? "." : ":");
+        listing->title = format_text("%s%s%s", sentence, guess, has_causes ? "." : ":");
     else
-        summary_say(summary, "%s%s.", sentence,
-                    has_causes      ? ""
-                    : was_preempted ? guess
-                                    : ", in many places");
+        summary_say(summary, "%s%s.", sentence, has_causes || *guess ? guess : ", in many places");
+    free(guess);
     suggest_causes(summary, census);
 }
 

@@ -12,7 +12,7 @@ static void print_marks_briefly(const struct view *view)
     if (view->marks & MARK_AT_LEAST)
         words[count++] = "≥ marks a lower bound";
     if (view->marks & MARK_HOOKS)
-        words[count++] = "! marks a time that is largely hooks";
+        words[count++] = "! marks a time whose CPU part is largely hooks";
     if (count)
         view_print(view, "%s%s%s%s%s.", words[0], count > 1 ? "; " : "", words[1],
                    count > 2 ? "; " : "", words[2]);

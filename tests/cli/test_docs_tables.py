@@ -68,4 +68,4 @@ def test_export_formats():
 def test_dropped_counts():
     declared = {re.search(r'"(\w+)"', row)[1] for table in ("LIVE", "DERIVED")
                 for row in table_rows("format/dropped.h", f"{table}_DROPPED_TABLE")}
-    assert {key for row in rows("guarantees.md", "Key") for key in quoted(row[0])} == declared
+    assert {key for row in rows("messages.md", "Key") for key in quoted(row[0])} == declared

@@ -68,13 +68,13 @@ struct export_job {
 
 static text_list parse_arguments(struct export_job *job, int argc, char **argv)
 {
-    const char *format_help = "one of:";
+    const char *format_help = "One of:";
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         format_help = help_add_value(format_help, formats[i].name, formats[i].help);
     const struct cli_option options[] = {
         {"format", 'f', OPTION_TEXT, &job->format_name, "F", format_help},
         {"output", 'o', OPTION_TEXT, &job->path, "FILE",
-         "write here instead of to standard output"},
+         "Write here instead of to standard output"},
         {"open", 0, OPTION_FLAG, &job->opens, NULL, "html: " OPEN_HELP},
         {"with-source", 0, OPTION_FLAG, &job->request.with_source, NULL,
          "html: embed the source text around each line that has a cost"},

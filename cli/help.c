@@ -7,7 +7,9 @@
 
 enum {
     HELP_WIDTH = 80,
-    DESCRIPTION_COLUMN = 26
+    DESCRIPTION_COLUMN = 26,
+    VALUE_WIDTH = 10,
+    MEANING_INDENT = 2 + VALUE_WIDTH + 2
 };
 
 const char *help_text(const char *format, ...)
@@ -22,7 +24,7 @@ const char *help_text(const char *format, ...)
 
 const char *help_add_value(const char *help, const char *value, const char *meaning)
 {
-    return help_text("%s\n  %-10s  %s", help, value, meaning);
+    return help_text("%s\n  %-*s  %s", help, VALUE_WIDTH, value, meaning);
 }
 
 const char *help_for_metric(void)
@@ -33,16 +35,19 @@ const char *help_for_metric(void)
     return help;
 }
 
-/* The cursor is at `indent` already. A line break in the text is kept, with the spaces after it. */
+/*
+ * The cursor is at `indent` already. A line break in the text is kept, with the spaces after it.
+ * Those start a line of help_add_value, which goes on under its meaning.
+ */
 static void print_wrapped(const char *text, int indent)
 {
-    int column = indent;
+    int column = indent, margin = indent;
     while (*text) {
         int spaces = (int)strspn(text, " ");
         int word = (int)strcspn(text + spaces, " \n");
         if (column > indent && column + spaces + word > HELP_WIDTH) {
-            printf("\n%*s", indent, "");
-            column = indent;
+            printf("\n%*s", margin, "");
+            column = margin;
             text += spaces;
             spaces = 0;
         }
@@ -51,6 +56,7 @@ static void print_wrapped(const char *text, int indent)
         if (*text == '\n' && *++text) {
             printf("\n%*s", indent, "");
             column = indent;
+            margin = *text == ' ' ? indent + MEANING_INDENT : indent;
         }
     }
     putchar('\n');

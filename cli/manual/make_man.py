@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 OPTION = re.compile(r" {2}(?:(-\w), | {4})(--[\w-]+)(?: (\S+(?: \S+)*))?(?: {2,}(.*))?")
-VALUE_INDENT = " " * 28  # Of the lines that help_add_value makes.
+VALUE = re.compile(r" {28}\S")  # A line that help_add_value makes.
 
 
 def escape(text: str) -> str:
@@ -27,7 +27,7 @@ def options(lines: list[str]) -> Iterator[str]:
     for line in lines:
         match = OPTION.fullmatch(line)
         if not match:
-            if line.startswith(VALUE_INDENT):
+            if VALUE.match(line):
                 yield ".br"
             yield escape(line.strip())
             continue

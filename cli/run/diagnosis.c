@@ -9,7 +9,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#define REBUILD "rebuild it with -finstrument-functions (see treeprof flags), or use --sample cpu"
+#define REBUILD \
+    "rebuild it with $(treeprof flags --lean) or -finstrument-functions, or use --sample cpu"
 
 #define MAX_WARNINGS 4
 

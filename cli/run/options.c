@@ -199,7 +199,7 @@ static text_list parse_words(int argc, char **argv, struct given *given, uint32_
         .name = "run",
         .usage = "[OPTIONS] [--] PROGRAM [ARGUMENTS]",
         .summary = "Runs a program and records a profile of each of its processes. Build it with "
-                   "$(treeprof flags), or use --sample on any dynamically linked program.",
+                   "$(treeprof flags --lean), or use --sample on any dynamically linked program.",
         .examples = "treeprof run -- ./app input.txt\n"
                     "treeprof run --mode adaptive --with locks,alloc -- ./server\n"
                     "treeprof run --sample cpu -- gzip big.tar\n"

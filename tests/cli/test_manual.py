@@ -42,6 +42,12 @@ def test_help_and_completion(command):
     assert complete(command, "--") == options_of(command)
 
 
+def test_a_long_meaning_goes_on_under_itself():
+    first, second = re.search(r"^( +heap +)\S.*\n( +)includes", treeprof("run", "--help").stdout,
+                              re.M).groups()
+    assert len(first) == len(second)
+
+
 def test_man_page():
     source = execute(sys.executable, MANUAL / "make_man.py", MANUAL / "treeprof.1.in", TREEPROF)
     page = execute(require_tool("groff"), "-k", "-man", "-ww", "-Tutf8", "-P-cbou", "-rLL=200n",

@@ -181,7 +181,8 @@ __attribute__((no_instrument_function)) void __cyg_profile_func_exit(void *f, vo
 
 
 @pytest.mark.parametrize("extra, how, cause, remedy", [
-    ("", {"instrument": False}, "is not instrumented", "-finstrument-functions"),
+    ("", {"instrument": False}, "is not instrumented",
+     "$(treeprof flags --lean) or -finstrument-functions"),
     ('int system(const char *); void f(void) { system(""); }', {"instrument": False},
      "ran no code that is", "--sample cpu"),
     ("", {"flags": ["-static"]}, "statically linked", "without -static"),

@@ -190,6 +190,12 @@ def test_another_run_keeps_what_was_recorded():
                                   "locks,io,sched,openmp", "--", "./app", "a b"]
 
 
+@pytest.mark.parametrize("words", [["-e", "a\nb"], ["\x1b"], ["--option=value"] * 30])
+def test_a_command_that_cannot_be_shown_whole_is_not_offered(words):
+    waiting = Thread([Node("main", 90 * MS, wait=80 * MS)])
+    assert next_command(summary(Process([waiting], command=["app", *words])))[-1] == "COMMAND"
+
+
 def test_ranks_are_compared_by_cpu_time():
     text = summary(*[Process([Thread([Node("main", 90 * MS, wait=wait * MS)])], rank=rank,
                              host=f"n{rank}") for rank, wait in enumerate([60, 0, 60])])

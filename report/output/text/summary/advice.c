@@ -1,5 +1,6 @@
 /* How far to trust a summary, and the one command that would tell more. */
 #include "base/shell.h"
+#include "base/text.h"
 #include "report/model/coverage.h"
 #include "report/output/text/summary/parts.h"
 
@@ -41,7 +42,7 @@ void summary_suggest(struct summary *summary, double weight, const char *purpose
     free(words);
 }
 
-/* A placeholder, unless the profile tells all that was run. */
+/* A placeholder, unless the profile tells all that was run, and that can be shown as it was. */
 static char *program_words(const struct profile *profile)
 {
     const struct process *process = profile->processes.items;
@@ -52,7 +53,14 @@ static char *program_words(const struct profile *profile)
         *ARRAY_ADD(texts) = profile_text(profile, *word);
     char *words = shell_words(texts.items, texts.count);
     free((void *)texts.items);
-    return words;
+    char *shown = text_printable(words, strlen(words));
+    const char *last = strrchr(words, ' ');
+    bool is_whole = strcmp(shown, words) == 0 && !(last && strcmp(last, " ...") == 0);
+    free(shown);
+    if (is_whole)
+        return words;
+    free(words);
+    return copy_text("COMMAND");
 }
 
 /* What to add to the options, as ` --with locks,io`, so that another run loses nothing. Free it. */

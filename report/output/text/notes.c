@@ -26,7 +26,7 @@ static void print_marks(const struct view *view)
     if (view->marks & MARK_ESTIMATE)
         view_print(view, "~ marks an estimate.");
     if (view->marks & MARK_HOOKS)
-        view_print(view, "! marks a time of which the hooks' cost is a large part.");
+        view_print(view, "! marks a time whose CPU part is largely hooks.");
     if (view->is_narrow)
         view_print(view, "Some columns did not fit: see treeprof report --columns, or --width 0.");
 }

@@ -206,6 +206,9 @@ def test_listed_traces_show_what_tells_them_apart():
         "handle                 80.0% put",
         "handle  query [users]  80.0% query [users]",
         "handle  key=8          80.0% get"]
+    write(FILE, Thread([handle], events=[Event(0, 100 * MS, 0, handle, flags=TRACE),
+                                         Event(0, MS, 0, call, 0)]))
+    assert "handle  99.0% [self]" in report("--view=traces", "--columns=callee")
 
 
 def test_a_counter_has_a_line_only_where_it_tells_something():

@@ -197,6 +197,17 @@ char *trace_telling_label(const struct trace_traits *traits, const struct trace 
     return both;
 }
 
+static uint64_t own_time(const struct trace *trace)
+{
+    const struct thread *thread = trace->thread;
+    uint32_t root = trace_root_index(trace);
+    uint64_t ns = trace->root->wall_ns;
+    for (uint32_t i = root + 1, end = call_events_end(thread, root); i < end; i++)
+        if (thread->events.items[i].kind == EVENT_CALL && thread->events.items[i].parent == root)
+            ns = less_or_zero(ns, thread->events.items[i].wall_ns);
+    return ns;
+}
+
 char *trace_telling_callee(struct trace_traits *traits, const struct trace *trace)
 {
     callee_list callees = largest_callees(traits, trace);
@@ -209,15 +220,18 @@ char *trace_telling_callee(struct trace_traits *traits, const struct trace *trac
         if (is_rare)
             break;
     }
-    char *name = callees.count
-                     ? node_label(traits->view->profile, &trace->thread->nodes.items[chosen->node],
-                                  traits->view->name_style)
-                     : NULL;
-    char *text =
-        name
-            ? format_text("%s %s", figure_percent(chosen->wall_ns, trace->root->wall_ns).text, name)
-            : copy_text("");
-    free(name);
+    uint64_t wall_ns = trace->root->wall_ns, own_ns = own_time(trace);
+    char *text;
+    if (!callees.count) {
+        text = copy_text("");
+    } else if (chosen->wall_ns < wall_ns / SMALL_SHARE && chosen->wall_ns < own_ns) {
+        text = format_text("%s [self]", figure_percent(own_ns, wall_ns).text);
+    } else {
+        char *name = node_label(traits->view->profile, &trace->thread->nodes.items[chosen->node],
+                                traits->view->name_style);
+        text = format_text("%s %s", figure_percent(chosen->wall_ns, wall_ns).text, name);
+        free(name);
+    }
     free(callees.items);
     return text;
 }

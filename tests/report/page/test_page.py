@@ -9,8 +9,8 @@ from support import treeprof
 from support.exports import samples
 from support.exports.page import page_fixture
 from support.exports.samples import HOSTILE_NAMES
-from support.synthetic import (CALLS_INEXACT, ESTIMATED, Event, Node, Process, Thread, write,
-                               write_random)
+from support.synthetic import (CALLS_INEXACT, ESTIMATED, Event, Lock, Node, Process, Thread,
+                               write, write_random)
 
 pytestmark = pytest.mark.command
 browser, page = page_fixture("chromium")
@@ -129,6 +129,15 @@ def test_marks_counts_and_digits_are_true(page):
     page.choose("metric", "n")
     page.search("hot|seer")
     assert page.text("#status").startswith(f"Matches: {big + 1:,} ")
+
+
+def test_overloads_are_told_apart(page):
+    page.open(write(Path("a.treeprof"), Node("main", 1, children=[
+        Node("put(int)", 3), Node("put(double)", 2)])))
+    page.tab("functions")
+    assert page.run("return [...document.querySelectorAll('#content span.name')].map(name =>"
+                    "getComputedStyle(name, '::after').content)") == [
+        '" (..int..)"', '" (..double..)"', "none"]
 
 
 def test_tags_records_counters_and_metadata(page):
@@ -260,6 +269,15 @@ def test_any_texts_and_any_number_of_items_keep_to_the_size(page):
     assert page.file.stat().st_size < 10**7
     assert re.search("[0-9] events, .* gauge readings.* long text", page.text("#notes"))
     assert page.run("return chartRows(() => true)[0].title") == "n, up to 29999"
+
+
+def test_the_whole_names_behind_a_report_keep_to_the_size(page):
+    leaves = [Node(f"f{i}({'a<b>,' * 6000})", 10, locks=[Lock(f"lock{i}", i + 1)], file=f"/{i}.c")
+              for i in range(120)]
+    page.open(write(Path("a.treeprof"), Node("main", children=leaves)))
+    assert page.file.stat().st_size < 10**7
+    page.tab("graph")
+    assert len(page.frames()) > 50
 
 
 def test_a_very_deep_path_is_folded(page):

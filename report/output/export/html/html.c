@@ -155,6 +155,7 @@ void export_html(FILE *out, const struct export_request *request)
                                   .symbols = symbols_by_name(profile),
                                   .tree = tree_of_profile(profile)};
     source.names = (struct page_names){.page = &source.page, .profile = profile};
+    page_find_hints(&source.names, &source.tree);
     source.children = children_build(&source.tree, NULL);
     metric_list metrics = export_metrics(request);
     string_list notes = list_notes(profile, &metrics);

@@ -1,6 +1,7 @@
 #include "report/output/export/html/page_data.h"
 
 #include "base/text.h"
+#include "report/output/text/table.h"
 
 #include <stdlib.h>
 
@@ -45,7 +46,9 @@ static void write_within(struct page *page, struct json *json, const char *key, 
 
 void page_write_text(struct page *page, struct json *json, const char *key, const char *text)
 {
-    write_within(page, json, key, text, LONGEST_TEXT);
+    long start = ftell(json->out);
+    write_within(page, json, key, text, page_is_full(page) ? LONGEST_TITLE : LONGEST_TEXT);
+    page->lists.text_bytes += (size_t)(ftell(json->out) - start);
 }
 
 void page_write_title(struct page *page, struct json *json, const char *key, const char *text)
@@ -95,6 +98,35 @@ uint32_t page_file(struct page_names *names, text_id path)
     return names->files[path] - 1;
 }
 
+void page_find_hints(struct page_names *names, const struct thread *tree)
+{
+    const struct profile *profile = names->profile;
+    bool *is_listed = allocate(profile->symbols.count, sizeof *is_listed);
+    struct table table = {0};
+    ARRAY_EACH(node, tree->nodes) {
+        if (is_listed[node->symbol])
+            continue;
+        is_listed[node->symbol] = true;
+        char *name = symbol_label(profile, node->symbol, NAME_SHORT | NAME_PRINTABLE);
+        table_row(&table, 0, NULL);
+        table_cell(&table, "name", COLUMN_NAME, NEED_ALWAYS, name);
+        table_link_function(&table, node->symbol);
+        table.rows.items[table.rows.count - 1].whole_name =
+            profile_text(profile, profile->symbols.items[node->symbol].shown_name);
+        free(name);
+    }
+    table_tell_twins_apart(&table, 0);
+    names->hints = allocate(profile->symbols.count, sizeof *names->hints);
+    ARRAY_EACH(row, table.rows) {
+        char *name = symbol_label(profile, row->link.index, NAME_SHORT | NAME_PRINTABLE);
+        const char *hint = table_cell_text(&table, row, 0) + strlen(name);
+        names->hints[row->link.index] = *hint ? copy_text(hint) : NULL;
+        free(name);
+    }
+    table_free(&table);
+    free(is_listed);
+}
+
 static uint32_t write_label(struct page_names *names, struct node node, uint32_t function)
 {
     struct page *page = names->page;
@@ -106,6 +138,8 @@ static uint32_t write_label(struct page_names *names, struct node node, uint32_t
     page_write_text(page, json, "name", brief);
     if (strcmp(brief, full) != 0)
         page_write_text(page, json, "full", full);
+    if (names->hints && names->hints[node.symbol])
+        page_write_title(page, json, "hint", names->hints[node.symbol]);
     write_and_free(page, json, "location",
                    symbol_location(names->profile, node.symbol, NAME_PRINTABLE));
     if (symbol->file != NO_TEXT && symbol->line) {
@@ -143,6 +177,9 @@ void page_names_free(struct page_names *names)
     thread_free(&names->distinct);
     free(names->labels.items);
     free(names->files);
+    for (uint32_t i = 0; names->hints && i < names->profile->symbols.count; i++)
+        free(names->hints[i]);
+    free(names->hints);
 }
 
 void page_write_figure(struct json *json, uint64_t value)

@@ -18,6 +18,7 @@ struct page {
     struct page_lists lists;
     struct page_list *labels, *files;
     metric_list metrics;
+    size_t room; /* Past this many bytes, texts are cut short and reports end. */
     uint64_t cut_texts;
     char *text;
     size_t length;
@@ -29,7 +30,8 @@ struct page_names {
     const struct profile *profile;
     struct thread distinct; /* A root for each label. */
     ARRAY(uint32_t) labels; /* For each of those. */
-    uint32_t *files;        /* For each text: its place in the page's files, plus one. */
+    char **hints;    /* Or NULL. For each symbol: what tells it from others of its short name. */
+    uint32_t *files; /* For each text: its place in the page's files, plus one. */
 };
 
 /* Opens the top object. The page takes the metrics. */
@@ -39,6 +41,8 @@ void page_fill(struct page *page);
 /* Writes the whole HTML document, and frees the page. */
 void page_close(struct page *page, FILE *out, const char *title);
 
+bool page_is_full(const struct page *page);
+
 /* Opens a list, and writes its number to the top object. */
 struct page_list *page_add_list(struct page *page, const char *key, page_item_writer *write,
                                 void *context);
@@ -46,6 +50,8 @@ struct page_list *page_add_list(struct page *page, const char *key, page_item_wr
 /* The sentences that stand above every tab. */
 void page_write_notes(struct page *page, const string_list *notes);
 
+/* Optional. Of the functions of a tree, as the text views tell overloads apart. */
+void page_find_hints(struct page_names *names, const struct thread *tree);
 uint32_t page_label(struct page_names *names, uint32_t symbol, struct datum tag);
 uint32_t page_file(struct page_names *names, text_id path);
 void page_names_free(struct page_names *names);

@@ -159,6 +159,7 @@ static void add_group(struct page_diff *source, const struct diff *diff)
                                  .widths = allocate(count, sizeof *group->widths),
                                  .places = allocate(count, sizeof *group->places),
                                  .is_linked = allocate(count, sizeof *group->is_linked)};
+    page_find_hints(&group->names, &diff->tree);
     for (uint32_t i = count; i-- > 0;) {
         uint32_t parent = diff->tree.nodes.items[i].parent;
         struct change *above = parent == NO_NODE ? &group->whole : &group->widths[parent];

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 enum {
-    /* With one more item of the largest size, and the page itself, it stays under 10 MB. */
-    ROOM = 8300000
+    /* With the last item, what follows it and the page itself, this stays under 10 MB. */
+    ROOM = 8500000,
+    SLACK = 500000
 };
 
 /* The page adds figures up, and looks up here what the model makes of their marks. */
@@ -29,7 +30,7 @@ static void write_marks(struct json *json)
 
 void page_open(struct page *page, metric_list metrics)
 {
-    *page = (struct page){.metrics = metrics};
+    *page = (struct page){.metrics = metrics, .room = ROOM / 2}; /* Leaves room for the trees. */
     page->json.out = open_memstream(&page->text, &page->length);
     if (!page->json.out)
         memory_exhausted();
@@ -39,9 +40,15 @@ void page_open(struct page *page, metric_list metrics)
     page->files = page_add_list(page, "files", NULL, NULL);
 }
 
+bool page_is_full(const struct page *page)
+{
+    return page->lists.bytes + page->lists.text_bytes > page->room;
+}
+
 void page_fill(struct page *page)
 {
     page->lists.bytes += (size_t)ftell(page->json.out);
+    page->room = ROOM + SLACK;
     page_lists_fill(&page->lists, ROOM);
 }
 

@@ -66,6 +66,7 @@ void page_lists_fill(struct page_lists *lists, size_t room)
     for (uint32_t i = 0; i < lists->offers.count && lists->bytes < room; i++) {
         const struct page_offer *offer = &lists->offers.items[order[i]];
         struct page_list *list = lists->lists.items[offer->list];
+        lists->text_bytes = 0;
         list->write(&list->json, list->context, offer->item);
         list->left_out--;
         page_list_keep(lists, list);

@@ -27,7 +27,8 @@ struct page_offer;
 struct page_lists {
     ARRAY(struct page_list *) lists;
     ARRAY(struct page_offer) offers;
-    size_t bytes; /* Written so far. Add to it for what is written elsewhere. */
+    size_t bytes;      /* Written so far. Add to it for what is written elsewhere. */
+    size_t text_bytes; /* Of the texts in the item being written, or in all before the first. */
 };
 
 /* `write` is NULL for a list that takes no offers. `context` must last until the lists are full. */

@@ -72,13 +72,14 @@ void page_write_link(struct page_profile *source, struct json *json, struct tabl
 
 static bool is_full(const struct page_capture *capture)
 {
-    return ftell(capture->json->out) - capture->start > MOST_REPORT_BYTES;
+    return ftell(capture->json->out) - capture->start > MOST_REPORT_BYTES ||
+           page_is_full(&capture->source->page);
 }
 
 static void take_paragraph(void *context, const char *text)
 {
     struct page_capture *capture = context;
-    if (is_full(capture))
+    if (ftell(capture->json->out) - capture->start > MOST_REPORT_BYTES)
         capture->source->page.cut_texts++;
     else
         page_write_text(&capture->source->page, capture->json, NULL, text);
@@ -95,7 +96,7 @@ static void write_row(struct page_capture *capture, const struct table *table,
     json_unsigned(json, "depth", row->depth);
     if (row->cells) {
         json_open_array(json, "cells");
-        for (uint32_t i = 0; i < row->cells && !is_full(capture); i++, text += strlen(text) + 1)
+        for (uint32_t i = 0; i < row->cells; i++, text += strlen(text) + 1)
             if (table->columns.items[i].width)
                 page_write_text(page, json, NULL, text);
         json_close_array(json);

@@ -68,7 +68,8 @@ struct entry *summary_add_callers(struct summary *summary, struct listing *listi
                         : symbol_location(view->profile, nodes[node].symbol, view->name_style),
         .colour = view_colour(view, value, whole),
         .rank = listing->entries.count - 1,
-        .symbol = nodes[node].symbol};
+        .symbol = nodes[node].symbol,
+        .node = NO_NODE};
     for (uint32_t at = nodes[last].parent; at != NO_NODE; at = nodes[at].parent) {
         char *callee = symbol_label(view->profile, nodes[at].symbol, view->name_style);
         char *longer = format_text("%s < %s", callee, entry->name);
@@ -262,7 +263,8 @@ static void add_paths_below(const struct path_walk *walk, uint32_t parent, uint3
             .name = outline_label(view, walk->outline, tree, row, false),
             .depth = depth,
             .rank = rank,
-            .symbol = node->symbol};
+            .symbol = node->symbol,
+            .node = row};
         add_paths_below(walk, row, depth + 1);
     }
 }

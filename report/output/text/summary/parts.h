@@ -12,6 +12,7 @@ struct entry {
     uint32_t depth;
     uint32_t rank; /* From 0. The highest is the first to go. */
     uint32_t symbol;
+    uint32_t node; /* In the summary's tree, if the row is one path; else NO_NODE. */
 };
 
 /* A sentence, and a table that may be empty. */

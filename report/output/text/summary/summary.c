@@ -135,7 +135,8 @@ static bool has_room_for_locations(const struct listing *listing, unsigned width
     return !width || OTHER_COLUMNS + calls + names + locations <= width;
 }
 
-static void print_listing(struct view *view, const struct listing *listing)
+static void print_listing(struct view *view, const struct summary *summary,
+                          const struct listing *listing)
 {
     fputc('\n', view->out);
     view_print(view, "%s", listing->title);
@@ -155,7 +156,10 @@ static void print_listing(struct view *view, const struct listing *listing)
         table_cell(&table, listing->name_title, COLUMN_NAME, NEED_ALWAYS, entry->name);
         table_cell(&table, "location", COLUMN_TEXT, NEED_LEAST,
                    has_locations && entry->location ? entry->location : "");
-        table_link_function(&table, entry->symbol);
+        if (entry->node == NO_NODE)
+            table_link_function(&table, entry->symbol);
+        else
+            table_link_path(&table, summary->tree, entry->node);
     }
     if (table.rows.count)
         view_print_table(view, &table);
@@ -206,7 +210,7 @@ static void print_summary(struct view *view, const struct summary *summary,
     for (const struct listing *listing = summary->listings; listing < summary->listings + LISTINGS;
          listing++)
         if (listing->title)
-            print_listing(view, listing);
+            print_listing(view, summary, listing);
     if (summary->findings.count)
         fputc('\n', view->out);
     print_sentences(view, &summary->findings, allowed.findings, allowed.cuts_sentences);

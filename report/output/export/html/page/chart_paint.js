@@ -57,7 +57,8 @@ class Painter {
   calls(row) {
     const y = this.y(row);
     let drawnTo = -Infinity;
-    for (const call of this.inSight(row)) {
+    const calls = this.inSight(row);
+    for (const [i, call] of calls.entries()) {
       const [left, right] = this.extent(call);
       if (right < left || (right < drawnTo && !itemMatches(call))) continue;
       const width = Math.max(1, right - left - 1);
@@ -65,6 +66,10 @@ class Painter {
       this.pen.fillStyle = frameColour(Number(call.label), 1 - Number(call.cpu) / call.wall);
       this.pen.fillRect(left, y, width, ROW - 1);
       if (width >= 30) this.text(itemName(call), Math.max(0, left) + 4, y, COLOUR.ink, width - 8);
+      // Traces are short and far apart, so their names go beside them.
+      const beside = this.x(calls[i + 1]?.start ?? this.to) - right - 8;
+      if (width < 30 && !row.depth && beside >= 50)
+        this.text(itemName(call), right + 4, y, this.faint, beside);
     }
   }
 

@@ -84,7 +84,7 @@ const viewAt = cached((/** @type {number} */ index) => {
     view.functions.set(item[0], Object.assign(readCosts(item), item[6]));
   for (const item of itemsOf(raw.nodes)) {
     const parent = item[6] ? view.nodes[item[6] - 1] : null;
-    const place = { parent, children: [], min: item[7], max: item[8] };
+    const place = { parent, children: [], min: item[7], max: item[8], outermost: undefined };
     const node = Object.assign(readCosts(item), place, item[9]);
     (parent?.children ?? view.roots).push(node);
     view.nodes.push(node);

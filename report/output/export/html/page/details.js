@@ -183,7 +183,8 @@ function perCallPairs(node) {
 
 /** @param {Costs} costs @param {string} what */
 function spreadParts(costs, what) {
-  const pairs = spreadColumns().map(({ title, text }) => /** @type {Pair} */ ([title, text(costs)]));
+  /** @type {Pair[]} */
+  const pairs = spreadColumns().map(({ title, text }) => [title, text(costs)]);
   const title = `${what} ${metricWords(0)} across ${data.spreadOver}`;
   return costs.spread ? pairParts(title, pairs) : [];
 }

@@ -20,9 +20,23 @@ function pathKey(item) {
   return path.map(({ label }) => label).filter((label) => label >= 0).join(".");
 }
 
-/** The highest node of its function on its path. @type {(node: PathNode) => PathNode} */
-const outermostCall = cached((node) =>
-  ancestry(node).find(({ label }) => functionOf(label) === functionOf(node.label)) ?? node);
+/** Gives each node the highest of its function on its path. @param {View} view */
+function findOutermost(view) {
+  /** By function, for those that are on the walk's path. @type {(PathNode | undefined)[]} */
+  const open = [];
+  const pending = view.roots.map((node) => ({ node, isLeft: false }));
+  for (let step; (step = pending.pop());) {
+    const { node, isLeft } = step;
+    const fn = functionOf(node.label);
+    if (isLeft) {
+      open[fn] = undefined;
+      continue;
+    }
+    if (!open[fn]) pending.push({ node, isLeft: true });
+    node.outermost = open[fn] ??= node;
+    for (const child of node.children) pending.push({ node: child, isLeft: false });
+  }
+}
 
 class FrameTree {
   /** @param {View} view @param {number} metric @param {boolean} isInverted */
@@ -30,6 +44,7 @@ class FrameTree {
     this.view = view;
     this.metric = metric;
     this.isInverted = isInverted;
+    if (isInverted && !view.roots[0]?.outermost) findOutermost(view);
     /** @type {Frame} */
     this.root = { label: ROOT, amount: amountOf(view.whole, metric), parent: null, depth: 0 };
   }
@@ -70,7 +85,7 @@ class FrameTree {
     // As in the terminal, a function that is on a path twice stands for its outermost call there.
     const repeats = ancestry(frame).filter(({ label }) => label === frame.label).length > 1;
     for (const [leaf, at] of frame.sources) {
-      const { parent } = repeats ? outermostCall(at) : at;
+      const { parent } = (repeats && at.outermost) || at;
       if (parent) addTo(groups, functionOf(parent.label), [leaf, parent]);
       else own.push(selfOf([leaf]));
     }
@@ -133,9 +148,11 @@ class FrameTree {
 
   /** What its colour rests on: its totals, or if inverted its self figures.
    * @param {Frame} frame @param {number} metric */
-  sizeIn({ costs, sources }, metric) {
+  sizeIn(frame, metric) {
+    const { costs, sources = [] } = frame;
     if (costs) return sizeOf(this.isInverted ? costs.self : costs.total, metric);
-    return (sources ?? []).reduce((sum, [leaf]) => sum + sizeOf(leaf.self, metric), 0);
+    const sizes = (frame.sizes ??= []);
+    return (sizes[metric] ??= sources.reduce((sum, [leaf]) => sum + sizeOf(leaf.self, metric), 0));
   }
 }
 

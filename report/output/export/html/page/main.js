@@ -64,8 +64,8 @@ function omissions() {
     [leftOutOf(data.notes), "warning"], [data.cutTexts, "very long text's middle"],
   ];
   const parts = counts.flatMap(([count, noun]) => (count ? [counted(count, noun)] : []));
-  return parts.length
-    ? [`To stay small, this page leaves out ${parts.join(", ")}. Its totals include them.`] : [];
+  const note = `To stay small, this page leaves out ${parts.join(", ")}. Its totals include them.`;
+  return parts.length ? [`${note} For more detail, use --focus or --fold-recursion.`] : [];
 }
 
 function showNotes() {

@@ -182,7 +182,14 @@ class DataTable {
 /** @template {{label: number}} Row @returns {Column<Row>} */
 function nameColumn(title = "Function") {
   const text = (/** @type {Row} */ row) => nameOf(row.label);
-  return { title, kind: "name", text, cell: (row) => nameElement(text(row)) };
+  const cell = (/** @type {Row} */ row) => {
+    const name = nameElement(text(row));
+    const { hint } = labels[row.label];
+    // Not part of the text, so it is neither searched nor copied.
+    if (hint && !state.names) name.dataset.hint = hint;
+    return name;
+  };
+  return { title, kind: "name", text, cell };
 }
 
 /**

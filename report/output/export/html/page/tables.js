@@ -41,8 +41,9 @@ function costColumns() {
 function openFunctions(content) {
   const functions = [...currentView().functions.values()];
   const hasSpread = functions.some(({ spread }) => spread);
+  const spread = ` Min, mean and max are of self ${metricWords(0)} across ${data.spreadOver}.`;
   const parts = (WAIT_SPLIT.length ? " Self wait is followed by its parts." : "") +
-    (hasSpread ? ` Min, mean and max are of self ${metricWords(0)} across ${data.spreadOver}.` : "");
+    (hasSpread ? spread : "");
   return tablePane(content, {
     id: "functions",
     order: data.diff ? "self change-" : "self-",

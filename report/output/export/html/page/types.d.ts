@@ -15,6 +15,8 @@ interface Metric { name: string; unit: Unit; counter: boolean; waitPart?: string
 interface Label {
   name: string;
   full?: string;
+  /** What tells it from overloads and other instances of its template. */
+  hint?: string;
   location: string;
   file?: number;
   line?: number;
@@ -132,6 +134,7 @@ interface Costs extends Extras { label: number; total: Figures; self: Figures; h
 interface PathNode extends Costs {
   parent: PathNode | null;
   children: PathNode[];
+  outermost?: PathNode;
   min: number | null;
   max: number;
 }
@@ -165,7 +168,9 @@ interface Frame {
   sources?: [leaf: PathNode, caller: PathNode][];
   /** In the inverted graph: some of its function's paths are not in the page. */
   isPartial?: boolean;
+  /** These two are filled in when they are first needed. The sizes are by metric. */
   children?: Frame[];
+  sizes?: number[];
 }
 
 /** What the timeline draws. Only calls have a length. */

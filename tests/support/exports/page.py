@@ -128,11 +128,11 @@ class Page:
 
     def frames(self) -> list[tuple[str, int]]:
         """Names, with widths in thousandths of the whole."""
-        return sorted(map(tuple, self.run("""
+        return sorted((name, width) for name, width in self.run("""
             const whole = document.querySelector('#graph').clientWidth;
             return [...document.querySelectorAll('.frame')].map(frame =>
                 [frame.ariaLabel, Math.round(1000 * frame.getBoundingClientRect().width / whole)])
-            """)))
+            """))
 
     def rows(self, selector: str = "#content") -> list[list[str]]:
         return list(self.run(
@@ -163,12 +163,12 @@ class Page:
 
 def page_fixture(*browsers: str) -> tuple[Any, Any]:
     """The fixtures `browser` and `page` of a file. A script's error or a request fails a test."""
-    @pytest.fixture(scope="module", params=browsers, name="browser")  # type: ignore[misc]
+    @pytest.fixture(scope="module", params=browsers, name="browser")
     def start(request: Any) -> Iterator[Any]:
         with BROWSERS[request.param]() as driver:
             yield driver
 
-    @pytest.fixture(name="page")  # type: ignore[misc]
+    @pytest.fixture(name="page")
     def drive(browser: Any) -> Iterator[Page]:
         page = Page(browser)
         yield page

@@ -290,3 +290,12 @@ def test_a_very_deep_path_is_folded(page):
     page.run("for (let i = 0; i < 1100; i++) shown.pane.selected = shown.pane.tree.childrenOf("
              "shown.pane.selected)[0]; shown.pane.moveTo(shown.pane.selected.parent)")
     assert ("[left out]", 1000) in page.frames() and len(page.frames()) < 100
+
+
+def test_an_interval_has_the_page_of_a_profile(page):
+    early, late = (write(Path(f"{ns}.treeprof"), Process([Thread([Node("main", ns)])], pid=7,
+                                                         duration=ns)) for ns in (100, 350))
+    treeprof("diff", "--subtract", "-o", "interval.html", early, late)
+    page.load(Path("interval.html"))
+    page.tab("functions")
+    assert page.records()[0]["Self wall"] == "250 ns"

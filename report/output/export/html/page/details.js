@@ -66,7 +66,8 @@ function headingParts(label, node) {
   }
   const summary = element("summary", "", "Whole name");
   const whole = full ? [element("details", "faint", summary, full)] : [];
-  return [element("h2", "", name), element("p", "faint", location), ...whole, actions];
+  const heading = element("h2", "", ...breakable(name, /(?<=::)/));
+  return [heading, element("p", "faint", location), ...whole, actions];
 }
 
 /** Wait is followed by its parts. @param {[title: string, figures: Figures][]} sides */
@@ -84,8 +85,7 @@ function figureTable(sides) {
   /** @type {Column<(typeof rows)[0]>[]} */
   const columns = [
     { title: "", kind: "text", text: (row) => row.words,
-      cell: (row) => element("span", row.isPart ? "part" : "",
-        ...row.words.split(/(?<=_)/).flatMap((word) => [word, element("wbr")])) },
+      cell: (row) => element("span", row.isPart ? "part" : "", ...breakable(row.words, /(?<=_)/)) },
     ...sides.map(([title, figures]) => ({ title, kind: /** @type {const} */ ("figure"),
       text: (/** @type {(typeof rows)[0]} */ row) => formatAmount(row.of(figures), row.unit) })),
   ];
@@ -137,9 +137,9 @@ function neighbourParts(fn, side) {
   return menuParts(`${side}s`, title, rows, columns, (row) => ({ pick: `f${row.label}` }));
 }
 
-/** @param {PathNode} node */
+/** In short names: whole ones hold signs that look like the path's. @param {PathNode} node */
 function callersText(node, most = 12) {
-  const names = ancestry(node).reverse().map(({ label }) => nameOf(label));
+  const names = ancestry(node).reverse().map(({ label }) => labels[label].name);
   return [...names.slice(0, most), ...(names.length > most ? ["…"] : [])].join(" < ");
 }
 
@@ -215,7 +215,7 @@ function invertedParts(key) {
   const amounts = [...data.metrics.keys()].map((m) =>
     sumAmounts(leaves.map((leaf) => amountOf(leaf.self, m)), frame.isPartial));
   const sums = { values: amounts.map((a) => a.value), marks: amounts.map((a) => a.marks).join("") };
-  const names = numbersIn(key).map(nameOf);
+  const names = numbersIn(key).map((label) => labels[label].name);
   return [
     ...headingParts(numbersIn(key)[0], heaviestFirst(leaves, "self")[0]),
     titled("When called through", element("p", "", pathElement(names.slice(1).join(" < "))),

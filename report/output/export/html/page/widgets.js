@@ -16,6 +16,11 @@ function button(text, action) {
   return Object.assign(element("button", "", text), { type: "button", onclick: action });
 }
 
+/** So that a long name wraps between its parts. @param {string} text @param {RegExp} places */
+function breakable(text, places) {
+  return text.split(places).flatMap((part) => [part, element("wbr")]);
+}
+
 /** @param {string} title @param {Node[]} content */
 function titled(title, ...content) {
   return element("div", "", element("h3", "", title), ...content);

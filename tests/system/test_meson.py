@@ -49,3 +49,17 @@ def test_from_a_git_wrap(arguments, tmp_path):
     profile = build(f"""project('app', 'c')
         executable('app', 'app.c', dependencies: dependency('treeprof', {arguments}))""")
     assert profile.find("work").calls == 1
+
+
+def test_installed_where_only_the_path_leads(tmp_path):
+    """As an unpacked tarball is. meson then asks CMake."""
+    require_tool("cmake")
+    execute("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path / "unpacked")
+    command, = tmp_path.glob("unpacked/**/bin/treeprof")
+    Path("meson.build").write_text("""project('app', 'c')
+        executable('app', 'app.c', dependencies: dependency('treeprof'))""")
+    Path("app.c").write_text("#include <treeprof.h>\nint main(void) { return 0; }")
+    setup = execute("meson", "setup", "out",
+                    env={"PKG_CONFIG_LIBDIR": "/nonexistent", "PATH": f"{command.parent}:/usr/bin"})
+    assert "WARNING" not in setup.stdout and "/unpacked/" in Path("out/build.ninja").read_text()
+    execute("ninja", "-C", "out")

@@ -172,6 +172,23 @@ def test_a_gate_on_calls(generator, tmp_path):
     assert "could not be judged" in gate(200, 8)
 
 
+def test_a_slow_spell_is_judged_with_more_runs():
+    Path("spell.sh").write_text("""
+        echo >>started
+        if [ "$(wc -l <started)" -le "${SLOW_RUNS:-0}" ]; then export STEPS=2000; fi
+        exec "$1"
+        """)
+    configure(FIND + PLAIN_APP + """treeprof_instrument(app)
+        enable_testing()
+        treeprof_add_test(NAME t METRIC calls
+          COMMAND sh ${CMAKE_SOURCE_DIR}/spell.sh $<TARGET_FILE:app>)""")
+    build("treeprof_baseline")
+    for slow_runs, runs, status in (0, 5, 0), (5, 10, 0), (10, 10, 8):
+        Path("build/started").unlink()
+        ctest(env={"SLOW_RUNS": slow_runs}, status=status)
+        assert f"t.runs ({runs} runs)" in Path("build/treeprof/t.md").read_text()
+
+
 def test_a_baseline_of_another_build_type_is_refused():
     configure(example("cmake"), "-DCMAKE_BUILD_TYPE=", "-DTREEPROF_BASELINE_DIR=kept")
     build("treeprof_baseline")

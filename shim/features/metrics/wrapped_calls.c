@@ -205,6 +205,7 @@ static void close_leaf(struct thread *thread, struct wrapped_call *call)
     uint64_t now = thread->stopped ? UINT64_MAX : thread->track->tree->last_ticks;
     uint64_t ticks = thread->timed ? recorded_ticks_since(thread, call->since, now)
                                    : end_untimed(thread, call, leaf);
+    sampling_charge_queued(thread, leaf, ticks);
     if (thread->stopped) /* Its time up to the stop counts, but not what it returns. */
         add_time(thread, call, leaf, ticks);
     add_figures(thread, call, thread->stopped ? NULL : leaf, ticks);

@@ -93,8 +93,11 @@ ALWAYS_INLINE void add_barrier_time(struct thread *thread, const struct frame *f
         return;
     uint64_t since = thread->track->tree->call_since, now = time_of_event(thread);
     since = since > thread->control.reset_at ? since : thread->control.reset_at;
-    if (now > since)
-        metric_add(thread, frame->node, wait->time_metric, ticks_to_ns(now - since));
+    if (now <= since)
+        return;
+    metric_add(thread, frame->node, wait->time_metric, ticks_to_ns(now - since));
+    if (!thread->timed)
+        sampling_charge_queued(thread, frame->node, now - since);
 }
 
 /* Returns the span's id, or 0. */

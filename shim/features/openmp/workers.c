@@ -5,6 +5,7 @@
 #include "shim/core/timing.h"
 #include "shim/core/upcalls.h"
 #include "shim/features/metrics/metrics.h"
+#include "shim/features/sampling/sampling.h"
 #include "shim/os/clock.h"
 #include "shim/os/private.h"
 #include "shim/os/text.h"
@@ -21,6 +22,7 @@ struct worker {
     struct live_tree *tree;
     struct live_node *barrier, *idle;
     uint64_t region_span;
+    uint64_t idle_since; /* On the recording clock. */
     struct copied_path {
         const struct live_node *model;
         struct live_node *own;
@@ -141,9 +143,11 @@ static void unpark(struct thread *thread, uint64_t end)
     struct live_tree *tree = thread->own.tree;
     uint64_t reset_at = thread->control.reset_at;
     uint64_t since = tree->call_since > reset_at ? tree->call_since : reset_at;
-    if (end > since)
-        metric_add(thread, metrics_of(thread)->worker->barrier, METRIC_BARRIER_NS,
-                   ticks_to_ns(end - since));
+    if (end > since) {
+        struct live_node *barrier = metrics_of(thread)->worker->barrier;
+        metric_add(thread, barrier, METRIC_BARRIER_NS, ticks_to_ns(end - since));
+        sampling_charge_queued(thread, barrier, end - since);
+    }
     PUBLISH(tree->region_end, 0);
     thread_set_parked(thread, 0);
 }
@@ -159,6 +163,7 @@ void openmp_settle(struct thread *thread)
     uint64_t ticks = timing_charge_until(thread, region_end_ticks(track->tree));
     frames_close_at(thread, top - 2, ticks);
     unpark(thread, end);
+    metrics_of(thread)->worker->idle_since = end;
 
     /* No call of the program's began this, so it has no count and features don't follow it. */
     top = track->top;
@@ -181,6 +186,11 @@ void worker_wake(struct thread *thread)
         unpark(thread, recording_now(thread));
     } else if (frame_key(track->top) == idle_key()) {
         timing_charge(thread);
+        if (!thread->timed)
+            sampling_charge_queued(thread, track->top->node,
+                                   recorded_ticks_since(thread,
+                                                        metrics_of(thread)->worker->idle_since,
+                                                        clock_ticks()));
         frames_close_above(thread, track->top - 1);
     }
 }

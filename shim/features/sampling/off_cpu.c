@@ -35,7 +35,7 @@ void off_cpu_start(struct off_cpu *off)
         .taken_ns = total_ns, .sampled_ns = total_ns, .sampled_switches = voluntary_switches()};
 }
 
-uint64_t off_cpu_take_queued(struct off_cpu *off)
+uint64_t off_cpu_take_queued(struct off_cpu *off, int64_t most_ns)
 {
     int64_t total_ns = total_off_cpu_ns();
     long switches = voluntary_switches();
@@ -43,7 +43,9 @@ uint64_t off_cpu_take_queued(struct off_cpu *off)
     int64_t queued_ns = switches == off->sampled_switches
                             ? total_ns - off->sampled_ns
                             : (int64_t)(LOAD(off->queue_ns) - LOAD(off->queue_taken_ns));
-    off->sampled_ns = total_ns;
+    int64_t left_ns = queued_ns > most_ns ? queued_ns - most_ns : 0;
+    queued_ns -= left_ns;
+    off->sampled_ns = total_ns - left_ns;
     off->sampled_switches = switches;
     if (queued_ns > 0)
         __atomic_fetch_add(&off->queue_taken_ns, queued_ns, __ATOMIC_RELAXED);

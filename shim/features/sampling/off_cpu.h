@@ -16,8 +16,11 @@ struct off_cpu {
 
 /* These two are for the thread itself. */
 void off_cpu_start(struct off_cpu *off);
-/* The wait for a CPU since its last sample, which belongs to the code that was preempted. */
-uint64_t off_cpu_take_queued(struct off_cpu *off);
+/*
+ * The wait for a CPU since its last sample, which belongs to the code that was preempted. What is
+ * beyond `most_ns` stays for the next.
+ */
+uint64_t off_cpu_take_queued(struct off_cpu *off, int64_t most_ns);
 
 /* All that is not yet taken. Read the wall clock first, so as never to take too much. */
 uint64_t off_cpu_take_rest(struct off_cpu *off, uint64_t monotonic_ns, uint64_t cpu_ns);

@@ -268,6 +268,17 @@ struct live_node *sampling_node_here(struct thread *thread)
     return node == thread->track->tree->root ? NULL : node;
 }
 
+void sampling_charge_queued(struct thread *thread, struct live_node *node, uint64_t ticks)
+{
+    struct sampler *sampler = this_sampler;
+    if (!sampler || !sampler->watch.thread || !node || !thread_is_recording(thread) ||
+        ticks_to_ns(ticks) < settings.options.interval)
+        return;
+    uint64_t wait =
+        ns_to_ticks(off_cpu_take_queued(&sampler->watch.off_cpu, (int64_t)ticks_to_ns(ticks)));
+    node_add_samples(node, (struct sample_weight){.ticks = wait, .wait_ticks = wait}, false);
+}
+
 void sampling_take_custom(void)
 {
     if (is_sampled(SAMPLE_CUSTOM))

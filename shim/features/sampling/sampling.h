@@ -19,6 +19,13 @@ void sampling_on_allocation(size_t bytes);
  */
 struct live_node *sampling_node_here(struct thread *thread);
 
+/*
+ * With the thread entered, at the end of a wait that lasted `ticks`. A thread that waits by
+ * yielding uses too little CPU time for a sample, so its time in the run queue would go to the code
+ * after.
+ */
+void sampling_charge_queued(struct thread *thread, struct live_node *node, uint64_t ticks);
+
 void sampling_before_exec(void);
 /* Around a change of RLIMIT_SIGPENDING. A perf event's signal beyond it would end the program. */
 void sampling_before_signal_limit(void);

@@ -111,8 +111,9 @@ static struct sample_weight take_weight(struct sampler *sampler, uint64_t cpu_ns
         uint64_t periods = sampler->perf_clock.mapping ? cpu_ns / perf_period_ns() : 0;
         return (struct sample_weight){.samples = periods ? periods : 1};
     }
+    struct watch *watch = &sampler->watch;
     uint64_t wait =
-        sampler->watch.thread ? ns_to_ticks(off_cpu_take_queued(&sampler->watch.off_cpu)) : 0;
+        watch->thread ? ns_to_ticks(off_cpu_take_queued(&watch->off_cpu, INT64_MAX)) : 0;
     return (struct sample_weight){
         .samples = 1, .ticks = ns_to_ticks(cpu_ns) + wait, .wait_ticks = wait};
 }
@@ -144,15 +145,16 @@ static bool wants_stack(const struct thread *thread)
 static void take_sample(struct sampler *sampler, const ucontext_t *context, uint64_t cpu_ns,
                         uint64_t missed)
 {
-    struct sample_weight weight = take_weight(sampler, cpu_ns);
     struct thread *interrupted = thread_current();
     if (interrupted && hook_is_running(interrupted->hook_state)) {
-        record_overhead(interrupted, weight);
+        record_overhead(interrupted, take_weight(sampler, cpu_ns));
         return;
     }
     struct stack_origin origin = {.registers = registers_of_context(context),
                                   .signal_stack = context->uc_stack};
     struct thread *thread = thread_enter(origin.registers.value[REGISTER_SP]);
+    /* Only now: entering may have ended an OpenMP worker's barrier, which takes its own wait. */
+    struct sample_weight weight = take_weight(sampler, cpu_ns);
     if (!thread)
         return;
     cpu_account_refresh(clock_ticks());

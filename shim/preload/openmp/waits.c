@@ -57,6 +57,21 @@ WAIT(__kmpc_critical_with_hint, "omp critical")
 WAIT(GOMP_atomic_start, "omp atomic")
 WAIT(GOMP_ordered_start, "omp ordered")
 WAIT(__kmpc_ordered, "omp ordered")
+
+/* An iteration that skips its ordered block waits for its turn in these. */
+WAIT(GOMP_loop_ordered_static_next, "omp ordered next")
+WAIT(GOMP_loop_ordered_dynamic_next, "omp ordered next")
+WAIT(GOMP_loop_ordered_guided_next, "omp ordered next")
+WAIT(GOMP_loop_ordered_runtime_next, "omp ordered next")
+WAIT(GOMP_loop_ull_ordered_static_next, "omp ordered next")
+WAIT(GOMP_loop_ull_ordered_dynamic_next, "omp ordered next")
+WAIT(GOMP_loop_ull_ordered_guided_next, "omp ordered next")
+WAIT(GOMP_loop_ull_ordered_runtime_next, "omp ordered next")
+WAIT(__kmpc_dispatch_fini_4, "omp ordered next")
+WAIT(__kmpc_dispatch_fini_4u, "omp ordered next")
+WAIT(__kmpc_dispatch_fini_8, "omp ordered next")
+WAIT(__kmpc_dispatch_fini_8u, "omp ordered next")
+
 WAIT(omp_set_lock, "omp_set_lock")
 WAIT(omp_set_lock_, "omp_set_lock")
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -3,6 +3,7 @@
 #include "treeprof.h"
 
 #include <omp.h>
+#include <sched.h>
 #include <signal.h>
 
 LEAF(work)
@@ -158,6 +159,49 @@ static void keeps_errno(void)
     REQUIRE(errno == ERANGE);
 }
 
+/* The second thread has no ordered block, and still may not pass the first. */
+static void skips_ordered(void)
+{
+    long reached = 0, released = 0;
+#pragma omp parallel for ordered num_threads(2) schedule(static, 1)
+    for (int i = 0; i < 2; i++) {
+        if (i == 0) {
+            sleep_ms(100);
+#pragma omp ordered
+            released = read_ns(CLOCK_MONOTONIC);
+        } else {
+            reached = read_ns(CLOCK_MONOTONIC);
+        }
+    }
+    note("waited", released > reached ? released - reached : 0);
+}
+
+static NOINLINE void one_works(int worker_number)
+{
+#pragma omp parallel num_threads(2)
+    {
+        if (omp_get_thread_num() == worker_number)
+            spin_ms(60);
+#pragma omp barrier
+        if (omp_get_thread_num() == worker_number)
+            spin_ms(60);
+    }
+}
+
+/* On one CPU, a thread that waits by yielding hardly runs. */
+static void yields(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    one_works(0);
+    long start = read_ns(CLOCK_MONOTONIC);
+    spin_ms(60);
+    note("idle", read_ns(CLOCK_MONOTONIC) - start);
+    one_works(1);
+}
+
 int main(int count, char **arguments)
 {
     REQUIRE(count == 2);
@@ -172,5 +216,7 @@ int main(int count, char **arguments)
     SCENE("two_starters", two_starters());
     SCENE("forks", forks());
     SCENE("errno", keeps_errno());
+    SCENE("skips_ordered", skips_ordered());
+    SCENE("yields", yields());
     return 0;
 }

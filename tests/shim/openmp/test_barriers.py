@@ -63,6 +63,24 @@ def test_wall_samples(build):
     assert total(profile, r"^main/uneven/uneven \[omp parallel]/compute", "samples")
 
 
+@statistical
+def test_wall_samples_of_threads_that_yield():
+    program = compile_openmp("scenes.c", LIBOMP, instrument=False)
+    profile = record_openmp(program, "yields", options=("--sample=wall",),
+                            env={"OMP_WAIT_POLICY": "active", "KMP_USE_YIELD": 1}).profile
+    for node in profile.nodes:
+        if node.name == "omp barrier" and node.metrics.get("barrier_ns", 0) > 50e6:
+            expect_estimate(node.wall_ns, approx(node.metrics["barrier_ns"], rel=0.2))
+    assert total(profile, "", "barrier_ns") > 150e6
+    expect_between(total(profile, r"^\[omp idle]$", "wall_ns"), noted("idle") * 0.8)
+
+
+@each_runtime
+def test_an_iteration_that_skips_its_ordered_block_waits(build):
+    profile = record_openmp(compile_openmp("scenes.c", build), "skips_ordered").profile
+    assert total(profile, "/omp ordered next@$", "wall_ns") >= noted("waited") * 0.5
+
+
 def test_spinning_is_barrier_time_and_covered():
     program = compile_openmp("imbalance.c", LIBOMP)
     profile = record_openmp(program, env={"OMP_WAIT_POLICY": "active", "KMP_USE_YIELD": 0}).profile

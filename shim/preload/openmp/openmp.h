@@ -12,14 +12,19 @@ struct location {
 };
 
 /* The function that code at `user` would have called. NULL if no runtime has it. */
-#define RUNTIME(name, user)                                                                      \
+#define RUNTIME_FOUND_BY(find, name, user)                                                       \
     __extension__({                                                                              \
         static struct next_function __attribute__((section("next_functions"), used))             \
-        next_ = {#name, NULL, NULL};                                                             \
+        next_ = {#name, find, NULL};                                                             \
         void *address_ = LOAD(next_.address);                                                    \
         (__typeof__(wrap_##name) *)(likely(address_) ? address_                                  \
                                                      : runtime_find(&next_, (uintptr_t)(user))); \
     })
+#define RUNTIME(name, user) RUNTIME_FOUND_BY(NULL, name, user)
+
+/* The version of libomp's own symbols, and the only `find`, which passes over libgomp. */
+#define LIBOMP_VERSION "VERSION"
+void *runtime_in_libomp(const char *name);
 
 /* For a runtime that came with a library which the program opened, as Python's modules bring. */
 void *runtime_find(const struct next_function *next, uintptr_t user);

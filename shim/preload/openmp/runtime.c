@@ -11,7 +11,7 @@
 
 enum {
     MOST_MODULES = 512,
-    MOST_FUNCTIONS = 64
+    MOST_FUNCTIONS = 96 /* At least one for each use of RUNTIME. */
 };
 
 /* A thread may be reading one at any time, so none is reused. */
@@ -55,13 +55,21 @@ static void pin(void *function)
         dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
 }
 
+void *runtime_in_libomp(const char *name)
+{
+    return dlvsym(RTLD_NEXT, name, LIBOMP_VERSION);
+}
+
 /* Fills the gaps from the scope of `handle`. */
 static void add_functions(void **functions, void *handle)
 {
     void *last = NULL;
     for (struct next_function *next = first_next; next < end_of_next; next++) {
         void **place = &functions[next - first_next];
-        void *address = *place ? NULL : dlsym(handle, next->name);
+        if (*place)
+            continue;
+        void *address =
+            next->find ? dlvsym(handle, next->name, LIBOMP_VERSION) : dlsym(handle, next->name);
         if (address && !is_own_code((uintptr_t)address))
             last = *place = address;
     }

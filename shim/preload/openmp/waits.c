@@ -5,19 +5,30 @@
  * All their arguments and results fit a register, so one form serves those with up to six. A
  * program that has a weak reference may call one without a runtime.
  */
-#define ROW(name, parameters, arguments, ...)                                                   \
-    DEFINE_WRAPPER(long, name, parameters)                                                      \
+#define ROW(symbol, find, name, parameters, arguments, ...)                                     \
+    DEFINE_WRAPPER(long, symbol, parameters)                                                    \
     {                                                                                           \
         static const struct wrapped_function function = {__VA_ARGS__};                          \
         struct wrapped_call call = {.function = &function, .caller = true_caller(CALLER_PC())}; \
-        __auto_type real = RUNTIME(name, call.caller - 1);                                      \
+        __auto_type real = RUNTIME_FOUND_BY(find, name, call.caller - 1);                       \
         return likely(real) ? WRAPPED_CALL(call, real arguments, ) : 0;                         \
     }
-#define SHORT_ROW(name, ...) \
-    ROW(name, (long a, long b, long c, long d, long e, long f), (a, b, c, d, e, f), __VA_ARGS__)
-#define LONG_ROW(name, ...)                                                                    \
-    ROW(name, (long a, long b, long c, long d, long e, long f, long g), (a, b, c, d, e, f, g), \
+#define SHORT_ROW(name, ...)                                                                    \
+    ROW(name, NULL, name, (long a, long b, long c, long d, long e, long f), (a, b, c, d, e, f), \
         __VA_ARGS__)
+#define LONG_ROW(name, ...)                                                         \
+    ROW(name, NULL, name, (long a, long b, long c, long d, long e, long f, long g), \
+        (a, b, c, d, e, f, g), __VA_ARGS__)
+
+/*
+ * Both runtimes have these, with locks of different kinds. In a process that has both, code that
+ * was linked with libomp makes its locks there, so it must set them there too: see versions.map.
+ */
+#define LOCK(name)                                                                  \
+    WAIT(name, "omp_set_lock")                                                      \
+    ROW(libomp_##name, runtime_in_libomp, name, (long lock), (lock, 0, 0, 0, 0, 0), \
+        OPENMP_WAIT(LEAF_BY_CALLER, "omp_set_lock", METRIC_NONE))                   \
+    __asm__(".symver libomp_" #name ", " #name "@" LIBOMP_VERSION);
 
 #define BARRIER(name) SHORT_ROW(name, OPENMP_BARRIER(LEAF_BY_CALLER))
 #define WAIT(name, leaf) SHORT_ROW(name, OPENMP_WAIT(LEAF_BY_CALLER, leaf, METRIC_NONE))
@@ -72,8 +83,8 @@ WAIT(__kmpc_dispatch_fini_4u, "omp ordered next")
 WAIT(__kmpc_dispatch_fini_8, "omp ordered next")
 WAIT(__kmpc_dispatch_fini_8u, "omp ordered next")
 
-WAIT(omp_set_lock, "omp_set_lock")
-WAIT(omp_set_lock_, "omp_set_lock")
+LOCK(omp_set_lock)
+LOCK(omp_set_lock_)
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 extern __typeof__(wrap_GOMP_barrier) own_barrier __attribute__((alias("GOMP_barrier"), visibility("hidden")));

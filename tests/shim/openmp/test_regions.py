@@ -251,6 +251,34 @@ def test_each_opened_library_keeps_its_own_runtime():
                                for caller in ("loaded", "run")})
 
 
+LOCKING = """
+#include <omp.h>
+int run(void)
+{
+    omp_lock_t lock;
+    int sum = 0;
+    omp_init_lock(&lock);
+#pragma omp parallel num_threads(2)
+    {
+        omp_set_lock(&lock);
+        sum += 4;
+        omp_unset_lock(&lock);
+    }
+    return sum;
+}
+"""
+
+
+@pytest.mark.parametrize("is_linked", [True, False])
+@pytest.mark.parametrize("build, other", [(GOMP, LIBOMP), (LIBOMP, GOMP)], ids=str)
+def test_a_lock_is_set_by_the_runtime_that_made_it(build, other, is_linked):
+    library = compile_text(LOCKING, "library.c", other, shared=True)
+    flags = ["-Wl,--no-as-needed", *([library] if is_linked else [])]
+    program = compile_text(OPENER + LOCKING, "app.c", build, flags=flags)
+    profile = record_openmp(program, library).profile
+    assert sum(node.calls for node in profile.nodes if node.name == "omp_set_lock") == 2
+
+
 def test_a_missing_or_unknown_runtime_gets_one_warning():
     source = "int omp_get_num_threads(void) { return 1; }"
     other = compile_text(source, "other.c", instrument=False, shared=True)

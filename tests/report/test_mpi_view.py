@@ -80,3 +80,9 @@ def test_diff_follows_a_call_whose_line_has_moved():
 def test_cpu_samples_give_no_wall_time_of_a_rank():
     ranks = [Process([Thread([Node("main", MS)])], rank=rank, sample="cpu") for rank in (0, 1)]
     assert "2 ranks, cpu of each" in treeprof("report", write(Path("job"), *ranks)).stdout
+
+
+def test_heading_does_not_say_that_its_shares_are_of_the_trees_metric():
+    path = job([call("Barrier", 100)], [call("Barrier", 1)])
+    assert "Shares, total and self" in treeprof("report", "--metric=cpu", path).stdout
+    assert "Shares, total and self" not in view(path, "--metric=cpu")

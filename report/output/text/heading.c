@@ -190,7 +190,7 @@ void view_heading(struct view *view)
         return;
     print_wait(view);
     view_rank_summary(view);
-    if (view->metric.kind != METRIC_WALL)
+    if (view->metric.kind != METRIC_WALL && !view->has_own_shares)
         view_print(view, "Shares, total and self are of %s: %s", view->metric.name,
                    figure_marked(marks_of_self(&view->metric, view->whole_flags),
                                  figure_of(view->metric.unit, view_sum(view, &view->metric)))

@@ -14,10 +14,13 @@ const struct report_view report_views[] = {
     {"inverted", "From self time up to the callers", .print_tree = view_inverted},
     {"files", "Sums by source file", .print_tree = view_files},
     {"modules", "Sums by module", .print_tree = view_modules},
-    {"locks", "Locks, their waiters and holders", .print_tree = view_locks, .check = check_locks},
-    {"io", "Files and sockets", .print_tree = view_io, .check = check_io},
-    {"heap", "The peak, leaks and churn", .print_tree = view_heap, .check = check_heap},
-    {"mpi", "Time in MPI, and where ranks wait", .print_profile = view_mpi, .check = check_mpi},
+    {"locks", "Locks, their waiters and holders", .print_tree = view_locks, .check = check_locks,
+     .has_own_shares = true},
+    {"io", "Files and sockets", .print_tree = view_io, .check = check_io, .has_own_shares = true},
+    {"heap", "The peak, leaks and churn", .print_tree = view_heap, .check = check_heap,
+     .has_own_shares = true},
+    {"mpi", "Time in MPI, and where ranks wait", .print_profile = view_mpi, .check = check_mpi,
+     .has_own_shares = true},
     {"ranks", "Each process", .print_profile = view_ranks},
     {"traces", "The slowest traces", .print_profile = view_traces},
 };
@@ -142,6 +145,7 @@ static bool print_view(struct view *view, struct profile *profile, struct error 
     if (!check_rollups(&view->options->rollups, error) ||
         (chosen->check && !chosen->check(view, error)))
         return false;
+    view->has_own_shares = chosen->has_own_shares;
     if (chosen->print_profile)
         return chosen->print_profile(view, error);
     view->print_tree = chosen->print_tree;

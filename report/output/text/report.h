@@ -16,6 +16,7 @@ struct report_view {
     /* Prints all but the notes, with view_heading if it wants one; or fails and prints nothing. */
     bool (*print_profile)(struct view *view, struct error *error);
     bool (*check)(struct view *view, struct error *error); /* Whether it can be shown; or NULL. */
+    bool has_own_shares; /* Its percentages are not of the report's metric. */
 };
 
 /* The values of --view. The first is the default. */

@@ -32,7 +32,8 @@ struct view {
     bool is_sampled; /* Some process has only sampled times. */
     bool by_rank;    /* Rows show how they differ between ranks, or OpenMP's threads. */
     bool is_brief;   /* It is a summary, which prints its own heading and notes, in fewer words. */
-    bool folds;      /* See folding.h. */
+    bool has_own_shares; /* As in struct report_view. */
+    bool folds;          /* See folding.h. */
     unsigned folded;
     bool *idle_roots; /* For each symbol; or NULL. */
     bool colour;

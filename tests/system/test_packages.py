@@ -67,6 +67,7 @@ def test_tarball_runs_from_anywhere(packages, tmp_path):
     Path("some where").mkdir()
     execute("tar", "-xf", packages[1], "-C", "some where")
     prefix, = (tmp_path / "some where").iterdir()
+    assert (prefix / "share/doc/treeprof/examples/demo.c").is_file()
     command = prefix / "bin/treeprof"
     source = TESTS / "shim/cases/basic.c"
 

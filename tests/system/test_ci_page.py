@@ -29,12 +29,12 @@ def commit(folder):
 
 
 def pull_request(file, old, new):
-    """Leaves `head` as actions/checkout would. A faster build can't fail by chance."""
-    checkout("head")
-    commit("head")
-    checkout("head", smallest=20, others=20)
-    edit(Path("head", file), old, new)
-    commit("head")
+    """Leaves the checkout as actions/checkout would. A faster build can't fail by chance."""
+    checkout("head/source")
+    commit("head/source")
+    checkout("head/source", smallest=20, others=20)
+    edit(Path("head/source", file), old, new)
+    commit("head/source")
 
 
 def edit(path, old, new):
@@ -86,10 +86,15 @@ def test_the_linters_accept_the_workflow_and_the_script():
 
 
 def test_by_hand_it_names_the_slower_test():
-    checkout("app")
-    commit("app")
-    checkout("app", smallest=500, others=20)
-    result = execute("sh", "-c", BY_HAND, cwd="app", env={"PATH": search_path()})
+    checkout("my app")
+    edit("my app/CMakeLists.txt", "endforeach()", """endforeach()
+        add_test(NAME source COMMAND check 1 ${PROJECT_SOURCE_DIR})
+        add_test(NAME build COMMAND check 1 ${PROJECT_BINARY_DIR})""")
+    commit("my app")
+    edit("my app/check.c", "SMALLEST_WORK 100", "SMALLEST_WORK 500")
+    edit("my app/check.c", "OTHERS_WORK 100", "OTHERS_WORK 20")
+    result = execute("sh", "-c", BY_HAND, cwd="my app", env={"PATH": search_path()})
+    assert "`check 1 build`" in result.stdout and "only in" not in result.stdout.lower()
     assert re.search(r"FAIL: regression in check 8 check\.c \(parse\): it rose", result.stdout)
 
 
@@ -100,7 +105,7 @@ def test_the_workflow_posts_a_missing_test_and_passes_with_the_label():
     words = Path("mocks/gh.log").read_text().split()
     assert words[:-1] == ["pr", "comment", "7", "--body-file"]
     assert Path(words[-1]).read_text() == summary
-    execute("git", "-C", "head", "worktree", "remove", "../base")
+    execute("git", "-C", "head/source", "worktree", "remove", "../../base/source")
     passed, summary = run_workflow(removes_tests=True)
     assert passed and "**PASS" in summary
 

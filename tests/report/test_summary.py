@@ -212,7 +212,7 @@ def test_other_metrics_and_no_times():
     assert "Nothing to show" in summary(tree, options=["--focus", "absent"])
 
 
-@pytest.mark.parametrize("width", [0, 30, 60, 80, 200])
+@pytest.mark.parametrize("width", [0, 1, 10, 30, 60, 80, 200])
 def test_it_never_takes_over_40_lines(width):
     chance = random.Random(width)
 
@@ -228,7 +228,8 @@ def test_it_never_takes_over_40_lines(width):
                 warnings=[f"Warning number {i} is a long one. " * 3 for i in range(60)])]
     text = summary(*processes, options=["--width", width])
     assert len(text.splitlines()) <= 40 and "\x1b" not in text
-    assert "method" in text and re.search(r"\d+ more remarks did not", text) and "\nTo " in text
+    if not 0 < width < 30:
+        assert "method" in text and re.search(r"\d+ more remarks did", text) and "\nTo " in text
 
 
 @pytest.mark.parametrize("options", [[], ["--mode", "adaptive"], ["--sample", "wall"],

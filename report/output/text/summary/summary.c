@@ -17,10 +17,7 @@ enum {
     PIPE_WIDTH = 120    /* Of tables. A log has no edge, but is read on a screen too. */
 };
 
-/*
- * Each says what it has to say, if its subject was recorded. The last lose their lines first.
- * summarise_paths folds the tree, so it comes last.
- */
+/* Each says what it has to say, if its subject was recorded. The last lose their lines first. */
 static void (*const parts[])(struct summary *summary) = {
     summarise_ranks, summarise_mpi,  summarise_openmp, summarise_locks,
     summarise_io,    summarise_heap, summarise_traces, summarise_counts,
@@ -135,11 +132,33 @@ static bool has_room_for_locations(const struct listing *listing, unsigned width
     return !width || OTHER_COLUMNS + calls + names + locations <= width;
 }
 
+/* How much of the sentences is printed. */
+struct allowance {
+    uint32_t findings, notes;
+    size_t room; /* In columns. A longer sentence is cut to one line. */
+};
+
+static void print_sentence(const struct view *view, const char *sentence, size_t room)
+{
+    char *text = text_printable(sentence, strlen(sentence));
+    if (text_width(text) > room)
+        text_fit(text, view->width);
+    view_print(view, "%s", text);
+    free(text);
+}
+
+static void print_sentences(const struct view *view, const string_list *sentences, uint32_t count,
+                            size_t room)
+{
+    for (uint32_t i = 0; i < count; i++)
+        print_sentence(view, sentences->items[i], room);
+}
+
 static void print_listing(struct view *view, const struct summary *summary,
-                          const struct listing *listing)
+                          const struct listing *listing, size_t room)
 {
     fputc('\n', view->out);
-    view_print(view, "%s", listing->title);
+    print_sentence(view, listing->title, room);
     unsigned width = view->width;
     if (!width && !view->sink && view->options->width == NO_LIMIT && !view->options->full_names)
         view->width = PIPE_WIDTH;
@@ -185,47 +204,32 @@ static void print_command(const struct view *view, const char *command)
     }
 }
 
-/* How much of the sentences is printed. */
-struct allowance {
-    uint32_t findings, notes;
-    bool cuts_sentences;
-};
-
-static void print_sentences(const struct view *view, const string_list *sentences, uint32_t count,
-                            bool cuts)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        char *text = text_printable(sentences->items[i], strlen(sentences->items[i]));
-        if (cuts && view->width)
-            text_fit(text, view->width);
-        view_print(view, "%s", text);
-        free(text);
-    }
-}
-
 static void print_summary(struct view *view, const struct summary *summary,
                           struct allowance allowed)
 {
-    print_sentences(view, &summary->heading, summary->heading.count, allowed.cuts_sentences);
+    print_sentences(view, &summary->heading, summary->heading.count, allowed.room);
     for (const struct listing *listing = summary->listings; listing < summary->listings + LISTINGS;
          listing++)
         if (listing->title)
-            print_listing(view, summary, listing);
+            print_listing(view, summary, listing, allowed.room);
     if (summary->findings.count)
         fputc('\n', view->out);
-    print_sentences(view, &summary->findings, allowed.findings, allowed.cuts_sentences);
+    print_sentences(view, &summary->findings, allowed.findings, allowed.room);
     if (summary->notes.count || summary->command)
         fputc('\n', view->out);
-    print_sentences(view, &summary->notes, allowed.notes, allowed.cuts_sentences);
+    print_sentences(view, &summary->notes, allowed.notes, allowed.room);
     uint32_t lost =
         summary->findings.count - allowed.findings + summary->notes.count - allowed.notes;
+    string_list last = {0};
     if (lost)
-        view_print(view, "%u more remark%s did not fit; treeprof report has all notes.", lost,
-                   plural(lost));
-    if (summary->command) {
-        view_print(view, "To %s:", summary->purpose);
+        string_list_format(&last, "%u more remark%s did not fit; treeprof report has all notes.",
+                           lost, plural(lost));
+    if (summary->command)
+        string_list_format(&last, "To %s:", summary->purpose);
+    print_sentences(view, &last, last.count, allowed.room);
+    string_list_free(&last);
+    if (summary->command)
         print_command(view, summary->command);
-    }
 }
 
 static uint32_t count_lines(const struct summary *summary, struct allowance allowed)
@@ -281,19 +285,36 @@ static bool drop_sentence(struct allowance *allowed, uint32_t fewest)
     return true;
 }
 
+/* The longest first. */
+static bool cut_sentences(struct allowance *allowed, size_t width)
+{
+    enum {
+        MOST_SENTENCE_LINES = 4
+    };
+    if (!width || allowed->room <= width)
+        return false;
+    allowed->room = MIN(allowed->room - 1, width * MOST_SENTENCE_LINES);
+    return true;
+}
+
+static bool drop_command(struct summary *summary)
+{
+    bool was_there = summary->command != NULL;
+    free(summary->command);
+    summary->command = NULL;
+    return was_there;
+}
+
 /* Gives up what matters least; false if there is nothing left to give up. */
 static bool shorten(struct summary *summary, struct allowance *allowed)
 {
     enum {
         SOME_SENTENCES = 8
     };
-    if (drop_row(summary, FEWEST_ROWS) || drop_sentence(allowed, SOME_SENTENCES) ||
-        drop_listing(&summary->listings[LISTING_PATHS]) || drop_row(summary, FEWEST_ROWS - 1))
-        return true;
-    if (allowed->cuts_sentences)
-        return drop_sentence(allowed, 0) || drop_listing(&summary->listings[LISTING_WAITS]);
-    allowed->cuts_sentences = true;
-    return true;
+    return drop_row(summary, FEWEST_ROWS) || drop_sentence(allowed, SOME_SENTENCES) ||
+           drop_listing(&summary->listings[LISTING_PATHS]) || drop_row(summary, FEWEST_ROWS - 1) ||
+           cut_sentences(allowed, summary->view->width) || drop_sentence(allowed, 0) ||
+           drop_listing(&summary->listings[LISTING_WAITS]) || drop_command(summary);
 }
 
 static void summary_free(struct summary *summary)
@@ -322,7 +343,7 @@ static void print_within(struct view *view, uint32_t lines)
     gather(&summary);
     for (size_t i = 0; i < LISTINGS; i++)
         summary.listings[i].shown = summary.listings[i].entries.count;
-    struct allowance allowed = {summary.findings.count, summary.notes.count, false};
+    struct allowance allowed = {summary.findings.count, summary.notes.count, SIZE_MAX};
     if (!view->sink && allowed.notes > lines) /* Each step below prints them all. */
         allowed.notes = lines;
     while (!view->sink && count_lines(&summary, allowed) > lines && shorten(&summary, &allowed))

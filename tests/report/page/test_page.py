@@ -131,6 +131,25 @@ def test_marks_counts_and_digits_are_true(page):
     assert page.text("#status").startswith(f"Matches: {big + 1:,} ")
 
 
+def test_the_panel_agrees_with_the_heading_and_explains_the_tables_marks(page):
+    elsewhere = 128  # Only the sum over its paths is exact.
+    page.open(write(Path("a.treeprof"), Node("main", 10, children=[
+        Node("hot", 90, calls=7, flags=ESTIMATED | elsewhere)])))
+    assert "8 calls" in page.text("#content") and ["calls", "8"] in page.rows("#details")
+    assert "~ marks an estimate" in page.text("#details")
+
+
+def test_a_mark_that_reorders_text_is_spelt_out(page):
+    text = "left\u202eright"
+    page.open(write(Path("a.treeprof"), Node("main", 10, tag=text, counters={text: 36},
+                                             records=[(text, text)])))
+    for tab in page.tabs():
+        page.tab(tab)
+        assert "\u202e" not in page.run("return document.body.innerText")
+    page.tab("annotations")
+    assert "left\\u202eright = 36" in page.text("#content")
+
+
 def test_overloads_are_told_apart(page):
     page.open(write(Path("a.treeprof"), Node("main", 1, children=[
         Node("put(int)", 3), Node("put(double)", 2)])))

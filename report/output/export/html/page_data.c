@@ -27,21 +27,25 @@ static const char *start_of_character(const char *text, const char *at)
     return at;
 }
 
-/* Both ends stay, since a C++ name tells most at its end. */
-static void write_within(struct page *page, struct json *json, const char *key, const char *text,
+/*
+ * Both ends stay, since a C++ name tells most at its end. Controls are spelt out as on a terminal:
+ * one that reorders text would turn a figure beside it around.
+ */
+static void write_within(struct page *page, struct json *json, const char *key, const char *raw,
                          size_t longest)
 {
+    char *text = text_printable(raw, strlen(raw));
     size_t length = strlen(text);
-    if (length <= longest) {
-        json_string(json, key, text);
-        return;
+    if (length > longest) {
+        char *cut = format_text(
+            "%.*s…%.*s", (int)(start_of_character(text, text + longest / 2) - text), text,
+            (int)longest / 2 + 4, start_of_character(text, text + length - longest / 2));
+        free(text);
+        text = cut;
+        page->cut_texts++;
     }
-    char *cut =
-        format_text("%.*s…%.*s", (int)(start_of_character(text, text + longest / 2) - text), text,
-                    (int)longest / 2 + 4, start_of_character(text, text + length - longest / 2));
-    json_string(json, key, cut);
-    free(cut);
-    page->cut_texts++;
+    json_string(json, key, text);
+    free(text);
 }
 
 void page_write_text(struct page *page, struct json *json, const char *key, const char *text)
@@ -91,8 +95,7 @@ uint32_t page_file(struct page_names *names, text_id path)
     if (!names->files)
         names->files = allocate((size_t)names->profile->texts.count + 1, sizeof *names->files);
     if (!names->files[path]) {
-        const char *whole = profile_text(names->profile, path);
-        write_and_free(page, &page->files->json, NULL, text_printable(whole, strlen(whole)));
+        page_write_text(page, &page->files->json, NULL, profile_text(names->profile, path));
         names->files[path] = page_list_keep(&page->lists, page->files) + 1;
     }
     return names->files[path] - 1;

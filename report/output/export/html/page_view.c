@@ -26,14 +26,13 @@ static uint64_t *figures_of(const struct page_view *view, uint64_t *figures, uin
 }
 
 static void write_totals(const struct page_view *view, struct json *json, const uint64_t *values,
-                         uint32_t flags, bool lacks_calls)
+                         uint32_t flags, uint32_t whole_flags, bool lacks_calls)
 {
     const struct page *page = &view->source->page;
     struct page_figures figures = {.lacks_calls = lacks_calls};
     for (uint32_t m = 0; m < view->metric_count; m++) {
         figures.values[m] = values[m];
-        figures.marks[m] =
-            (uint8_t)marks_of_total(&page->metrics.items[m], flags, view->source->whole_flags);
+        figures.marks[m] = (uint8_t)marks_of_total(&page->metrics.items[m], flags, whole_flags);
     }
     page_write_figures(page, json, &figures);
 }
@@ -55,7 +54,7 @@ static void write_costs(const struct page_view *view, struct json *json, const s
                                      own->overhead_ns));
     }
     json_unsigned(json, NULL, page_node_label(view->source, own));
-    write_totals(view, json, totals, own->flags, figures.lacks_calls);
+    write_totals(view, json, totals, own->flags, view->source->whole_flags, figures.lacks_calls);
     page_write_figures(page, json, &figures);
     json_unsigned(json, NULL, own->overhead_ns);
 }
@@ -165,7 +164,8 @@ static void write_edge(struct json *json, void *context, uint64_t item)
     json_open_array(json, NULL);
     json_unsigned(json, NULL, page_node_label(view->source, &caller));
     json_unsigned(json, NULL, page_node_label(view->source, &callee));
-    write_totals(view, json, figures_of(view, view->edge_totals, item), edge->flags, lacks_calls);
+    write_totals(view, json, figures_of(view, view->edge_totals, item), edge->flags,
+                 view->source->whole_flags, lacks_calls);
     if (lacks_calls)
         json_null(json, NULL);
     else
@@ -289,7 +289,7 @@ struct page_view *page_add_view(struct page_profile *source, const char *name,
     json_open_object(&page->json, NULL);
     page_write_title(page, &page->json, "name", name);
     json_open_array(&page->json, "whole");
-    write_totals(view, &page->json, view->sums, source->whole_flags, false);
+    write_totals(view, &page->json, view->sums, flags_of_all_paths(source->whole_flags), 0, false);
     json_close_array(&page->json);
     offer_functions(view, importance);
     offer_nodes(view, importance);

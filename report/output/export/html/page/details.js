@@ -5,7 +5,7 @@ const PATHS_LISTED = 8;
 const SIGN_MEANINGS = {
   "~": "marks an estimate.",
   "≥": "marks a lower bound.",
-  "!": "marks a time of which the hooks' cost is a large part.",
+  "!": "marks a time whose CPU part is largely hooks.",
 };
 
 /** @param {View} view @param {string} key */
@@ -245,7 +245,7 @@ function showDetails() {
   const panel = byId("details");
   const hadFocus = panel.contains(document.activeElement);
   panel.replaceChildren(...(pickedParts() ?? overviewParts()));
-  const figures = [...panel.querySelectorAll("td.figure")].map((cell) => cell.textContent).join();
+  const figures = [...document.querySelectorAll("td.figure")].map((td) => td.textContent).join();
   const meanings = Object.entries(SIGN_MEANINGS).filter(([sign]) => figures.includes(sign));
   panel.append(...meanings.map((pair) => element("p", "faint meaning", pair.join(" "))));
   panel.scrollTop = 0;

@@ -132,6 +132,14 @@ void text_fit(char *printable, size_t width)
     end[dots] = '\0';
 }
 
+FILE *text_stream_open(char **text, size_t *length)
+{
+    FILE *stream = open_memstream(text, length);
+    if (!stream)
+        memory_exhausted();
+    return stream;
+}
+
 const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* The length of the valid UTF-8 sequence at `bytes` and its code point; 0 if there is none. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
@@ -23,6 +24,9 @@ void text_fit(char *printable, size_t width);
 
 /* `void a::b<int>::c(int) const` gives `a::b<>::c`. Other names stay as they are. */
 char *name_shorten(const char *name);
+
+/* open_memstream, which like `allocate` never returns NULL. */
+FILE *text_stream_open(char **text, size_t *length);
 
 const char *path_base(const char *path); /* What follows the last slash; not a copy. */
 

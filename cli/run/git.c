@@ -1,4 +1,5 @@
 /* %g and %b of an output template. Only `run` has them: the shim can't start git. */
+#include "base/text.h"
 #include "cli/capture.h"
 #include "cli/run/run.h"
 
@@ -56,9 +57,7 @@ char *run_expand_git(const char *template, struct error *error)
 {
     char *expanded;
     size_t size;
-    FILE *out = open_memstream(&expanded, &size);
-    if (!out)
-        memory_exhausted();
+    FILE *out = text_stream_open(&expanded, &size);
     bool done = put_template(out, template, error);
     if (fclose(out) != 0)
         memory_exhausted();

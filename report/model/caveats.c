@@ -218,3 +218,19 @@ bool profile_has_caveats(const struct profile *profile, int kinds)
     string_list_free(&caveats);
     return any;
 }
+
+bool profile_is_adaptive(const struct profile *profile)
+{
+    ARRAY_EACH(process, profile->processes)
+        if (process->mode != MODE_ADAPTIVE)
+            return false;
+    return true;
+}
+
+bool profile_is_lean(const struct profile *profile)
+{
+    ARRAY_EACH(process, profile->processes)
+        if (!process->is_lean)
+            return false;
+    return true;
+}

@@ -28,4 +28,8 @@ enum caveat_kind {
 string_list profile_caveats(const struct profile *profile, int kinds);
 bool profile_has_caveats(const struct profile *profile, int kinds);
 
+/* Whether every process has already taken that remedy for costly hooks. */
+bool profile_is_lean(const struct profile *profile);
+bool profile_is_adaptive(const struct profile *profile);
+
 #endif

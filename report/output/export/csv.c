@@ -1,4 +1,5 @@
 /* CSV: a row for each node, or for each event of the timeline. */
+#include "base/text.h"
 #include "report/output/export/arguments.h"
 #include "report/output/export/content.h"
 #include "report/output/export/json.h"
@@ -65,9 +66,7 @@ struct json_cell {
 static void json_cell_open(struct json_cell *cell)
 {
     *cell = (struct json_cell){0};
-    cell->json.out = open_memstream(&cell->text, &cell->length);
-    if (!cell->json.out)
-        memory_exhausted();
+    cell->json.out = text_stream_open(&cell->text, &cell->length);
 }
 
 static void json_cell_write(FILE *out, struct json_cell *cell)

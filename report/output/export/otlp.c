@@ -342,9 +342,7 @@ static void write_track(struct writer *writer, const struct track *track)
 void export_otlp(FILE *out, const struct export_request *request)
 {
     struct writer writer = {.out = out, .profile = request->profile};
-    writer.json.out = open_memstream(&writer.piece, &writer.piece_length);
-    if (!writer.json.out)
-        memory_exhausted();
+    writer.json.out = text_stream_open(&writer.piece, &writer.piece_length);
     struct timeline timeline = timeline_build(request->profile);
     arguments_open(&writer.arguments, request->profile);
     ARRAY_EACH(track, timeline.tracks)

@@ -24,9 +24,7 @@ FILE *column_choice_open(struct column_choice *choice, const char *list, FILE *o
         return out;
     read_words(&choice->words, list);
     choice->is_found = allocate(choice->words.count, sizeof *choice->is_found);
-    FILE *stream = open_memstream(&choice->held, &choice->held_length);
-    if (!stream)
-        memory_exhausted();
+    FILE *stream = text_stream_open(&choice->held, &choice->held_length);
     return stream;
 }
 

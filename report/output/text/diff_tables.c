@@ -297,9 +297,7 @@ char *diff_verdict(const struct diff *diff, const struct diff_style *style)
 {
     char *text;
     size_t length;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        memory_exhausted();
+    FILE *out = text_stream_open(&text, &length);
     const char *noise = diff_has_noise(diff) ? " and the noise" : "";
     double threshold = diff->settings.fail_above;
     if (diff_passes(diff)) {

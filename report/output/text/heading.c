@@ -1,4 +1,5 @@
 /* The lines above a report: what ran, and what 100% stands for. */
+#include "base/text.h"
 #include "report/model/coverage.h"
 #include "report/output/text/view.h"
 
@@ -18,9 +19,7 @@ struct sentence {
 
 static FILE *sentence_open(struct sentence *sentence)
 {
-    sentence->stream = open_memstream(&sentence->text, &sentence->length);
-    if (!sentence->stream)
-        memory_exhausted();
+    sentence->stream = text_stream_open(&sentence->text, &sentence->length);
     return sentence->stream;
 }
 

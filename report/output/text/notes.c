@@ -1,4 +1,5 @@
 /* The lines under a report: how far its figures can be trusted. */
+#include "base/text.h"
 #include "report/output/text/folding.h"
 
 #include <stdlib.h>
@@ -39,22 +40,6 @@ static void print_caveats(const struct view *view, const char *prefix, int kinds
     string_list_free(&caveats);
 }
 
-static bool is_adaptive(const struct profile *profile)
-{
-    ARRAY_EACH(process, profile->processes)
-        if (process->mode != MODE_ADAPTIVE)
-            return false;
-    return true;
-}
-
-static bool is_lean(const struct profile *profile)
-{
-    ARRAY_EACH(process, profile->processes)
-        if (!process->is_lean)
-            return false;
-    return true;
-}
-
 static void print_hooks(const struct view *view)
 {
     const string_list *caveats = &view->hook_caveats; /* Their cost, then "mostly hooks". */
@@ -67,10 +52,10 @@ static void print_hooks(const struct view *view)
     if (caveats->count < 2)
         return;
     view_print(view, "%s For truer times:", caveats->items[1]);
-    if (!is_lean(view->profile))
+    if (!profile_is_lean(view->profile))
         view_print(view,
                    "  treeprof flags --lean          gives flags that add hooks after inlining");
-    if (!is_adaptive(view->profile))
+    if (!profile_is_adaptive(view->profile))
         view_print(view,
                    "  treeprof run --mode adaptive   switches off hot, tiny functions as it runs");
     view_print(view, "  treeprof suggest               gives compiler flags that leave them out");
@@ -82,9 +67,7 @@ void view_notes(struct view *view)
     struct view notes = *view;
     char *text;
     size_t length;
-    notes.out = open_memstream(&text, &length);
-    if (!notes.out)
-        memory_exhausted();
+    notes.out = text_stream_open(&text, &length);
     folding_explain(&notes);
     if (view->is_brief)
         print_marks_briefly(&notes);

@@ -151,12 +151,12 @@ static void describe_node(const struct layout *layout, uint32_t index, struct ro
 {
     const struct view *view = layout->view;
     const struct node *node = &layout->tree->nodes.items[index];
-    uint32_t kind = view->profile->symbols.items[node->symbol].kind;
+    const struct symbol *symbol = &view->profile->symbols.items[node->symbol];
     row->name =
         outline_label(view, &layout->plan.outline, layout->tree, index, layout->is_inverted);
     row->location = symbol_location(view->profile, node->symbol, view->name_style);
-    row->is_span = kind == SYMBOL_SPAN;
-    row->lacks_calls = !node->calls && (kind == SYMBOL_SAMPLED || kind == SYMBOL_MARKER);
+    row->is_span = symbol->kind == SYMBOL_SPAN;
+    row->lacks_calls = calls_are_unknown(symbol, node->calls, node->flags);
     row->flags = node->flags;
     row->self = metric_self(&view->metric, layout->tree, index);
     row->calls = node->calls;

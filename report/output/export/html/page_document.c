@@ -1,4 +1,5 @@
 /* One HTML file with the page and its data. */
+#include "base/text.h"
 #include "report/output/export/html/assets.h"
 #include "report/output/export/html/page_data.h"
 
@@ -31,9 +32,7 @@ static void write_marks(struct json *json)
 void page_open(struct page *page, metric_list metrics)
 {
     *page = (struct page){.metrics = metrics, .room = ROOM / 2}; /* Leaves room for the trees. */
-    page->json.out = open_memstream(&page->text, &page->length);
-    if (!page->json.out)
-        memory_exhausted();
+    page->json.out = text_stream_open(&page->text, &page->length);
     json_open_object(&page->json, NULL);
     write_marks(&page->json);
     page->labels = page_add_list(page, "labels", NULL, NULL);

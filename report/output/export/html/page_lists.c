@@ -1,5 +1,7 @@
 #include "report/output/export/html/page_lists.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 enum {
@@ -15,9 +17,7 @@ struct page_list *page_list_open(struct page_lists *lists, page_item_writer *wri
 {
     struct page_list *list = allocate(1, sizeof *list);
     *list = (struct page_list){.number = lists->lists.count, .write = write, .context = context};
-    list->json.out = open_memstream(&list->text, &list->length);
-    if (!list->json.out)
-        memory_exhausted();
+    list->json.out = text_stream_open(&list->text, &list->length);
     *ARRAY_ADD(lists->lists) = list;
     lists->bytes += sizeof "{\"leftOut\":1000000,\"items\":[]},";
     return list;

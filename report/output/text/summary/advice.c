@@ -117,15 +117,10 @@ static void judge_hooks(struct summary *summary)
         weight = WEIGHT_COSTLY_BUILD;
     if (weight == 0)
         return;
-    bool is_lean = true, is_adaptive = true;
-    ARRAY_EACH(process, view->profile->processes) {
-        is_lean &= process->is_lean;
-        is_adaptive &= process->mode == MODE_ADAPTIVE;
-    }
-    if (!is_lean)
+    if (!profile_is_lean(view->profile))
         propose(summary, weight, "get truer times, rebuild with the flags from",
                 copy_text("treeprof flags --lean"));
-    else if (!is_adaptive)
+    else if (!profile_is_adaptive(view->profile))
         summary_suggest_run(summary, weight, "get truer times", "--mode adaptive");
     else
         propose(summary, weight, "get truer times, rebuild with the flags from",

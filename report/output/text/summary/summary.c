@@ -66,14 +66,6 @@ static uint64_t *merge_threads(struct summary *summary, const bool *idle)
     return waits.items;
 }
 
-static FILE *open_text(char **text, size_t *length)
-{
-    FILE *stream = open_memstream(text, length);
-    if (!stream)
-        memory_exhausted();
-    return stream;
-}
-
 static void keep_paragraph(void *list, const char *text)
 {
     string_list_add(list, copy_text(text));
@@ -86,7 +78,7 @@ static void gather_paragraphs(const struct view *view, void (*print)(struct view
     size_t length;
     struct view gathering = *view;
     gathering.sink = &(struct view_sink){.paragraph = keep_paragraph, .context = into};
-    gathering.out = open_text(&blank_lines, &length);
+    gathering.out = text_stream_open(&blank_lines, &length);
     print(&gathering);
     fclose(gathering.out);
     free(blank_lines);
@@ -237,7 +229,7 @@ static uint32_t count_lines(const struct summary *summary, struct allowance allo
     char *text;
     size_t length;
     FILE *out = summary->view->out;
-    summary->view->out = open_text(&text, &length);
+    summary->view->out = text_stream_open(&text, &length);
     print_summary(summary->view, summary, allowed);
     if (fclose(summary->view->out) != 0)
         memory_exhausted();

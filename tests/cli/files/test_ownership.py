@@ -60,8 +60,8 @@ def test_on_overlayfs_which_drops_the_lock(app):
         os.rmdir(folder)
     os.rename("work", "first-work")
     with paused(*box, *RUN, app, "steps", 3, "pause", "-") as first:
-        inside = [require_tool("nsenter"), "--all", "--preserve-credentials", "--wd",
-                  "--target", innermost_child(first.pid)]
+        inside = [require_tool("nsenter"), "--user", "--mount", "--pid", "--preserve-credentials",
+                  "--wd", "--target", innermost_child(first.pid)]
         assert "another run" in execute(*inside, *RUN, app, "steps", 50).stderr
         refusal = execute(*inside, TREEPROF, "seal", "x.treeprof", status=2).stderr
         assert "still recording" in refusal

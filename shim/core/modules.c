@@ -15,21 +15,11 @@
 #include <sys/stat.h>
 
 static struct live_module *modules;
-static uint64_t version;
+uint64_t module_changes;
 
 void modules_start(void)
 {
     modules = NULL;
-}
-
-uint64_t modules_version(void)
-{
-    return LOAD(version);
-}
-
-bool modules_unloading(void)
-{
-    return LOAD(wiped->unloading);
 }
 
 static void find_in_notes(struct loaded_module *loaded, const ElfW(Phdr) * segment)
@@ -105,7 +95,7 @@ static void set_unloaded(struct live_module *module, bool unloaded)
         return;
     if (unloaded)
         adaptive_forget_module(module);
-    __atomic_fetch_add(&version, 1, __ATOMIC_RELEASE);
+    __atomic_fetch_add(&module_changes, 1, __ATOMIC_RELEASE);
     control_announce(&arena->process.control);
 }
 

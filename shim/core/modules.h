@@ -3,6 +3,8 @@
 #define SHIM_CORE_MODULES_H
 
 #include "format/live.h"
+#include "shim/file/state.h"
+#include "shim/os/system.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,12 +22,22 @@ bool module_find_loaded(uintptr_t address, struct loaded_module *loaded);
 void modules_start(void);
 /* Records the module on first sight. NULL for generated code, the heap, or without memory. */
 struct live_module *module_of(uintptr_t address);
-/* Changes when a recorded module is unloaded or comes back. */
-uint64_t modules_version(void);
-/* While true, an address may pass to another module at any moment. */
-bool modules_unloading(void);
 void modules_before_unload(void);
 /* Returns how many recorded modules were gone already. */
 uint32_t modules_after_unload(void);
+
+extern HIDDEN uint64_t module_changes;
+
+/* Changes when a recorded module is unloaded or comes back. */
+static inline uint64_t modules_version(void)
+{
+    return LOAD(module_changes);
+}
+
+/* While true, an address may pass to another module at any moment. */
+static inline bool modules_unloading(void)
+{
+    return LOAD(wiped->unloading);
+}
 
 #endif

@@ -151,7 +151,8 @@ static struct live_node *node_of(struct track *track, struct chain *chain)
             identity.tag = live_key_address(identity.key) + 1 == chain->hook_pc ? chain->callee : 0;
             node = call_site_node(track, node, identity);
         } else {
-            node = tree_callee(track, node, identity);
+            struct live_node *known = tree_find(track, node, identity);
+            node = known ? known : tree_callee(track, node, identity);
             if (!(node->flags & (LIVE_NODE_COUNTED | LIVE_NODE_RETIRED)))
                 adaptive_flag_node(node, function_state(identity.key));
         }

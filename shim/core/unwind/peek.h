@@ -14,4 +14,10 @@ struct peeker {
 
 bool peek(struct peeker *peeker, uintptr_t address, void *bytes, size_t size);
 
+/* Whether a word at this address can be read directly. */
+ALWAYS_INLINE bool peek_is_safe(const struct peeker *peeker, uintptr_t address)
+{
+    return address - peeker->safe_from < peeker->safe_size;
+}
+
 #endif

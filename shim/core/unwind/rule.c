@@ -1,40 +1,18 @@
 #include "shim/core/unwind/rule.h"
 
 #include "shim/core/adaptive/stub.h"
-#include "shim/core/modules.h"
 #include "shim/core/unwind/unwinder.h"
 #include "shim/file/intern.h"
 #include "shim/os/text.h"
 
-enum {
-    CACHE_BITS = 13
-};
-
-/* Reading unwind data takes microseconds and several system calls a frame; this, nanoseconds. */
-static struct cached_rule {
-    _Alignas(64) uint64_t sequence; /* Odd during a write. */
-    uintptr_t pc;
-    uint64_t modules_version;
-    struct rule rule;
-} * cache;
+struct cached_rule *rule_cache;
 
 bool rules_start(void)
 {
-    if (cache)
-        system_unmap(cache, sizeof *cache << CACHE_BITS);
-    cache = system_map(sizeof *cache << CACHE_BITS);
-    return cache;
-}
-
-static bool cache_read(const struct cached_rule *slot, uintptr_t pc, uint64_t version,
-                       struct rule *rule)
-{
-    uint64_t sequence = LOAD(slot->sequence);
-    if (sequence % 2 || slot->pc != pc || slot->modules_version != version)
-        return false;
-    *rule = slot->rule;
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    return sequence == LOAD(slot->sequence);
+    if (rule_cache)
+        system_unmap(rule_cache, sizeof *rule_cache << RULE_CACHE_BITS);
+    rule_cache = system_map(sizeof *rule_cache << RULE_CACHE_BITS);
+    return rule_cache;
 }
 
 static void cache_write(struct cached_rule *slot, uintptr_t pc, uint64_t version,
@@ -92,16 +70,26 @@ static void recognise_stub(uintptr_t pc, struct peeker *peeker, struct rule *rul
 #endif
 }
 
-struct rule rule_at(uintptr_t pc, struct peeker *peeker)
+static bool is_plain(const struct rule *rule)
 {
-    struct cached_rule *slot = &cache[pc * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+    struct term sp = rule->caller[REGISTER_SP];
+    bool plain = rule->kind == RULE_CALL && sp.base == REGISTER_SP && !sp.loaded &&
+                 rule->caller[REGISTER_PC].loaded;
+    for (unsigned name = 0; name < REGISTER_COUNT; name++) {
+        struct term term = rule->caller[name];
+        bool is_kept = !term.loaded && term.base == name && !term.offset;
+        bool is_in_frame = term.loaded && term.base == REGISTER_SP && term.offset >= 0 &&
+                           term.offset <= sp.offset - (int)sizeof(uintptr_t);
+        plain &= name == REGISTER_SP || is_kept || is_in_frame;
+    }
+    return plain;
+}
+
+struct rule rule_read(uintptr_t pc, struct peeker *peeker)
+{
     uint64_t version = modules_version();
     bool can_cache = !modules_unloading();
-    struct rule rule;
-    if (can_cache && cache_read(slot, pc, version, &rule))
-        return rule;
-
-    rule = (struct rule){.module = module_of(pc)};
+    struct rule rule = {.module = module_of(pc)};
     rule.owner = owner_of(rule.module);
     if (!rule.module && stub_holds(pc)) {
         rule.owner = OWNER_PROFILER;
@@ -112,8 +100,9 @@ struct rule rule_at(uintptr_t pc, struct peeker *peeker)
     unwinder_describe(pc, peeker, &rule);
     if (rule.kind == RULE_NONE)
         recognise_stub(pc, peeker, &rule);
+    rule.is_plain = is_plain(&rule);
     if (can_cache)
-        cache_write(slot, pc, version, &rule);
+        cache_write(rule_slot(pc), pc, version, &rule);
     return rule;
 }
 
@@ -127,26 +116,24 @@ ALWAYS_INLINE uintptr_t evaluate(struct term term, const struct registers *regis
     if (!base)
         return 0;
     uintptr_t value = base + (uintptr_t)(intptr_t)term.offset;
-    if (term.loaded && value - peeker->safe_from < peeker->safe_size)
+    if (term.loaded && peek_is_safe(peeker, value))
         return *(const uintptr_t *)value;
     return !term.loaded || peek(peeker, value, &value, sizeof value) ? value : 0;
 }
 
-bool rule_apply(const struct rule *rule, struct registers *registers, struct peeker *peeker)
+bool rule_evaluate(struct rule rule, struct registers *registers, struct peeker *peeker)
 {
-    if (rule->kind != RULE_CALL && rule->kind != RULE_SIGNAL)
+    if (rule.kind != RULE_CALL && rule.kind != RULE_SIGNAL)
         return false;
-    uintptr_t sp = evaluate(rule->caller[REGISTER_SP], registers, 0, peeker);
-    if (!sp || (rule->kind == RULE_CALL && sp < registers->value[REGISTER_SP]))
+    uintptr_t sp = evaluate(rule.caller[REGISTER_SP], registers, 0, peeker);
+    if (!sp || (rule.kind == RULE_CALL && sp < registers->value[REGISTER_SP]))
         return false;
     struct registers caller;
 #pragma GCC unroll 4
     for (int name = 0; name < REGISTER_COUNT; name++)
         caller.value[name] =
-            name == REGISTER_SP ? sp : evaluate(rule->caller[name], registers, sp, peeker);
-#if defined(__aarch64__)
-    caller.value[REGISTER_PC] &= (1ULL << 48) - 1; /* Pointer authentication signs the top bits. */
-#endif
+            name == REGISTER_SP ? sp : evaluate(rule.caller[name], registers, sp, peeker);
+    caller.value[REGISTER_PC] = without_signature(caller.value[REGISTER_PC]);
     *registers = caller;
     return true;
 }

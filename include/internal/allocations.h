@@ -23,7 +23,8 @@ enum {
     TRACKED_SLOTS = 1 << 18
 };
 
-/* How many tracked blocks have each hash. Where that is 0, a free need not call the shim. */
+extern SHARED bool treeprof_private_tracks_all;
+/* Otherwise: how many tracked blocks have each hash. Where that is 0, a free need not call in. */
 extern SHARED uint8_t treeprof_private_tracked[TRACKED_SLOTS];
 
 /* Neighbours share a cache line. The high bits spread page-aligned blocks. */

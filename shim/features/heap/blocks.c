@@ -20,6 +20,7 @@ static struct block_table {
     uint32_t size, used;
 } tables[1 << TABLE_BITS];
 
+bool treeprof_private_tracks_all;
 uint8_t treeprof_private_tracked[TRACKED_SLOTS];
 
 /* Blocks within 64 bytes of each other share a hash, and thus mostly a cache line. */
@@ -83,7 +84,7 @@ static NEVER_INLINE bool grow(struct block_table *table)
 static void count_tracked(uintptr_t address, int change)
 {
     uint8_t *count = &treeprof_private_tracked[tracked_slot(address)];
-    if (*count < UINT8_MAX)
+    if (!treeprof_private_tracks_all && *count < UINT8_MAX)
         __atomic_store_n(count, *count + change, __ATOMIC_RELAXED);
 }
 

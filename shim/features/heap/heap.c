@@ -331,6 +331,7 @@ static bool declare(void)
     heap_lock_start();
     blocks_clear(false);
     byte_sampler_start(interval);
+    treeprof_private_tracks_all = !interval;
     heap = (__typeof__(heap)){0};
     bytes_on_timeline = 0;
     arena->process.heap_interval = interval;

@@ -99,10 +99,10 @@ ALWAYS_INLINE void *reported(void *memory, size_t size)
 
 ALWAYS_INLINE bool may_be_tracked(const void *memory)
 {
-    return treeprof_private_freeing &&
-           __atomic_load_n(&treeprof_private_tracked[tracked_slot((uintptr_t)memory)],
-                           __ATOMIC_RELAXED) &&
-           memory;
+    return treeprof_private_freeing && memory &&
+           (treeprof_private_tracks_all ||
+            __atomic_load_n(&treeprof_private_tracked[tracked_slot((uintptr_t)memory)],
+                            __ATOMIC_RELAXED));
 }
 
 /* Before the real free: after it, another thread may already have been given the address. */

@@ -57,14 +57,18 @@ static bool is_in_runtime(const void *function)
            (strstr(module.dli_fname, "/libstdc++.so") || strstr(module.dli_fname, "/libc++"));
 }
 
-static const struct form *found(struct form *form)
+static NEVER_INLINE void find(struct form *form)
 {
-    if (unlikely(!LOAD(form->is_found))) {
-        form->is_allocators = next_find(&form->next) && treeprof_private_is_allocators &&
-                              treeprof_private_is_allocators(form->next.address);
-        form->is_runtimes = is_in_runtime(form->next.address);
-        PUBLISH(form->is_found, true);
-    }
+    form->is_allocators = next_find(&form->next) && treeprof_private_is_allocators &&
+                          treeprof_private_is_allocators(form->next.address);
+    form->is_runtimes = is_in_runtime(form->next.address);
+    PUBLISH(form->is_found, true);
+}
+
+ALWAYS_INLINE const struct form *found(struct form *form)
+{
+    if (unlikely(!LOAD(form->is_found)))
+        find(form);
     return form;
 }
 

@@ -107,26 +107,13 @@ static void add_sites(struct thread *thread, struct samples *samples)
     }
 }
 
-/*
- * A retired function still saves its arguments and calls the counting stub. That costs about as
- * much as the stub, but no sample can tell it from the function's own work.
- */
-static void add_cost_around_hooks(struct samples *samples)
-{
-    ARRAY_EACH(site, samples->sites)
-        site->overhead_ns = add_saturating(site->overhead_ns, site->overhead_ns);
-}
-
 void samples_finish_tree(struct reading *reading)
 {
     uint32_t kind = reading->process->sample;
     if (kind == SAMPLE_WALL)
         samples_read_blocked(reading);
-    if (reading->samples && kind == SAMPLE_NONE) {
+    if (reading->samples && kind == SAMPLE_NONE)
         samples_share_measured_time(reading->thread, reading->samples);
-        if (reading->process->is_lean)
-            add_cost_around_hooks(reading->samples);
-    }
     if (reading->samples)
         add_sites(reading->thread, reading->samples);
     if (kind == SAMPLE_CPU || kind == SAMPLE_WALL) {

@@ -25,14 +25,10 @@ static void (*const parts[])(struct summary *summary) = {
 
 void summary_say(struct summary *summary, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    string_list_add(&summary->findings, format_text_list(format, arguments));
     va_end(arguments);
-    if (length < 0)
-        memory_exhausted();
-    string_list_add(&summary->findings, text);
 }
 
 double summary_share(const struct summary *summary, uint64_t ns)

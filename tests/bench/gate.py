@@ -8,7 +8,7 @@ from bench import Row
 from support import LEAN, execute, require_tool, treeprof
 from support.suite import copy_suite
 
-RUNS = 5
+RUNS = int(os.environ.get("TREEPROF_BENCH_RUNS", 5))
 SMALLEST = "check 8 check.c"
 WORK = {"before": 100, "same": 100, "slower": 120}
 

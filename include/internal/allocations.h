@@ -23,8 +23,9 @@ enum {
     TRACKED_SLOTS = 1 << 18
 };
 
+/* Every free must then call the shim, so the counts below are not kept. */
 extern SHARED bool treeprof_private_tracks_all;
-/* Otherwise: how many tracked blocks have each hash. Where that is 0, a free need not call in. */
+/* How many tracked blocks have each hash. Where that is 0, a free need not call the shim. */
 extern SHARED uint8_t treeprof_private_tracked[TRACKED_SLOTS];
 
 /* Neighbours share a cache line. The high bits spread page-aligned blocks. */

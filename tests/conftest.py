@@ -1,9 +1,20 @@
 """What every test gets. The helpers are in support/: start with its __init__.py."""
+import signal
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("support")
+
+
+def pytest_configure() -> None:
+    """Under nohup or in a shell's background, the tests' programs would inherit ignored signals.
+
+    A handler that does nothing serves pytest as well, and does not outlive an exec.
+    """
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

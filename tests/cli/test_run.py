@@ -102,8 +102,7 @@ def test_program_that_cannot_start(program, status, cause):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGUSR1])
 def test_signal_is_relayed_and_the_last_wait_kept(number):
-    with started(launched(), "block",
-                 preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as run:
+    with started(launched(), "block") as run:
         time.sleep(0.2)
         run.send_signal(number)
         assert run.wait(60) == 128 + number
@@ -116,7 +115,6 @@ def test_ctrl_c_arrives_once():
     terminal, program_side = pty.openpty()
 
     def take_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
         os.close(os.open(os.ttyname(program_side), os.O_RDWR))
     with started(launched(), "count", start_new_session=True, preexec_fn=take_terminal) as run:
         os.write(terminal, b"\x03")

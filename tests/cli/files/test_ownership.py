@@ -134,8 +134,7 @@ def test_an_interrupted_export_leaves_nothing(number):
     write(Path("deep.treeprof"), root)
     os.mkdir("out")
     with subprocess.Popen([TREEPROF, "export", "-f", "pprof", "-o", "out/x", "deep.treeprof"],
-                          env=environment(),
-                          preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as export:
+                          env=environment()) as export:
         while not os.listdir("out") and export.poll() is None:
             time.sleep(0.005)
         export.send_signal(number)

@@ -29,23 +29,17 @@ ENDINGS = {"_exit": 5, "abort": -signal.SIGABRT, "segv": -signal.SIGSEGV,
 def test_sudden_endings_under_the_preload(build, mode):
     program = compile_program("shim/core/dies.c", build=build)
     for how, status in ENDINGS.items():
-        run = record(program, how, status=status, mode=mode, preexec_fn=default_interrupt)
+        run = record(program, how, status=status, mode=mode)
         expect_tree(run.profile, TREE)
         assert not run.profile.process.complete
         assert run.stderr == ""
-
-
-def default_interrupt():
-    """A shell's background jobs ignore SIGINT."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @pytest.mark.command
 @pytest.mark.parametrize("how", ENDINGS)
 def test_sudden_endings_under_run(how):
     status = ENDINGS[how] if ENDINGS[how] > 0 else 128 - ENDINGS[how]
-    run = record_with_run(compile_program("shim/core/dies.c"), how, status=status,
-                          preexec_fn=default_interrupt)
+    run = record_with_run(compile_program("shim/core/dies.c"), how, status=status)
     expect_tree(run.profile, TREE)
     assert not run.profile.process.complete
 

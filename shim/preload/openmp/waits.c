@@ -24,10 +24,10 @@
  * Both runtimes have these, with locks of different kinds. In a process that has both, code that
  * was linked with libomp makes its locks there, so it must set them there too: see versions.map.
  */
-#define LOCK(name)                                                                  \
-    WAIT(name, "omp_set_lock")                                                      \
+#define LOCK(name, leaf)                                                            \
+    WAIT(name, leaf)                                                                \
     ROW(libomp_##name, runtime_in_libomp, name, (long lock), (lock, 0, 0, 0, 0, 0), \
-        OPENMP_WAIT(LEAF_BY_CALLER, "omp_set_lock", METRIC_NONE))                   \
+        OPENMP_WAIT(LEAF_BY_CALLER, leaf, METRIC_NONE))                             \
     __asm__(".symver libomp_" #name ", " #name "@" LIBOMP_VERSION);
 
 #define BARRIER(name) SHORT_ROW(name, OPENMP_BARRIER(LEAF_BY_CALLER))
@@ -83,8 +83,10 @@ WAIT(__kmpc_dispatch_fini_4u, "omp ordered next")
 WAIT(__kmpc_dispatch_fini_8, "omp ordered next")
 WAIT(__kmpc_dispatch_fini_8u, "omp ordered next")
 
-LOCK(omp_set_lock)
-LOCK(omp_set_lock_)
+LOCK(omp_set_lock, "omp_set_lock")
+LOCK(omp_set_lock_, "omp_set_lock")
+LOCK(omp_set_nest_lock, "omp_set_nest_lock")
+LOCK(omp_set_nest_lock_, "omp_set_nest_lock")
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 extern __typeof__(wrap_GOMP_barrier) own_barrier __attribute__((alias("GOMP_barrier"), visibility("hidden")));

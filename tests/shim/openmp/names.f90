@@ -21,12 +21,18 @@ program heat
   use omp_lib
   integer :: total = 0
   integer(omp_lock_kind) :: lock
+  integer(omp_nest_lock_kind) :: nested
   call step(total)
   call omp_init_lock(lock)
+  call omp_init_nest_lock(nested)
   !$omp parallel num_threads(3)
   call omp_set_lock(lock)
   call work(total)
   call omp_unset_lock(lock)
+  call omp_set_nest_lock(nested)
+  call omp_set_nest_lock(nested)
+  call omp_unset_nest_lock(nested)
+  call omp_unset_nest_lock(nested)
   !$omp barrier
   !$omp end parallel
   print *, total

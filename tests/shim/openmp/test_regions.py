@@ -142,8 +142,9 @@ def test_fortran(lean):
             key = node.parent.name, node.name.removeprefix("__solver_MOD_")
             calls[key] = calls.get(key, 0) + node.calls
     assert calls[("solver::step [omp parallel:12]", "work")] == 6
-    assert calls[("heat [omp parallel:26]", "omp_set_lock")] == 3
-    assert calls[("heat [omp parallel:26]", "omp barrier")] == 6
+    assert calls[("heat [omp parallel:28]", "omp_set_lock")] == 3
+    assert calls[("heat [omp parallel:28]", "omp_set_nest_lock")] == 6
+    assert calls[("heat [omp parallel:28]", "omp barrier")] == 6
 
 
 @each_runtime
@@ -269,14 +270,16 @@ int run(void)
 """
 
 
+@pytest.mark.parametrize("kind", ["_lock", "_nest_lock"])
 @pytest.mark.parametrize("is_linked", [True, False])
 @pytest.mark.parametrize("build, other", [(GOMP, LIBOMP), (LIBOMP, GOMP)], ids=str)
-def test_a_lock_is_set_by_the_runtime_that_made_it(build, other, is_linked):
-    library = compile_text(LOCKING, "library.c", other, shared=True)
+def test_a_lock_is_set_by_the_runtime_that_made_it(build, other, is_linked, kind):
+    source = LOCKING.replace("_lock", kind)
+    library = compile_text(source, "library.c", other, shared=True)
     flags = ["-Wl,--no-as-needed", *([library] if is_linked else [])]
-    program = compile_text(OPENER + LOCKING, "app.c", build, flags=flags)
+    program = compile_text(OPENER + source, "app.c", build, flags=flags)
     profile = record_openmp(program, library).profile
-    assert sum(node.calls for node in profile.nodes if node.name == "omp_set_lock") == 2
+    assert sum(node.calls for node in profile.nodes if node.name == f"omp_set{kind}") == 2
 
 
 def test_a_missing_or_unknown_runtime_gets_one_warning():

@@ -18,7 +18,6 @@ def rows() -> Iterator[Row]:
         return {kind: min(map(float, figures)) for kind, figures in zip(KINDS, zip(*runs))}
 
     bare, exact = nanoseconds(), nanoseconds("--with=openmp")
-    # A region is three leaves: itself, its start and its barrier.
-    for kind, limit in (("critical", 2), ("barrier", 2), ("task", 2), ("region", 6)):
+    for kind in KINDS[1:]:  # A region is three leaves: itself, its start and its barrier.
         yield Row(f"`--with openmp`: added to a {kind}, against an `exact` call",
-                  (exact[kind] - bare[kind]) / exact["call"], at_most=limit)
+                  (exact[kind] - bare[kind]) / exact["call"], at_most=2)

@@ -83,6 +83,13 @@ def test_every_view_and_diff_take_columns(everything):
         assert "no column 'joules'" in refused.stderr and not refused.stdout
 
 
+@pytest.mark.parametrize("view", ["inverted", "leaves"])
+def test_a_view_without_totals_refuses_that_column(everything, view):
+    refused = treeprof("report", everything / "real.treeprof", "--view", view, "--columns", "total",
+                       status=2)
+    assert "no column 'total' here, but name, %, self, " in refused.stderr
+
+
 def test_a_pipe_gets_whole_names_and_every_column(everything):
     text = treeprof("report", everything / "real.treeprof", "--view", "tree").stdout
     assert ("a_storage_engine_with_a_long_name::and_an_inner_namespace_of_its_own::"

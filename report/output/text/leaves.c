@@ -34,7 +34,7 @@ static struct row row_of(const struct view *view, struct place place, uint64_t w
     return (struct row){.title = "function < callers",
                         .colour = view_colour(view, self, whole),
                         .is_list = true,
-                        .lacks_total = true,
+                        .is_self_only = true,
                         .flags = node->flags,
                         .self = self,
                         .whole = whole,

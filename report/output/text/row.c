@@ -53,7 +53,7 @@ static void add_shares(struct view *view, struct table *table, const struct row 
     struct figure total = {""};
     struct figure self = {""};
     struct figure total_share = {""};
-    if (!row->lacks_total) {
+    if (!row->lacks_total && !row->is_self_only) {
         unsigned hooks = row->is_list ? 0 : hook_mark(view, row->detail);
         total = marked(view, metric, row->total,
                        marks_of_total(metric, row->flags, view->whole_flags) | hooks);
@@ -67,6 +67,8 @@ static void add_shares(struct view *view, struct table *table, const struct row 
         add_figure(table, "%", NEED_ALWAYS, figure_percent(row->self, row->whole));
         add_figure(table, self_title, NEED_ALWAYS, self);
     }
+    if (row->is_self_only)
+        return;
     add_figure(table, row->is_list ? "total %" : "%", row->is_list ? NEED_LEAST : NEED_ALWAYS,
                total_share);
     add_figure(table, "total", NEED_ALWAYS, total);

@@ -14,8 +14,9 @@ struct row {
     char *name, *location; /* Freed by row_add. The location may be NULL. */
     uint32_t depth;
     const char *colour;
-    bool is_list;     /* Its details are self figures; in a tree they are totals. */
-    bool lacks_total; /* A sum of functions that may call one another. */
+    bool is_list;      /* Its details are self figures; in a tree they are totals. */
+    bool lacks_total;  /* A sum of functions that may call one another. */
+    bool is_self_only; /* No row of its table has a total, so that is no column to choose. */
     bool lacks_self, lacks_calls;
     bool is_span;
     uint32_t flags;

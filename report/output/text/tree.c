@@ -195,7 +195,7 @@ static void invert_row(const struct layout *layout, const struct line *line, str
     }
     const struct node *sum = &layout->sums.nodes.items[row->detail.node];
     row->title = "function < callers";
-    row->is_list = row->lacks_total = true;
+    row->is_list = row->is_self_only = true;
     row->lacks_self = row->is_span = false;
     row->self = metric_self(&view->metric, &layout->sums, row->detail.node);
     row->flags = line->depth ? sum->flags : flags_of_all_paths(sum->flags);

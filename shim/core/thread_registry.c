@@ -1,7 +1,7 @@
 #include "shim/core/thread_registry.h"
 
 #include "shim/core/adaptive/adaptive.h"
-#include "shim/core/adaptive/counts.h"
+#include "shim/core/adaptive/walks.h"
 #include "shim/core/clones.h"
 #include "shim/core/deferred.h"
 #include "shim/core/feature.h"
@@ -179,7 +179,8 @@ void thread_registry_wait_for_hooks(void)
 
 static struct thread *allocate_thread(void)
 {
-    char *pages = system_map(settings.page_size * 2 + (adaptive_is_on() ? COUNTERS_SIZE : 0));
+    size_t tables = adaptive_is_on() ? COUNTERS_SIZE + WALKS_SIZE : 0;
+    char *pages = system_map(settings.page_size * 2 + tables);
     if (!pages)
         return NULL;
     SYS(SYS_madvise, pages, settings.page_size, MADV_WIPEONFORK);

@@ -1,5 +1,6 @@
 #include "shim/core/adaptive/callers.h"
 
+#include "shim/core/adaptive/walks.h"
 #include "shim/core/fibers.h"
 #include "shim/core/repair.h"
 #include "shim/core/unwind/rule.h"
@@ -34,20 +35,20 @@ static bool is_cold_part(uintptr_t start, struct peeker *peeker)
 }
 
 /* Only debug data tells which inlined functions are open at an address, so readers look that up. */
-static void add_machine_frame(struct chain *chain, uintptr_t pc, const struct rule *rule,
-                              bool has_frame, struct peeker *peeker)
+ALWAYS_INLINE void add_machine_frame(struct chain *chain, struct machine_frame code, bool has_frame,
+                                     struct peeker *peeker)
 {
-    uintptr_t start = pc - rule->into_function;
+    uintptr_t start = code.start;
     uint64_t state = function_state(start);
     bool is_function = state >> FUNCTION_ENTRY_SHIFT, hides = state & FUNCTION_HIDES;
     if (!is_function && !hides) {
-        enum module_build build = adaptive_module_build(rule->module);
+        enum module_build build = adaptive_module_build(code.module);
         hides =
             build > (has_frame ? MODULE_LEAN : MODULE_WITHOUT_HOOKS) && is_cold_part(start, peeker);
     }
     enum live_call_site kind = has_frame || is_function ? LIVE_CALL_IN_PARENT : LIVE_CALL_BELOW;
     if (hides)
-        chain->keys[chain->count++] = live_key(LIVE_NODE_CALL_SITE, pc, kind);
+        chain->keys[chain->count++] = live_key(LIVE_NODE_CALL_SITE, code.pc, kind);
     if (is_function && state & FUNCTION_RETIRED && !has_frame)
         chain->keys[chain->count++] = start;
 }
@@ -74,40 +75,69 @@ static bool has_left(const struct frame *frame, const struct rule *rule,
             (!frame->call_site && rule->owner != OWNER_PROFILER));
 }
 
-static NEVER_INLINE void unwind(struct chain *chain, const struct track *track, bool is_inlined)
+static NEVER_INLINE void apply_rules(struct chain *chain, bool to_root, struct registers registers,
+                                     struct peeker *peeker, struct walk *walk)
 {
+    uintptr_t start = registers.value[REGISTER_SP], skipped = walk->key.skipped;
+    bool at_return_address = false;
+    for (int steps = 0; steps < MOST_STEPS && chain->count + 2 <= MOST_KEYS; steps++) {
+        uintptr_t pc = registers.value[REGISTER_PC] - at_return_address;
+        uintptr_t sp = registers.value[REGISTER_SP];
+        struct rule rule = rule_at(pc, peeker);
+        bool has_caller = rule_apply(&rule, &registers, peeker);
+        if (has_caller)
+            walk_add_step(walk, &rule, sp - start, registers.value[REGISTER_PC]);
+        chain->is_whole = to_root ? !has_caller && rule.owner != OWNER_PROFILER &&
+                                        (rule.kind == RULE_OUTERMOST || rule.owner == OWNER_RUNTIME)
+                                  : has_caller && has_left(chain->frame, &rule, &registers);
+        if (skipped && pc + 1 == skipped) {
+            skipped = 0;
+            if (chain->is_whole) { /* A dead frame lies where the new one is. */
+                chain->is_whole = false;
+                return;
+            }
+        } else if (rule.owner == OWNER_PROGRAM && rule.kind == RULE_CALL) {
+            struct machine_frame code = {pc, pc - rule.into_function, rule.module};
+            add_machine_frame(chain, code, chain->is_whole, peeker);
+            walk_add_frame(walk, code, chain->is_whole);
+        }
+        if (chain->is_whole || !has_caller)
+            return;
+        at_return_address = rule.kind == RULE_CALL;
+    }
+}
+
+/* `skipped` is as in a walk's key. `caller` is the nearest return address that is known, or 0. */
+static NEVER_INLINE void unwind(struct chain *chain, struct thread *thread, uintptr_t skipped,
+                                uintptr_t caller)
+{
+    const struct track *track = thread->track;
     const struct frame *frame = track->top;
     while (frame > track->frames && !frame_is_function(frame) &&
            !(frame_flags(frame) & FRAME_OUTLINED))
         frame--;
     struct registers registers = {0};
     registers_capture(&registers);
-    struct peeker peeker = stack_peeker(track, frame, registers.value[REGISTER_SP]);
+    uintptr_t sp = registers.value[REGISTER_SP];
+    struct peeker peeker = stack_peeker(track, frame, sp);
     chain->frame = frame;
     chain->count = 0;
-    chain->is_whole = false;
 
-    bool at_return_address = false, is_in_callee = chain->callee;
-    for (int steps = 0; steps < MOST_STEPS && chain->count + 2 <= MOST_KEYS; steps++) {
-        uintptr_t pc = registers.value[REGISTER_PC] - at_return_address;
-        struct rule rule = rule_at(pc, &peeker);
-        bool has_caller = rule_apply(&rule, &registers, &peeker);
-        chain->is_whole = frame == track->frames
-                              ? !has_caller && rule.owner != OWNER_PROFILER &&
-                                    (rule.kind == RULE_OUTERMOST || rule.owner == OWNER_RUNTIME)
-                              : has_caller && has_left(frame, &rule, &registers);
-        bool is_callees_own = is_in_callee && !is_inlined && pc + 1 == chain->hook_pc;
-        if (is_callees_own && chain->is_whole) { /* A dead frame lies where the new one is. */
-            chain->is_whole = false;
-            return;
-        }
-        is_in_callee &= !is_callees_own;
-        if (rule.owner == OWNER_PROGRAM && rule.kind == RULE_CALL && !is_callees_own)
-            add_machine_frame(chain, pc, &rule, chain->is_whole, &peeker);
-        if (chain->is_whole || !has_caller)
-            return;
-        at_return_address = rule.kind == RULE_CALL;
+    bool to_root = frame == track->frames, to_function = !to_root && frame_is_function(frame);
+    struct walk_key key = {frame->sp - sp, frame->call_site, skipped, modules_version()};
+    struct walk *walk;
+    chain->is_whole =
+        walk_find(thread, key, caller + skipped + key.call_site, sp, &peeker, &walk) && to_function;
+    if (chain->is_whole) {
+        for (unsigned i = 0; i < walk->frame_count; i++)
+            add_machine_frame(chain, walk->frames[i],
+                              walk->ends_in_frame && i + 1 == walk->frame_count, &peeker);
+        return;
     }
+    walk_begin(walk, key, to_function);
+    apply_rules(chain, to_root, registers, &peeker, walk);
+    if (chain->is_whole)
+        walk_keep(walk);
 }
 
 /* A span that a retired function began has that function above it already. */
@@ -171,7 +201,7 @@ struct live_node *callers_search(struct thread *thread, uintptr_t pc)
         return thread->track->top->node;
     struct chain chain;
     chain.callee = chain.hook_pc = 0;
-    unwind(&chain, thread->track, false);
+    unwind(&chain, thread, 0, pc);
     return node_of(thread->track, &chain);
 }
 
@@ -190,13 +220,14 @@ struct live_node *callers_of_call(struct thread *thread, uintptr_t function, str
     chain.callee = function;
     chain.hook_pc = origin.pc;
     bool is_inlined = site_state & SITE_INLINED;
-    unwind(&chain, track, is_inlined);
+    uintptr_t skipped = is_inlined ? 0 : origin.pc;
+    unwind(&chain, thread, skipped, callers_pc);
     /* To have found the top frame on the stack proves it alive, unless this call shares it. */
     if (!chain.is_whole || (is_inlined && origin.sp >= track->top->sp)) {
         const struct frame *top = track->top;
         repair_before_call(thread, function, origin);
         if (track->top != top)
-            unwind(&chain, track, is_inlined);
+            unwind(&chain, thread, skipped, callers_pc);
     }
     return makes_nodes(track) ? node_of(track, &chain) : track->top->node;
 }

@@ -47,6 +47,22 @@ def test_calls_through_retired_functions_keep_their_paths(build):
     assert {path: found[path] for path in rare} == {path: truth[path] for path in rare}
 
 
+@pytest.mark.parametrize("seed, build", enumerate(BUILDS), ids=str)
+def test_repeated_walks_tell_many_like_routes_apart(seed, build):
+    program = compile_program("shim/adaptive/routes.c", build=build)
+    truth, profile = (record_with_run(program, seed, options=["--with=heap", *options]).profile
+                      for options in (["--mode=count"], ["--mode=adaptive", "--keep=kept"]))
+
+    def figures(each):
+        return ({tuple(node.path): node.metrics["alloc_count"] for node in each.named("arrive")},
+                {tuple(node.path): node.calls for node in each.named("kept")})
+
+    assert not any(node.calls_exact for name in ("first", "second", "third", "arrive")
+                   for node in profile.named(name))
+    assert sum(figures(truth)[0].values()) == 100_000
+    assert figures(profile) == figures(truth)
+
+
 @pytest.mark.parametrize("flag", ["-g0", "-fno-asynchronous-unwind-tables"])
 def test_callers_that_cannot_be_found_leave_a_marker(flag):
     program = callers(Build("gcc", "-O2"), [flag])

@@ -10,18 +10,46 @@
  */
 enum {
     TABLE_BITS = 6,
-    FIRST_SLOTS = 64
+    FIRST_SLOTS = 64,
+    SIZE_BITS = 43
 };
 
-_Static_assert(sizeof(struct block) == 16, "the memory for each block is published");
+/* Only the table packs blocks: reading a word just after writing part of it stalls a processor. */
+struct entry {
+    uint64_t address : 48, origin : 2, samples : 2, extra_block : 1, size_high : SIZE_BITS - 32;
+    uint32_t size_low, holder;
+};
+
+_Static_assert(sizeof(struct entry) == 16, "the memory for each block is published");
 
 static struct block_table {
-    struct block *slots;
+    struct entry *slots;
     uint32_t size, used;
 } tables[1 << TABLE_BITS];
 
 bool treeprof_private_tracks_all;
 uint8_t treeprof_private_tracked[TRACKED_SLOTS];
+
+static struct entry packed(const struct block *block)
+{
+    return (struct entry){.address = block->address,
+                          .origin = block->origin,
+                          .samples = block->samples,
+                          .extra_block = block->extra_block,
+                          .size_high = block->size >> 32,
+                          .size_low = (uint32_t)block->size,
+                          .holder = block->holder};
+}
+
+static void unpack(const struct entry *entry, struct block *block)
+{
+    *block = (struct block){.address = entry->address,
+                            .size = (uint64_t)entry->size_high << 32 | entry->size_low,
+                            .holder = entry->holder,
+                            .origin = entry->origin,
+                            .samples = entry->samples,
+                            .extra_block = entry->extra_block};
+}
 
 /* Blocks within 64 bytes of each other share a hash, and thus mostly a cache line. */
 static uint64_t hash_of(uintptr_t address)
@@ -45,7 +73,7 @@ static uint32_t after(const struct block_table *table, uint32_t slot)
 }
 
 /* The address's entry, or the empty slot where it belongs. */
-static struct block *probe(const struct block_table *table, uintptr_t address)
+ALWAYS_INLINE struct entry *probe(const struct block_table *table, uintptr_t address)
 {
     uint32_t slot = home_of(table, address);
     while (table->slots[slot].address && table->slots[slot].address != address)
@@ -55,12 +83,12 @@ static struct block *probe(const struct block_table *table, uintptr_t address)
 
 static size_t bytes_of(uint32_t slots)
 {
-    return slots * sizeof(struct block);
+    return slots * sizeof(struct entry);
 }
 
 static NEVER_INLINE bool grow(struct block_table *table)
 {
-    const uint32_t per_page = MIN_PAGE_SIZE / sizeof(struct block);
+    const uint32_t per_page = MIN_PAGE_SIZE / sizeof(struct entry);
     uint32_t size = table->size + table->size / 4;
     size = !size ? FIRST_SLOTS : (size + per_page - 1) / per_page * per_page;
     ptrdiff_t added = (ptrdiff_t)bytes_of(size - table->size);
@@ -88,38 +116,45 @@ static void count_tracked(uintptr_t address, int change)
         __atomic_store_n(count, *count + change, __ATOMIC_RELAXED);
 }
 
-void blocks_prefetch(uintptr_t address)
+bool blocks_add(const struct block *block, struct block *stale)
 {
-    const struct block_table *table = table_of(address);
-    __builtin_prefetch((void *)((uintptr_t)table->slots + bytes_of(home_of(table, address))), 1);
-}
-
-bool blocks_add(struct block block, struct block *stale)
-{
-    struct block_table *table = table_of(block.address);
-    if (table->used >= table->size / 4 * 3 && !grow(table))
+    struct block_table *table = table_of(block->address);
+    if (block->size >> SIZE_BITS || (table->used >= table->size / 4 * 3 && !grow(table)))
         return false;
-    struct block *entry = probe(table, block.address);
-    *stale = *entry;
-    *entry = block;
-    if (!stale->address) {
+    struct entry *entry = probe(table, block->address);
+    stale->address = 0;
+    if (unlikely(entry->address)) {
+        unpack(entry, stale);
+    } else {
         table->used++;
-        count_tracked(block.address, 1);
+        count_tracked(block->address, 1);
     }
+    *entry = packed(block);
     return true;
 }
 
-struct block *blocks_find(uintptr_t address)
+ALWAYS_INLINE struct entry *find(uintptr_t address, struct block *block)
 {
     const struct block_table *table = table_of(address);
-    struct block *entry = table->used ? probe(table, address & BLOCK_ADDRESS_MASK) : NULL;
-    return entry && entry->address ? entry : NULL;
+    struct entry *entry = table->used ? probe(table, address & BLOCK_ADDRESS_MASK) : NULL;
+    if (!entry || !entry->address)
+        return NULL;
+    unpack(entry, block);
+    return entry;
+}
+
+bool blocks_find(uintptr_t address, struct block *block)
+{
+    return find(address, block);
 }
 
 /* Later entries move back into the hole, so that a long run leaves no tombstones. */
-void blocks_remove(struct block *entry)
+bool blocks_take(uintptr_t address, struct block *block)
 {
-    struct block_table *table = table_of(entry->address);
+    const struct entry *entry = find(address, block);
+    if (!entry)
+        return false;
+    struct block_table *table = table_of(address);
     count_tracked(entry->address, -1);
     uint32_t hole = (uint32_t)(entry - table->slots);
     for (uint32_t slot = after(table, hole); table->slots[slot].address;
@@ -132,16 +167,20 @@ void blocks_remove(struct block *entry)
             hole = slot;
         }
     }
-    table->slots[hole] = (struct block){0};
+    table->slots[hole] = (struct entry){0};
     table->used--;
+    return true;
 }
 
 void blocks_each(void (*visit)(const struct block *block))
 {
     for (const struct block_table *table = tables; table < tables + (1 << TABLE_BITS); table++)
-        for (uint32_t slot = 0; slot < table->size; slot++)
-            if (table->slots[slot].address)
-                visit(&table->slots[slot]);
+        for (uint32_t slot = 0; slot < table->size; slot++) {
+            struct block block;
+            unpack(&table->slots[slot], &block);
+            if (block.address)
+                visit(&block);
+        }
 }
 
 void blocks_clear(bool charged)

@@ -15,21 +15,22 @@ enum block_origin {
 #define BLOCK_ADDRESS_MASK ((1ULL << 48) - 1) /* Higher bits are tags. */
 
 struct block {
-    __uint128_t address : 48;    /* 0 for no block. */
-    __uint128_t origin : 2;      /* enum block_origin */
-    __uint128_t samples : 2;     /* How many sampled bytes it has; 0 if it stands for itself. */
-    __uint128_t extra_block : 1; /* The number of blocks that it stands for is rounded up. */
-    __uint128_t size : 43;
-    __uint128_t holder : 32; /* Its place in the file, counted in holders. */
+    uintptr_t address; /* 0 for no block. */
+    uint64_t size;
+    uint32_t holder; /* Its place in the file, counted in holders. */
+    enum block_origin origin;
+    uint32_t samples;     /* How many sampled bytes it has, up to 3; 0 if it stands for itself. */
+    uint32_t extra_block; /* 1 if the number of blocks that it stands for is rounded up. */
 };
 
-/* Starts to fetch the block's entry. Unlike the rest, it needs no lock. */
-void blocks_prefetch(uintptr_t address);
-/* False at the memory limit. `stale` gets a block that had this address, if its free was missed. */
-bool blocks_add(struct block block, struct block *stale);
-/* NULL if it is unknown. Valid until the next change. */
-struct block *blocks_find(uintptr_t address);
-void blocks_remove(struct block *entry);
+/*
+ * False at the memory limit, or for 8 TiB or more. `stale` gets a block that had this address, if
+ * its free was missed.
+ */
+bool blocks_add(const struct block *block, struct block *stale);
+/* Both are false if the address is unknown. The second also removes the block. */
+bool blocks_find(uintptr_t address, struct block *block);
+bool blocks_take(uintptr_t address, struct block *block);
 /* Calls back for each block. The callback must not change the table. */
 void blocks_each(void (*visit)(const struct block *block));
 /* `charged` is false after a fork, when the table counted against the parent's limit. */

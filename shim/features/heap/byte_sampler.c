@@ -57,10 +57,8 @@ bool byte_sampler_choose(struct block *block, int64_t *countdown)
     return block->samples && size;
 }
 
-struct weight block_weight(const struct block *block)
+struct weight byte_sampler_weight(const struct block *block)
 {
-    if (likely(!block->samples))
-        return (struct weight){block->size, 1};
     uint64_t bytes = (uint64_t)block->samples * interval;
     return (struct weight){bytes, bytes / (uint64_t)block->size + (uint64_t)block->extra_block};
 }

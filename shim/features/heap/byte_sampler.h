@@ -17,6 +17,11 @@ void byte_sampler_start(uint64_t bytes);
  */
 bool byte_sampler_choose(struct block *block, int64_t *countdown);
 
-struct weight block_weight(const struct block *block);
+struct weight byte_sampler_weight(const struct block *block);
+
+static inline struct weight block_weight(const struct block *block)
+{
+    return block->samples ? byte_sampler_weight(block) : (struct weight){block->size, 1};
+}
 
 #endif

@@ -95,7 +95,7 @@ static void release(const struct block *block, bool was_newest)
     subtract(block)->temporary_count += is_temporary ? block_weight(block).count : 0;
 }
 
-static bool track_block(struct block block)
+static bool track_block(const struct block *block)
 {
     struct block stale;
     if (!blocks_add(block, &stale))
@@ -159,15 +159,15 @@ static void forget_blocks(uint64_t resets)
     heap.resets = resets;
 }
 
-static void add_block(struct track *track, struct live_node *node, struct block block)
+static void add_block(struct track *track, struct live_node *node, struct block *block)
 {
     struct live_holder *holder = holder_for(track, node);
-    block.holder = newest_holder = holder ? (uint32_t)(holder - (struct live_holder *)arena) : 0;
+    block->holder = newest_holder = holder ? (uint32_t)(holder - (struct live_holder *)arena) : 0;
     if (!holder || !track_block(block)) {
         drop(LIVE_DROPPED_HEAP_BLOCKS);
         return;
     }
-    struct weight weight = block_weight(&block);
+    struct weight weight = block_weight(block);
     save_peak(holder);
     holder->live_bytes += weight.bytes;
     holder->live_count += weight.count;
@@ -176,9 +176,9 @@ static void add_block(struct track *track, struct live_node *node, struct block 
         PUBLISH(arena->process.heap_peak, heap.live_bytes);
 }
 
-void heap_add(struct thread *thread, struct live_node *node, struct block block, uintptr_t caller)
+void heap_add(struct thread *thread, struct live_node *node, struct block *block, uintptr_t caller)
 {
-    block.origin = runtimes_origin(caller);
+    block->origin = runtimes_origin(caller);
     if (!lock_if_tracking())
         return;
     if (unlikely(thread->control.resets > heap.resets))
@@ -203,18 +203,15 @@ static void free_block(const void *memory, bool was_newest)
 {
     if (!lock_if_tracking())
         return;
-    struct block *entry = blocks_find((uintptr_t)memory);
-    if (entry) {
-        release(entry, was_newest);
-        blocks_remove(entry);
-    }
+    struct block block;
+    if (blocks_take((uintptr_t)memory, &block))
+        release(&block, was_newest);
     heap_unlock();
 }
 
 /* A free needs no thread state, but entering the thread has its cost measured. */
 void treeprof_private_freeing(const void *memory, bool was_newest)
 {
-    blocks_prefetch((uintptr_t)memory);
     struct thread *thread = this_thread && process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
     free_block(memory, was_newest);
     if (thread)
@@ -231,22 +228,19 @@ void *treeprof_private_reallocate(void *memory, size_t size, bool was_newest,
 {
     if (!lock_if_tracking())
         return reallocate(memory, size);
-    struct block *entry = blocks_find((uintptr_t)memory), block = {0};
-    if (entry) {
-        block = *entry;
-        blocks_remove(entry);
-    }
+    struct block block;
+    bool is_tracked = blocks_take((uintptr_t)memory, &block);
     uint64_t resets = heap.resets;
     uint32_t generation = process_generation;
     heap_unlock();
 
     void *moved = reallocate(memory, size);
-    if (!block.address || !lock_if_tracking())
+    if (!is_tracked || !lock_if_tracking())
         return moved;
     if (resets == heap.resets && generation == process_generation) {
         if (moved || !size)
             release(&block, was_newest);
-        else if (!track_block(block))
+        else if (!track_block(&block))
             subtract(&block);
     }
     heap_unlock();

@@ -83,11 +83,11 @@ static void take_blocks_from(uintptr_t start, uintptr_t size, int depth)
         if ((word == first || (uintptr_t)word % MIN_PAGE_SIZE == 0) && !system_can_read(word))
             return;
         uintptr_t address = *word;
-        struct block *entry = address && word != open_files ? blocks_find(address) : NULL;
-        if (!entry || entry->origin != ORIGIN_RUNTIME)
+        struct block block;
+        if (!address || word == open_files || !blocks_find(address, &block) ||
+            block.origin != ORIGIN_RUNTIME)
             continue;
-        struct block block = *entry;
-        blocks_remove(entry);
+        blocks_take(address, &block);
         report(&block);
         if (depth < MOST_DEPTH && !is_buffer(block.size))
             take_blocks_from(address, block.size, depth + 1);

@@ -49,13 +49,13 @@ static NEVER_INLINE void start_for_heap(uintptr_t sp)
         thread_leave(thread);
 }
 
-static void record_block(struct thread *thread, struct block block, uintptr_t caller)
+static void record_block(struct thread *thread, struct block *block, uintptr_t caller)
 {
     bool tracks = metrics_recorded & WITH_HEAP;
     struct live_node *node = tracks ? sampling_node_here(thread) : NULL;
     node = node ? node : callers_node_from(thread, caller);
     node = node ? node : thread->track->tree->current;
-    struct weight weight = block_weight(&block);
+    struct weight weight = block_weight(block);
     metric_add(thread, node, METRIC_ALLOC_COUNT, weight.count);
     metric_add(thread, node, METRIC_ALLOC_BYTES, weight.bytes);
     if (tracks)
@@ -75,15 +75,13 @@ int64_t treeprof_private_allocated(const void *memory, size_t size, const void *
     struct block block = {.address = (uintptr_t)memory & BLOCK_ADDRESS_MASK, .size = size};
     if (!(metrics_recorded & WITH_HEAP))
         countdown = -1;
-    else if (byte_sampler_choose(&block, &countdown))
-        blocks_prefetch((uintptr_t)memory);
-    else
+    else if (!byte_sampler_choose(&block, &countdown))
         return countdown;
     struct thread *thread = metrics_enter(CALLER_SP());
     if (!thread)
         return countdown;
     if (likely(thread_is_recording(thread)))
-        record_block(thread, block, (uintptr_t)caller);
+        record_block(thread, &block, (uintptr_t)caller);
     thread_leave(thread);
     if (metrics_recorded & WITH_HEAP)
         heap_update_timeline();

@@ -1,12 +1,10 @@
 #include "shim/features/heap/lock.h"
 
-#include "shim/core/thread.h"
 #include "shim/file/notes.h"
 #include "shim/os/system.h"
 
 #include <errno.h>
 #include <linux/futex.h>
-#include <sys/single_threaded.h>
 #include <time.h>
 
 enum {
@@ -30,12 +28,6 @@ void heap_lock_start(void)
 {
     state = FREE;
     is_lost = is_mine = false;
-}
-
-/* Atomic instructions are a fifth of a block's cost. libc does not know of clone's children. */
-static bool is_alone(void)
-{
-    return __libc_single_threaded && this_thread;
 }
 
 static bool try_lock(void)
@@ -70,10 +62,6 @@ bool heap_lock(void)
         return false;
     is_mine = true;
     IN_ORDER();
-    if (is_alone() && state == FREE) {
-        state = HELD;
-        return true;
-    }
     if (likely(try_lock() || wait_for_lock()))
         return true;
     is_mine = false;
@@ -82,9 +70,7 @@ bool heap_lock(void)
 
 void heap_unlock(void)
 {
-    if (is_alone())
-        PUBLISH(state, FREE);
-    else if (unlikely(__atomic_exchange_n(&state, FREE, __ATOMIC_RELEASE) == AWAITED))
+    if (unlikely(__atomic_exchange_n(&state, FREE, __ATOMIC_RELEASE) == AWAITED))
         SYS(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
     IN_ORDER();
     is_mine = false;

@@ -14,12 +14,16 @@ enum block_origin {
 
 #define BLOCK_ADDRESS_MASK ((1ULL << 48) - 1) /* Higher bits are tags. */
 
+enum {
+    MOST_SAMPLES = 3 /* A block of less than two intervals touches three windows at most. */
+};
+
 struct block {
     uintptr_t address; /* 0 for no block. */
     uint64_t size;
     uint32_t holder; /* Its place in the file, counted in holders. */
     enum block_origin origin;
-    uint32_t samples;     /* How many sampled bytes it has, up to 3; 0 if it stands for itself. */
+    uint32_t samples;     /* How many sampled bytes it has; 0 if it stands for itself. */
     uint32_t extra_block; /* 1 if the number of blocks that it stands for is rounded up. */
 };
 

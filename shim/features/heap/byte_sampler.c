@@ -47,9 +47,10 @@ bool byte_sampler_choose(struct block *block, int64_t *countdown)
         *countdown = begin_window();
         return true;
     }
-    for (; *countdown < 0; block->samples++) {
+    while (*countdown < 0) {
         int64_t rest_of_window = (int64_t)(interval - place);
         *countdown += rest_of_window + begin_window();
+        block->samples += block->samples < MOST_SAMPLES; /* A signal handler may move `place`. */
     }
     uint64_t size = block->size;
     if (block->samples && size)

@@ -80,11 +80,11 @@ ALWAYS_INLINE void *reported_for(const void *caller, void *memory, size_t size)
 {
     if (unlikely(!memory))
         return NULL;
-    countdown -= (int64_t)size;
-    if (countdown < 0)
-        countdown = treeprof_private_allocated
-                        ? treeprof_private_allocated(memory, size, caller, countdown)
-                        : INT64_MAX;
+    int64_t left = countdown - (int64_t)size; /* Stored last: a signal handler may allocate too. */
+    if (left < 0)
+        left = treeprof_private_allocated ? treeprof_private_allocated(memory, size, caller, left)
+                                          : INT64_MAX;
+    countdown = left;
     newest = memory;
     return memory;
 }

@@ -155,6 +155,57 @@ def test_sampled_figures_are_unbiased_and_marked():
     assert "At the peak: ~" in report and "one sample for every 8.00 KiB" in report
 
 
+def test_a_handler_takes_no_samples_from_the_allocation_that_it_interrupts():
+    allocator = compile_text("""
+        #include <stddef.h>
+        void *__libc_malloc(size_t), __libc_free(void *);
+        static char small[61], large[65001];  /* Two sizes that are safe in a signal handler. */
+        void *malloc(size_t n) { return n == 61 ? small : n == 65001 ? large : __libc_malloc(n); }
+        void free(void *block) { if (block != small && block != large) __libc_free(block); }
+        """, "allocator.c", shared=True, instrument=False)
+    program = compile_text("""
+        #include "testing.h"
+        #include <signal.h>
+        #include <sys/time.h>
+        static volatile int signals;
+        static void handler(int number) { void *volatile b = malloc(61); free(b); signals++; }
+        int main(void) {
+            signal(SIGALRM, handler);
+            setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+            while (signals < 1000) { void *volatile block = malloc(65001); free(block); }
+            setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+        }""", flags=["-Wl,--no-as-needed", allocator])
+    profile = record_with_run(program, options=["-q", "--with=heap", "--heap-interval=4K"]).profile
+    assert figure(profile, "handler", "live_bytes") == 0
+    assert figure(profile, "handler", "alloc_bytes") < 100 * 4096  # 15 samples are due.
+
+
+def test_a_thread_that_the_programs_libc_does_not_know_of():
+    library = compile_text("""
+        #include <pthread.h>
+        void run_twice(void *(*body)(void *)) {
+            pthread_t thread;
+            pthread_create(&thread, 0, body, 0);
+            body(0);
+            pthread_join(thread, 0);
+        }""", "library.c", shared=True, instrument=False)
+    program = compile_text("""
+        #include "testing.h"
+        #include <dlfcn.h>
+        static void *churn(void *unused) {
+            void *volatile blocks[20000];
+            for (int i = 0; i < 2000000; i++)
+                if (i / 20000 % 2) free(blocks[i % 20000]); else blocks[i % 20000] = malloc(32);
+            return unused;
+        }
+        int main(int argc, char **argv) {
+            ((void (*)(void *))dlsym(dlmopen(LM_ID_NEWLM, argv[1], RTLD_NOW), "run_twice"))(churn);
+        }""", flags=["-l:libjemalloc.so.2"])  # glibc's own malloc would skip its locks.
+    profile = record_with_run(program, library, options=["-q", "--with=heap"]).profile
+    assert figure(profile, "churn", "alloc_bytes") >= 2_000_000 * 32
+    assert figure(profile, "churn", "live_bytes") == 0
+
+
 def test_past_the_memory_limit_figures_are_lower_bounds():
     run = play("many", 100000, "--max-memory", "1M")
     tracked = figure(run.profile, "keep_small", "live_count")

@@ -1,4 +1,6 @@
 """Where the shim's parts meet: limits with threads, snapshots with resets, spans with dlclose."""
+import pytest
+
 from support import compile_program, load, noted, record
 from support.shim import each_mode
 
@@ -44,6 +46,14 @@ def test_takes_count_each_call_once_while_threads_and_fibers_are_recycled():
     run = record(compile_program("shim/core/takes_race.c"))
     taken = load(*(f"take-{number}.treeprof" for number in range(12)))
     assert taken.calls("leaf") + run.profile.calls("leaf") == noted("calls")
+
+
+@pytest.mark.slow
+def test_a_thread_may_finish_its_copy_after_the_take_gave_up_on_it():
+    run = record(compile_program("shim/core/take_starved.c"))
+    assert noted("take_ns") >= 4e9
+    assert run.profile.process.complete and run.stderr == ""
+    assert load("taken.treeprof").calls("step") > 0
 
 
 @each_mode

@@ -230,6 +230,7 @@ struct thread *thread_registry_join(uintptr_t sp)
     thread->generation = process_generation;
     *place = thread;
     thread_without_tree = NULL;
+    adaptive_thread_started(thread);
     FEATURES(thread_started, thread);
     fibers_adopt(thread, inherited, sp);
     return thread;

@@ -1,5 +1,6 @@
 #include "shim/entry/visit.h"
 
+#include "shim/core/adaptive/adaptive.h"
 #include "shim/core/helper.h"
 #include "shim/core/timing.h"
 #include "shim/process/snapshot.h"
@@ -53,6 +54,7 @@ int reader_visit(treeprof_visit_callback *callback, void *context)
     if (!thread)
         return fail_with(callback ? EBUSY : EINVAL);
     timing_charge(thread);
+    adaptive_list_uncounted(thread->track);
     struct image image = snapshot_of_tree(thread->track->tree);
     thread_leave(thread);
     if (!image.head)

@@ -17,9 +17,11 @@
 struct adaptive *adaptive;
 
 static bool cannot_patch, has_uncounted;
+static bool is_list_due; /* A forked child's profile has yet to name what its parent retired. */
 
 void adaptive_start(void)
 {
+    is_list_due = has_uncounted;
     if (has_uncounted)
         note_add(
             LIVE_NOTE_WARNING,
@@ -134,6 +136,7 @@ bool adaptive_skips_entry(struct thread *thread, uintptr_t function, uintptr_t s
         bool counts = state & FUNCTION_COUNTED;
         if (counts && table_get(&adaptive->sites, site) & SITE_INLINED) {
             adaptive_mark_count_inexact(thread, function);
+            has_uncounted = true;
             counts = false;
         }
         patch(thread, function, site, counts ? PATCH_COUNT_ENTRY : PATCH_REMOVE_ENTRY);
@@ -152,11 +155,33 @@ bool adaptive_skips_exit(struct thread *thread, uintptr_t function, uintptr_t si
     return state & FUNCTION_RETIRED;
 }
 
+static bool is_counted(uint64_t state)
+{
+    return (state & (FUNCTION_COUNTED | FUNCTION_INLINED)) == FUNCTION_COUNTED;
+}
+
 void adaptive_flag_node(struct live_node *node, uint64_t state)
 {
-    bool is_counted = (state & (FUNCTION_COUNTED | FUNCTION_INLINED)) == FUNCTION_COUNTED;
     if (live_key_kind(node->key) == LIVE_NODE_FUNCTION)
-        node->flags |= is_counted ? LIVE_NODE_COUNTED : LIVE_NODE_RETIRED;
+        node->flags |= is_counted(state) ? LIVE_NODE_COUNTED : LIVE_NODE_RETIRED;
+}
+
+void adaptive_list_uncounted(struct track *track)
+{
+    if (!LOAD(has_uncounted))
+        return;
+    const struct table_slot *slots = adaptive->functions.slots;
+    for (const struct table_slot *slot = slots; slot < slots + TABLE_SLOTS; slot++) {
+        uint64_t state = LOAD(slot->value);
+        if (state & FUNCTION_RETIRED && !is_counted(state))
+            adaptive_flag_node(counts_node(track, slot->address), state);
+    }
+}
+
+void adaptive_thread_started(struct thread *thread)
+{
+    if (LOAD(is_list_due) && __atomic_exchange_n(&is_list_due, false, __ATOMIC_RELAXED))
+        adaptive_list_uncounted(&thread->own);
 }
 
 void adaptive_retire(struct live_node *node)
@@ -196,7 +221,7 @@ void adaptive_protect(const struct track *track)
 void adaptive_mark_count_inexact(struct thread *thread, uintptr_t function)
 {
     if (adaptive_has_retired())
-        adaptive_flag_node(counts_node(thread, function), FUNCTION_RETIRED);
+        adaptive_flag_node(counts_node(&thread->own, function), FUNCTION_RETIRED);
 }
 
 bool adaptive_forget_retired(struct track *track)

@@ -120,6 +120,7 @@ ALWAYS_INLINE enum verdict adaptive_exit_verdict(uintptr_t function, uintptr_t c
 }
 
 void adaptive_start(void); /* With each new profile. */
+void adaptive_thread_started(struct thread *thread);
 /* The slow side of the verdicts. True if the function is retired: the event is then dealt with. */
 bool adaptive_skips_entry(struct thread *thread, uintptr_t function, uintptr_t site);
 bool adaptive_skips_exit(struct thread *thread, uintptr_t function, uintptr_t site);
@@ -129,6 +130,11 @@ void adaptive_retire(struct live_node *node);
 uint64_t adaptive_add_flags(uintptr_t function, uint64_t flags);
 /* Tells readers, through one of its nodes, how this function was retired. */
 void adaptive_flag_node(struct live_node *node, uint64_t state);
+/*
+ * Gives each retired function that is no longer counted a node in this tree. Readers show inlined
+ * callers only if some node says that they were retired, and that node may be in a tree they lack.
+ */
+void adaptive_list_uncounted(struct track *track);
 /* Keeps the function that runs now from being retired. */
 void adaptive_protect(const struct track *track);
 /* An exit without an entry: a switched-off site may have been this function's too. */

@@ -8,13 +8,12 @@ static struct counter *first_counter(struct thread *thread)
     return (struct counter *)((char *)thread + COUNTERS_OFFSET);
 }
 
-struct live_node *counts_node(struct thread *thread, uintptr_t function)
+struct live_node *counts_node(struct track *track, uintptr_t function)
 {
-    struct track *own = &thread->own;
-    if (own->modules_seen != modules_version())
-        tree_forget_unloaded(own);
+    if (track->modules_seen != modules_version())
+        tree_forget_unloaded(track);
     uint64_t marker = live_key(LIVE_NODE_MARKER, LIVE_MARKER_ANY_CALLER, 0);
-    return tree_callee(own, tree_callee(own, own->tree->root, untagged(marker)),
+    return tree_callee(track, tree_callee(track, track->tree->root, untagged(marker)),
                        untagged(function));
 }
 
@@ -22,7 +21,7 @@ void counts_add(struct thread *thread, uintptr_t function)
 {
     if (counts_add_fast(thread, function))
         return;
-    struct live_node *node = counts_node(thread, function);
+    struct live_node *node = counts_node(&thread->own, function);
     adaptive_flag_node(node, function_state(function));
     node->calls++;
     struct counter *counter = counts_find(thread, function);

@@ -42,7 +42,7 @@ ALWAYS_INLINE bool counts_add_fast(struct thread *thread, uintptr_t function)
 }
 
 void counts_add(struct thread *thread, uintptr_t function);
-struct live_node *counts_node(struct thread *thread, uintptr_t function);
+struct live_node *counts_node(struct track *track, uintptr_t function);
 /* Empties the table if the thread has a new tree, or addresses have passed to another module. */
 void counts_catch_up(struct thread *thread);
 

@@ -127,6 +127,17 @@ def test_a_child_inherits_no_false_caller():
     assert found == ["main/request/[retired]/forks/in_child"] * 3
 
 
+@pytest.mark.parametrize("build", [Build("gcc", "-O2"), Build("clang", "-O2")], ids=str)
+def test_a_child_and_a_visit_know_the_inlined_callers_that_others_retired(build):
+    program = compile_program("shim/adaptive/latecomers.c", build=build)
+    run = record_with_run(program, options=["--mode=adaptive", "--keep=kept|main"])
+    route = ["kept_entry", "outer", "middle", "inner", "kept_leaf"]
+    assert [node.path[-5:] for node in run.profile.named("kept_leaf")] == [route] * 2
+    assert run.stdout.split() == route
+    (child,) = [process for process in run.profile.processes if process.named("kept_child")]
+    assert total(child, "middle")[1] is False
+
+
 @pytest.mark.parametrize("build", LEAN_BUILDS, ids=str)
 @pytest.mark.parametrize("way, calls", [
     ("threads", 5 * MANY), ("churn", MANY + 1200), ("killed", MANY), ("gaps", 101), ("fiber", 101)])

@@ -116,6 +116,12 @@ static void count_tracked(uintptr_t address, int change)
         __atomic_store_n(count, *count + change, __ATOMIC_RELAXED);
 }
 
+void blocks_prefetch(uintptr_t address)
+{
+    const struct block_table *table = table_of(address);
+    __builtin_prefetch((void *)((uintptr_t)table->slots + bytes_of(home_of(table, address))), 1);
+}
+
 bool blocks_add(const struct block *block, struct block *stale)
 {
     struct block_table *table = table_of(block->address);

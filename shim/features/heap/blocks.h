@@ -27,6 +27,8 @@ struct block {
     uint32_t extra_block; /* 1 if the number of blocks that it stands for is rounded up. */
 };
 
+/* Starts to fetch the block's entry, which pays on a large heap. Only this needs no lock. */
+void blocks_prefetch(uintptr_t address);
 /*
  * False at the memory limit, or for 8 TiB or more. `stale` gets a block that had this address, if
  * its free was missed.

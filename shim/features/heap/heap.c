@@ -212,6 +212,7 @@ static void free_block(const void *memory, bool was_newest)
 /* A free needs no thread state, but entering the thread has its cost measured. */
 void treeprof_private_freeing(const void *memory, bool was_newest)
 {
+    blocks_prefetch((uintptr_t)memory);
     struct thread *thread = this_thread && process_has_profile() ? thread_enter(CALLER_SP()) : NULL;
     free_block(memory, was_newest);
     if (thread)

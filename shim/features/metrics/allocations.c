@@ -75,7 +75,9 @@ int64_t treeprof_private_allocated(const void *memory, size_t size, const void *
     struct block block = {.address = (uintptr_t)memory & BLOCK_ADDRESS_MASK, .size = size};
     if (!(metrics_recorded & WITH_HEAP))
         countdown = -1;
-    else if (!byte_sampler_choose(&block, &countdown))
+    else if (byte_sampler_choose(&block, &countdown))
+        blocks_prefetch((uintptr_t)memory);
+    else
         return countdown;
     struct thread *thread = metrics_enter(CALLER_SP());
     if (!thread)

@@ -13,6 +13,8 @@ enum {
     MOST_CALL_SITES = 1 << 15
 };
 
+_Static_assert(2 * MOST_WALK_FRAMES <= MOST_KEYS, "a machine frame gives up to two keys");
+
 /* The nodes that lie between the frame and the callee, innermost first. */
 struct chain {
     const struct frame *frame; /* The nearest function's, region's or task's, or the root's. */

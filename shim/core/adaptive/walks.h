@@ -13,8 +13,8 @@
 enum {
     WALK_BITS = 7,
     MOST_WALK_PROBES = 3,
-    MOST_WALK_STEPS = 16,
-    MOST_WALK_FRAMES = 10
+    MOST_WALK_STEPS = 24,
+    MOST_WALK_FRAMES = 20
 };
 
 /* What a walk depends on, besides the stack. */

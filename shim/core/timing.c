@@ -95,8 +95,8 @@ static NEVER_INLINE uint64_t charge_long_gap(struct thread *thread, uint64_t see
     tree->last_ticks = now;
     IN_ORDER();
     timing_add(thread, node, gap, wait);
-    if (wait && !is_overhead && adaptive_is_on())
-        budget_note_wait(thread, node, wait);
+    if (wait && adaptive_is_on()) /* Our own sleeps must not make the next wait look like one. */
+        budget_note_wait(thread, is_overhead ? NULL : node, wait);
     node->slow_ticks += overhead < gap - wait ? overhead : gap - wait;
     return now;
 }

@@ -164,6 +164,6 @@ void budget_note_wait(struct thread *thread, const struct live_node *node, uint6
     bool was_preempted = usage.ru_nivcsw != thread->budget.preemptions;
     thread->budget.sleeps = usage.ru_nvcsw;
     thread->budget.preemptions = usage.ru_nivcsw;
-    if (has_slept && !was_preempted && live_key_kind(node->key) == LIVE_NODE_FUNCTION)
+    if (node && has_slept && !was_preempted && live_key_kind(node->key) == LIVE_NODE_FUNCTION)
         add_free_cost(live_key_address(node->key), ns * STALL_WORTH);
 }

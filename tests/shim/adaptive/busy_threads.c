@@ -6,7 +6,7 @@
 enum {
     THREADS = 8,
     BATCHES = 100,
-    CALLS = 3000
+    CALLS = 60000 /* A sleep in a page fault is a stall, and puts a retirement off for a while. */
 };
 
 #define TINY(name, number)                        \

@@ -9,6 +9,22 @@
 static int ping[2], pong[2];
 static volatile int finished;
 
+struct times {
+    long wall, cpu;
+};
+
+static struct times inside; /* The last phase's, without its own hooks. */
+
+/* The CPU clock is read outside, as the kernel often preempts a thread during that read. */
+#define TIMED(into, work)                                    \
+    do {                                                     \
+        long cpu = read_ns(CLOCK_THREAD_CPUTIME_ID);         \
+        long wall = read_ns(CLOCK_MONOTONIC);                \
+        work;                                                \
+        (into).wall = read_ns(CLOCK_MONOTONIC) - wall;       \
+        (into).cpu = read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu; \
+    } while (0)
+
 static NOINLINE void burn(int turns)
 {
     for (int i = 0; i < turns; i++)
@@ -22,16 +38,20 @@ static NOINLINE void nap(void)
 
 static NOINLINE void sleeps(void)
 {
-    for (int i = 0; i < 100; i++)
-        nap();
+    TIMED(inside, for (int i = 0; i < 100; i++) nap());
 }
 
 /* In calls from far shorter to far longer than a read of the CPU clock. */
-static NOINLINE void spins(void)
+static UNTRACED void burn_in_all_lengths(void)
 {
     for (int turns = 20; turns <= 2000000; turns *= 10)
         for (int i = 0; i < 20000000 / (turns + 50); i++)
             burn(turns);
+}
+
+static NOINLINE void spins(void)
+{
+    TIMED(inside, burn_in_all_lengths());
 }
 
 static NOINLINE void volley(void)
@@ -42,18 +62,17 @@ static NOINLINE void volley(void)
 
 static NOINLINE void plays(void)
 {
-    for (int i = 0; i < 5000; i++)
-        volley();
+    TIMED(inside, for (int i = 0; i < 5000; i++) volley());
 }
 
 static NOINLINE void plays_on_one_core(void)
 {
-    plays();
+    TIMED(inside, plays());
 }
 
 static NOINLINE void competes(void)
 {
-    spins();
+    TIMED(inside, spins());
 }
 
 static UNTRACED void *partner(void *unused)
@@ -73,13 +92,9 @@ static UNTRACED void *rival(void *unused)
 
 static UNTRACED void measure(const char *name, void (*phase)(void))
 {
-    /* The CPU clock is read outside, as the kernel often preempts a thread during that read. */
-    long cpu = -read_ns(CLOCK_THREAD_CPUTIME_ID);
-    long wall = -read_ns(CLOCK_MONOTONIC);
-    phase();
-    wall += read_ns(CLOCK_MONOTONIC);
-    cpu += read_ns(CLOCK_THREAD_CPUTIME_ID);
-    printf("%s %ld %ld\n", name, wall, cpu);
+    struct times outside;
+    TIMED(outside, phase());
+    printf("%s %ld %ld %ld\n", name, outside.wall, outside.cpu, inside.wall - inside.cpu);
 }
 
 int main(void)

@@ -14,10 +14,11 @@ def test_cpu_and_wait_are_within_3_percent_of_the_thread_clock(settings):
     phases = [line.split() for line in run.stdout.splitlines()]
     assert len(phases) == 5
     for name, *figures in phases:
-        wall, cpu = map(int, figures)
+        wall, cpu, wait_inside = map(int, figures)
         node = run.profile.find(["main", name])
         assert node.cpu_ns == pytest.approx(cpu, abs=0.03 * wall), name
-        assert node.wait_ns == pytest.approx(wall - cpu, abs=0.03 * wall), name
+        # The two differ if the thread was preempted in the phase's own hooks.
+        assert wait_inside - 0.03 * wall <= node.wait_ns <= wall - cpu + 0.03 * wall, name
     assert run.profile.find("main/sleeps/nap").self_wait_ns >= 490e6
     rivalled = run.profile.find("main/competes")
     assert rivalled.wait_ns > 0.2 * rivalled.wall_ns

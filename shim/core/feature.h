@@ -28,6 +28,8 @@ struct feature {
     void (*tree_reset)(struct track *track);
     /* `from`, of an ended thread, is about to be cleared. No thread need be entered. */
     void (*node_merged)(struct track *track, struct live_node *into, struct live_node *from);
+    /* The thread is about to give a command or take a snapshot, or has just given a start. */
+    void (*flushing)(struct thread *thread);
     /* The thread has applied start, stop or reset, or has switched to another track. */
     void (*resumed)(struct thread *thread);
     /* After a long gap between events, in which `node` was off the CPU for `wait_ticks`. */

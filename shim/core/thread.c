@@ -272,6 +272,7 @@ void thread_flush_time(void)
     struct thread *thread = thread_current() ? thread_enter(CALLER_SP()) : NULL;
     if (thread) {
         timing_charge(thread);
+        FEATURES(flushing, thread);
         thread_leave(thread);
     }
 }

@@ -108,6 +108,12 @@ static void thread_ended(struct thread *thread)
         timers_reinstall_handler();
 }
 
+static void flushing(struct thread *thread)
+{
+    if (this_sampler && samples_time())
+        timer_charge_backlog(this_sampler, thread);
+}
+
 static void tree_started(struct track *track)
 {
     blocked_discard(track->tree);
@@ -190,6 +196,7 @@ const struct feature sampling_feature = {.wanted = wanted,
                                          .process_finishing = process_finishing,
                                          .thread_started = thread_started,
                                          .thread_ended = thread_ended,
+                                         .flushing = flushing,
                                          .tree_started = tree_started,
                                          .tree_reset = tree_reset};
 

@@ -281,6 +281,21 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
     tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
 }
 
+void timer_charge_backlog(struct sampler *sampler, struct thread *thread)
+{
+    bool records = thread_is_recording(thread);
+    if (!sampler->perf_clock.mapping || (records && !sampler->last_sampled))
+        return;
+    uint64_t missed = 0, ns = backlog_ns(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID), &missed);
+    ns -= ns % perf_period_ns(); /* The rest is the next sample's. */
+    sampler->sampled_cpu_ns += ns;
+    if (!records)
+        return;
+    node_add_samples(sampler->last_sampled, (struct sample_weight){.ticks = ns_to_ticks(ns)},
+                     false);
+    tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
+}
+
 void timers_close_perf_clocks(void)
 {
     for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next)

@@ -14,6 +14,8 @@ void timer_stop(struct sampler *sampler);
 void timer_before_exec(struct sampler *sampler);
 /* Accounts for the CPU time since the last sample, as the entered thread ends. */
 void timer_charge_remainder(struct sampler *sampler, struct thread *thread);
+/* The same for system time that no tick has met yet, or it would outlast a stop, start or reset. */
+void timer_charge_backlog(struct sampler *sampler, struct thread *thread);
 /* With each new profile file. */
 void timers_start(void);
 /* glibc replaces the handler at the first pthread_cancel. */

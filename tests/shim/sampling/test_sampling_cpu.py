@@ -105,6 +105,8 @@ def test_reset_stop_start_and_snapshot(instrument):
     profile = sample("cpu", work(instrument=instrument), "controlled").profile
     snapshot = load("snapshot.treeprof")
     for each, names in ((snapshot, ["light"]), (profile, ["light", "after"])):
+        recorded = sum(node.cpu_ns for name in names for node in each.named(name))
+        expect_estimate(recorded, near(100 * len(names), 0.03), "their sum")
         for name in ("before", "light", "stopped", "after"):
             if name in names:
                 expect_estimate(sum(node.cpu_ns for node in each.named(name)), near(100), name)

@@ -12,7 +12,7 @@ def pytest_configure() -> None:
 
     A handler that does nothing serves pytest as well, and does not outlive an exec.
     """
-    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
 

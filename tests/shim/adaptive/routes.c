@@ -46,7 +46,7 @@ static NOINLINE void arrive(const unsigned char *route)
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 2);
-    unsigned long seed = strtoul(argv[1], NULL, 10);
+    unsigned long seed = number(argv[1]);
     static _Alignas(2) unsigned char routes[ROUTES][LONGEST + 1];
     for (int i = 0; i < ROUTES; i++)
         for (unsigned at = 0, length = i % 8 ? 2 + i % 3 : LONGEST - i % 16; at < length; at++)

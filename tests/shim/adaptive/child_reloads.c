@@ -5,6 +5,7 @@
 #include "testing.h"
 
 #include <dlfcn.h>
+#include <stdint.h>
 #include <sys/mman.h>
 
 static UNTRACED void *call(void *library, int times)
@@ -16,6 +17,22 @@ static UNTRACED void *call(void *library, int times)
     return run;
 }
 
+/*
+ * The kernel maps at the highest gap that fits. Huge-page alignment and the fork leave gaps of
+ * random size, up to that of the parent's profile.
+ */
+static UNTRACED void fill_gaps_above(const void *address)
+{
+    for (size_t size = (size_t)1 << 30; size >= (size_t)getpagesize();) {
+        void *filler = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        REQUIRE(filler != MAP_FAILED);
+        if ((uintptr_t)filler < (uintptr_t)address) {
+            REQUIRE(munmap(filler, size) == 0);
+            size /= 2;
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 3);
@@ -25,9 +42,7 @@ int main(int argc, char **argv)
         await_success(child);
         return 0;
     }
-    /* Fills the holes that the fork has left, so that the library leaves one of just its size. */
-    for (int i = 0; i < 64; i++)
-        REQUIRE(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    fill_gaps_above(first);
     REQUIRE(dlclose(library) == 0);
     printf("%d\n", call(dlopen(argv[2], RTLD_NOW), 10) == first);
     return 0;

@@ -184,10 +184,10 @@ static void read_process(struct reading *reading, const struct file_header *head
     read_threads(reading, &ending);
     retired_finish(reading);
     samples_finish_process(reading);
-    undercounted_mark(reading);
     locks_finish_process(reading);
     timeline_finish_process(reading);
     heap_finish_process(reading);
+    undercounted_mark(reading);
     if (!reading->failed) {
         mark_coarse_cpu_clock(reading);
         tidy_threads(reading);

@@ -1,5 +1,6 @@
 /* One track's arranged items as a thread's events. */
 #include "report/read/live/timeline.h"
+#include "report/read/live/undercounted.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,7 @@ static uint32_t stray_at(struct filler *filler, uint64_t link)
     if (node.parent) {
         stray.symbol = reading_node_symbol(filler->reading, &node);
         stray.tag = reading_node_tag(filler->reading, &node);
+        undercounted_note(filler->reading, node.key, stray.symbol);
     }
     *ARRAY_ADD(timeline->strays) = stray;
     index_add(&timeline->stray_index, hash_mix(0, link), timeline->strays.count - 1);

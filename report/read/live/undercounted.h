@@ -6,7 +6,7 @@
 
 /* For each node of the file, with its key and its symbol in the model. */
 void undercounted_note(struct reading *reading, uint64_t key, uint32_t symbol);
-/* After all trees. */
+/* After all trees and the timeline, which adds nodes for the events of merged threads. */
 void undercounted_mark(struct reading *reading);
 
 #endif

@@ -89,6 +89,14 @@ def test_a_count_is_marked_when_not_even_a_flat_node_fits():
     assert sum(node.calls for node in profile.nodes) == 1 + 1001 + 3000 + 1
 
 
+def test_a_count_is_marked_also_where_only_the_timeline_gives_a_thread_the_function():
+    program = compile_program("shim/counts/merged_and_dropped.c")
+    targets = record_with_run(program, options=["--timeline"]).profile.named("target")
+    assert sum(node.calls for node in targets) == 1100
+    assert 0 in {node.calls for node in targets}
+    assert not any(node.calls_exact for node in targets)
+
+
 def test_a_call_whose_caller_has_no_frame_gets_no_false_path():
     profile = record_with_run(compile_program("shim/counts/deep_without_memory.c")).profile
     assert profile.calls("descend") == 900

@@ -5,6 +5,7 @@
 #include "shim/file/intern.h"
 #include "shim/file/state.h"
 #include "shim/os/mappings.h"
+#include "shim/os/private.h"
 #include "shim/os/settings.h"
 
 #include <dlfcn.h>
@@ -14,7 +15,16 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+/* A record in private memory, as a forked child can't rely on its parent's file. */
+struct kept_module {
+    struct kept_module *next;
+    const struct live_module *original;
+    uint64_t kept_at; /* The modules_version(): the latest has replaced any other at its address. */
+    struct live_module copy;
+};
+
 static struct live_module *modules;
+static struct kept_module *kept_modules;
 uint64_t module_changes;
 
 void modules_start(void)
@@ -113,6 +123,22 @@ static bool file_is_unchanged(const struct live_module *module)
             modified_ns(&status) == module->modified_ns);
 }
 
+static bool has_texts(const struct live_module *record)
+{
+    return record->path && record->build_id && record->loaded_as;
+}
+
+static struct live_module *add_record(const struct live_module *record)
+{
+    struct live_module *module =
+        has_texts(record) ? arena_allocate(sizeof *module, ARENA_RESERVE) : NULL;
+    if (module) {
+        *module = *record;
+        PUSH_SHARED(modules, module, next);
+    }
+    return module;
+}
+
 static struct live_module *add_module(const struct loaded_module *loaded, char *buffer)
 {
     struct builder path = builder_on(buffer, PATH_MAX);
@@ -129,13 +155,7 @@ static struct live_module *add_module(const struct loaded_module *loaded, char *
         record.size = (uint64_t)status.st_size;
         record.modified_ns = modified_ns(&status);
     }
-    bool whole = record.path && record.build_id && record.loaded_as;
-    struct live_module *module = whole ? arena_allocate(sizeof *module, ARENA_RESERVE) : NULL;
-    if (module) {
-        *module = record;
-        PUSH_SHARED(modules, module, next);
-    }
-    return module;
+    return add_record(&record);
 }
 
 struct live_module *module_of(uintptr_t address)
@@ -160,6 +180,71 @@ struct live_module *module_of(uintptr_t address)
         signals_restore(mask);
     }
     return found;
+}
+
+static bool holds(const struct live_module *module, uintptr_t address)
+{
+    return address >= module->start && address < module->end;
+}
+
+struct live_module *module_recorded_at(uintptr_t address)
+{
+    struct live_module *module = LOAD(modules);
+    while (module && (!holds(module, address) || LOAD(module->unloaded)))
+        module = module->next;
+    return module;
+}
+
+static struct live_module copy_record(const struct live_module *record,
+                                      struct live_string *(*copy_text)(const struct live_string *))
+{
+    struct live_module copy = *record;
+    copy.path = copy_text(record->path);
+    copy.build_id = copy_text(record->build_id);
+    copy.loaded_as = copy_text(record->loaded_as);
+    copy.unloaded = false;
+    return copy;
+}
+
+static struct live_string *private_text(const struct live_string *text)
+{
+    struct live_string *copy = private_allocate(sizeof *text + text->length);
+    return copy ? memcpy(copy, text, sizeof *text + text->length) : NULL;
+}
+
+static struct live_string *interned_text(const struct live_string *text)
+{
+    return intern_bytes(NULL, string_bytes(text), text->length);
+}
+
+void module_keep_for_children(const struct live_module *module)
+{
+    struct kept_module *kept = LOAD(kept_modules);
+    while (kept && kept->original != module)
+        kept = kept->next;
+    if (kept) {
+        kept->kept_at = modules_version();
+    } else if ((kept = private_allocate(sizeof *kept))) {
+        *kept = (struct kept_module){NULL, module, modules_version(),
+                                     copy_record(module, private_text)};
+        if (has_texts(&kept->copy))
+            PUSH_SHARED(kept_modules, kept, next);
+    }
+}
+
+struct live_module *module_inherited_at(uintptr_t address)
+{
+    struct live_module *module = module_recorded_at(address);
+    if (module)
+        return module;
+    const struct kept_module *latest = NULL;
+    for (const struct kept_module *kept = LOAD(kept_modules); kept; kept = kept->next)
+        if (holds(&kept->copy, address) && (!latest || kept->kept_at > latest->kept_at))
+            latest = kept;
+    if (!latest)
+        return NULL;
+    struct live_module record = copy_record(&latest->copy, interned_text);
+    return add_record(&record);
 }
 
 void modules_before_unload(void)

@@ -22,6 +22,12 @@ bool module_find_loaded(uintptr_t address, struct loaded_module *loaded);
 void modules_start(void);
 /* Records the module on first sight. NULL for generated code, the heap, or without memory. */
 struct live_module *module_of(uintptr_t address);
+/* The same among the recorded modules. It reads none, so another thread may be unloading one. */
+struct live_module *module_recorded_at(uintptr_t address);
+/* Lets a forked child record the module without reading it: the fork may cut a dlclose short. */
+void module_keep_for_children(const struct live_module *module);
+/* As module_recorded_at, but also records a module that an ancestor kept. */
+struct live_module *module_inherited_at(uintptr_t address);
 void modules_before_unload(void);
 /* Returns how many recorded modules were gone already. */
 uint32_t modules_after_unload(void);

@@ -109,14 +109,10 @@ static struct live_node *counterpart(struct track *track, const struct live_node
         return found;
     parent->flags |= LIVE_NODE_LOST_CHILDREN;
     tree_drop(track->tree, LIVE_DROPPED_OVERFLOW_CALLS, node->calls);
-    struct live_node flat = {.key =
-                                 live_key(live_key_kind(node->key), live_key_address(node->key), 0),
-                             .module = node->module,
-                             .flags = LIVE_NODE_FLAT};
-    found = tree_child_like(track, tree_overflow_marker(track), &flat);
-    if (!found)
+    found = tree_overflow_like(track, node);
+    if (found == tree_overflow_marker(track))
         dropped_note_callee(live_key_address(node->key));
-    return found ? found : tree_overflow_marker(track);
+    return found;
 }
 
 static void apply_reset(struct live_tree *tree)

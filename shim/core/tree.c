@@ -298,6 +298,16 @@ struct live_node *tree_overflow_marker(const struct track *track)
     return track->tree->root->next;
 }
 
+struct live_node *tree_overflow_like(struct track *track, const struct live_node *model)
+{
+    struct live_node flat = {
+        .key = live_key(live_key_kind(model->key), live_key_address(model->key), 0),
+        .module = model->module,
+        .flags = LIVE_NODE_FLAT};
+    struct live_node *node = tree_child_like(track, tree_overflow_marker(track), &flat);
+    return node ? node : tree_overflow_marker(track);
+}
+
 static struct live_node *marker_for(struct track *track, struct live_node *parent)
 {
     if (parent->flags & LIVE_NODE_FLAT)

@@ -143,6 +143,8 @@ struct live_node *tree_child_like(struct track *track, struct live_node *parent,
 /* The node for a call from `parent`: past a limit, a flat one. Never NULL. */
 struct live_node *tree_callee(struct track *track, struct live_node *parent,
                               struct identity wanted);
+/* The flat node below [overflow] for a node that found no room. Never NULL. */
+struct live_node *tree_overflow_like(struct track *track, const struct live_node *model);
 struct live_node *tree_overflow_marker(const struct track *track);
 void tree_forget_unloaded(struct track *track);
 void tree_clear(struct live_tree *tree);

@@ -166,22 +166,31 @@ void adaptive_flag_node(struct live_node *node, uint64_t state)
         node->flags |= is_counted(state) ? LIVE_NODE_COUNTED : LIVE_NODE_RETIRED;
 }
 
-void adaptive_list_uncounted(struct track *track)
+static void list_uncounted(struct track *track, struct live_module *(*module_at)(uintptr_t))
 {
     if (!LOAD(has_uncounted))
         return;
     const struct table_slot *slots = adaptive->functions.slots;
     for (const struct table_slot *slot = slots; slot < slots + TABLE_SLOTS; slot++) {
         uint64_t state = LOAD(slot->value);
-        if (state & FUNCTION_RETIRED && !is_counted(state))
-            adaptive_flag_node(counts_node(track, slot->address), state);
+        if (!(state & FUNCTION_RETIRED) || is_counted(state))
+            continue;
+        struct live_node model = {.key = slot->address, .module = module_at(slot->address)};
+        if (model.module)
+            adaptive_flag_node(counts_node_like(track, &model), state);
     }
+}
+
+void adaptive_list_uncounted(struct track *track)
+{
+    list_uncounted(track, module_recorded_at);
 }
 
 void adaptive_thread_started(struct thread *thread)
 {
+    thread->budget.sleeps = thread->budget.preemptions = 0; /* As the kernel's counts start. */
     if (LOAD(is_list_due) && __atomic_exchange_n(&is_list_due, false, __ATOMIC_RELAXED))
-        adaptive_list_uncounted(&thread->own);
+        list_uncounted(&thread->own, module_inherited_at);
 }
 
 void adaptive_retire(struct live_node *node)
@@ -196,10 +205,13 @@ void adaptive_retire(struct live_node *node)
     uint64_t retired = state | FUNCTION_RETIRED | (counts ? FUNCTION_COUNTED : 0);
     uint64_t mask = signals_block();
     uint16_t flags = node->flags;
-    /* The flag comes first, so that a killed process never shows a cut count as exact. */
+    /* These come first, so that neither a kill nor a fork makes a cut count look exact. */
     adaptive_flag_node(node, retired);
+    if (node->module)
+        module_keep_for_children(node->module);
+    if (!counts)
+        has_uncounted = true;
     if (SWAP_IF(*place, state, retired)) {
-        has_uncounted |= !counts;
         adaptive->has_retired_a_root |= node->depth == 1;
         __atomic_fetch_add(&adaptive->retirements, 1, __ATOMIC_SEQ_CST);
         control_announce(&arena->process.control);

@@ -8,13 +8,25 @@ static struct counter *first_counter(struct thread *thread)
     return (struct counter *)((char *)thread + COUNTERS_OFFSET);
 }
 
-struct live_node *counts_node(struct track *track, uintptr_t function)
+static struct live_node *any_caller(struct track *track)
 {
     if (track->modules_seen != modules_version())
         tree_forget_unloaded(track);
     uint64_t marker = live_key(LIVE_NODE_MARKER, LIVE_MARKER_ANY_CALLER, 0);
-    return tree_callee(track, tree_callee(track, track->tree->root, untagged(marker)),
-                       untagged(function));
+    return tree_callee(track, track->tree->root, untagged(marker));
+}
+
+struct live_node *counts_node(struct track *track, uintptr_t function)
+{
+    return tree_callee(track, any_caller(track), untagged(function));
+}
+
+struct live_node *counts_node_like(struct track *track, const struct live_node *model)
+{
+    struct live_node *parent = any_caller(track);
+    struct live_node *node =
+        parent->flags & LIVE_NODE_FLAT ? NULL : tree_child_like(track, parent, model);
+    return node ? node : tree_overflow_like(track, model);
 }
 
 void counts_add(struct thread *thread, uintptr_t function)

@@ -43,6 +43,8 @@ ALWAYS_INLINE bool counts_add_fast(struct thread *thread, uintptr_t function)
 
 void counts_add(struct thread *thread, uintptr_t function);
 struct live_node *counts_node(struct track *track, uintptr_t function);
+/* The same for a function that the thread is not running, whose module must not be read. */
+struct live_node *counts_node_like(struct track *track, const struct live_node *model);
 /* Empties the table if the thread has a new tree, or addresses have passed to another module. */
 void counts_catch_up(struct thread *thread);
 

@@ -125,6 +125,15 @@ def test_a_child_replaces_a_library_that_had_a_retired_function():
         (10, True)]
 
 
+def test_a_visit_and_a_child_do_not_read_a_library_that_is_being_unloaded():
+    library = compile_text("static inline void inner(void) {}\nint run(void) { inner(); return 0; }",
+                           shared=True, build=Build("gcc", "-O2"))
+    run = record(compile_program("shim/adaptive/half_unloaded.c"), library, mode="adaptive")
+    assert "visits" in run.stdout.split()
+    assert is_retired(run.profile, "inner")
+    assert run.profile.calls("in_child") == 1
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("build", [Build(), LEAN], ids=str)
 @pytest.mark.parametrize("real", REAL_PROGRAMS, ids=str)

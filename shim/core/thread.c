@@ -3,6 +3,7 @@
 #include "format/control.h"
 #include "format/metrics.h"
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/adaptive/budget.h"
 #include "shim/core/adaptive/counts.h"
 #include "shim/core/clones.h"
 #include "shim/core/dropped.h"
@@ -164,6 +165,8 @@ void track_catch_up(struct thread *thread, uint64_t now)
                     now - tree->last_ticks > tick_clock.gap_ticks;
     uint64_t wait = long_gap ? timing_measure_wait(thread, &now) : 0;
     charge_recorded_part(thread, now, wait);
+    if (wait && adaptive_is_on())
+        budget_note_wait(thread, thread->stopped ? NULL : tree->current, wait);
     tree->resets_seen = control->resets;
     tree->tid = thread->tid;
     tree->anchor = thread->anchor;

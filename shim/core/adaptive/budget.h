@@ -22,7 +22,7 @@ ALWAYS_INLINE void budget_charge(struct thread *thread, const struct frame *fram
 
 /* What a hook's slow path has cost, if it began at `start`. A preemption is left out. */
 uint64_t budget_ticks_since(uint64_t start);
-/* A function that waits is kept, as samples can't give a wait back to it. NULL is the shim. */
+/* A function that waits is kept, as samples can't give a wait back to it. NULL credits none. */
 void budget_note_wait(struct thread *thread, const struct live_node *node, uint64_t wait_ticks);
 
 #endif

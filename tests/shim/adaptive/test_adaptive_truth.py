@@ -198,6 +198,13 @@ def test_stalls_stay_and_cheap_hooks_too(build):
     assert profile.find("main/stalls_early").calls_exact
 
 
+def test_a_stall_counts_although_a_command_came_during_it():
+    profile = record(compile_program("shim/adaptive/interrupted_stalls.c"), mode="adaptive").profile
+    assert not profile.find("main/hot").calls_exact
+    stalls = profile.find("main/stalls")
+    assert (stalls.calls, stalls.calls_exact) == (500_020, True)
+
+
 @statistical
 def test_a_retired_function_without_an_instrumented_caller_keeps_its_time():
     profile = record(compile_program("shim/adaptive/callback.c"), mode="adaptive").profile

@@ -68,7 +68,8 @@ struct track {
         uint32_t span, function; /* Places on the frame stack. */
     } shortcut;       /* From a span to the function below it, to skip a long run of open spans. */
     bool lacks_nodes; /* Some frames were opened without a node. */
-    void *timeline, *metrics, *sampling; /* The features' own. They outlive the tree. */
+    void *timeline, *metrics;            /* The features' own. They outlive the tree. */
+    struct live_node *sampled_in_kernel; /* Where a tick last found system time, or NULL. */
 };
 
 /* What tells a node from its siblings. A string tag is given by its bytes. */

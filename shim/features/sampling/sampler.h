@@ -39,6 +39,11 @@ struct sampler {
     uint64_t started_cpu_ns;        /* The thread's CPU clock when the timer started. */
     uint64_t sampled_cpu_ns;        /* How far on that clock the samples reach. */
     struct live_node *last_sampled; /* In the thread's own tree, or NULL. */
+    uint64_t sample_ns;             /* What the sample in progress stands for, or 0. */
+    /* The commands that the backlog of system time has been settled for. */
+    uint64_t resets_seen;
+    bool was_stopped;
+    bool is_flushed; /* Since the last sample: the backlog is all from after the next command. */
     uint32_t signal_losses_seen;
     uint64_t allocations_to_skip;
     struct watch watch;

@@ -87,7 +87,11 @@ static void thread_started(struct thread *thread)
     long result = !sampler ? -ENOMEM : uses_timers() ? timer_start(sampler) : 0;
     if (result < 0 && is_first_time(&warned))
         warn("a thread can't be sampled: ", describe_error(result), NULL);
-    if (sampler && is_sampled(SAMPLE_WALL))
+    if (!sampler)
+        return;
+    sampler->resets_seen = thread->control.resets;
+    sampler->was_stopped = thread->stopped;
+    if (is_sampled(SAMPLE_WALL))
         watch_begin(sampler, thread);
 }
 
@@ -111,17 +115,24 @@ static void thread_ended(struct thread *thread)
 static void flushing(struct thread *thread)
 {
     if (this_sampler && samples_time())
-        timer_charge_backlog(this_sampler, thread);
+        timer_flush(this_sampler, thread);
+}
+
+static void resumed(struct thread *thread)
+{
+    if (this_sampler && samples_time())
+        timer_follow_commands(this_sampler, thread);
 }
 
 static void tree_started(struct track *track)
 {
+    track->sampled_in_kernel = NULL;
     blocked_discard(track->tree);
 }
 
 static void tree_reset(struct track *track)
 {
-    (void)track;
+    track->sampled_in_kernel = NULL;
     if (this_sampler)
         this_sampler->last_sampled = NULL;
 }
@@ -197,6 +208,7 @@ const struct feature sampling_feature = {.wanted = wanted,
                                          .thread_started = thread_started,
                                          .thread_ended = thread_ended,
                                          .flushing = flushing,
+                                         .resumed = resumed,
                                          .tree_started = tree_started,
                                          .tree_reset = tree_reset};
 

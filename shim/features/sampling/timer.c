@@ -21,6 +21,12 @@ enum {
     THREAD_USER_CLOCK = -3
 };
 
+struct interrupt {
+    const ucontext_t *context;
+    enum interrupt_source source;
+    bool is_in_kernel; /* A tick that stands for system time. */
+};
+
 static bool finished, has_asked_for_perf;
 static uint64_t unsampled_ns; /* Of threads that ended without a sample. */
 static uint64_t tick_ns;      /* The kernel looks at CPU timers only on a scheduler tick. */
@@ -89,15 +95,16 @@ static bool tick_was_in_kernel(struct sampler *sampler)
  * The part of the backlog that an interrupt stands for. A perf event's stands for one period. The
  * periods that ended in the kernel bring none, and go to the next tick that finds the thread there.
  */
-static uint64_t part_for(struct sampler *sampler, enum interrupt_source source, uint64_t backlog)
+static uint64_t part_for(const struct sampler *sampler, const struct interrupt *interrupt,
+                         uint64_t backlog)
 {
     if (!sampler->perf_clock.mapping)
         return backlog;
     uint64_t period = perf_period_ns(), longest = 2 * period + LONGEST_BACKLOG_TICKS * tick_ns;
-    if ((source == INTERRUPT_TIMER && tick_was_in_kernel(sampler)) || backlog > longest)
+    if (interrupt->is_in_kernel || backlog > longest)
         return backlog - backlog % period;
     /* If samples take longer than a period, some must go, or the program would never run. */
-    if (source == INTERRUPT_TIMER ||
+    if (interrupt->source == INTERRUPT_TIMER ||
         ticks_to_ns(clock_ticks() - sampler->handler_ended_at) < period / 2)
         return 0;
     return backlog < period + period / 2 ? backlog : period;
@@ -142,19 +149,19 @@ static bool wants_stack(const struct thread *thread)
            (!is_unmeasured(thread) || (adaptive_is_on() && adaptive->has_retired_a_root));
 }
 
-static void take_sample(struct sampler *sampler, const ucontext_t *context, uint64_t cpu_ns,
-                        uint64_t missed)
+static void take_sample(struct sampler *sampler, const struct interrupt *interrupt, uint64_t missed)
 {
+    const ucontext_t *context = interrupt->context;
     struct thread *interrupted = thread_current();
     if (interrupted && hook_is_running(interrupted->hook_state)) {
-        record_overhead(interrupted, take_weight(sampler, cpu_ns));
+        record_overhead(interrupted, take_weight(sampler, sampler->sample_ns));
         return;
     }
     struct stack_origin origin = {.registers = registers_of_context(context),
                                   .signal_stack = context->uc_stack};
     struct thread *thread = thread_enter(origin.registers.value[REGISTER_SP]);
-    /* Only now: entering may have ended an OpenMP worker's barrier, which takes its own wait. */
-    struct sample_weight weight = take_weight(sampler, cpu_ns);
+    /* Only now: entering may have met a command, or ended a barrier that takes its own wait. */
+    struct sample_weight weight = take_weight(sampler, sampler->sample_ns);
     if (!thread)
         return;
     cpu_account_refresh(clock_ticks());
@@ -162,29 +169,31 @@ static void take_sample(struct sampler *sampler, const ucontext_t *context, uint
         if (sampler->perf_was_refused)
             arena->process.sampled_on_ticks = true;
         if (is_unmeasured(thread))
-            weight.ticks = ns_to_ticks(cpu_ns);
+            weight.ticks = ns_to_ticks(sampler->sample_ns);
         stack_walk(&sampler->stack, thread->track, &origin);
         struct live_node *node = stack_record(&sampler->stack, thread->track, weight);
         sampler->last_sampled = thread->track == &thread->own ? node : NULL;
+        if (interrupt->is_in_kernel)
+            thread->track->sampled_in_kernel = node;
         tree_drop(thread->track->tree, LIVE_DROPPED_SAMPLES, missed);
     }
     thread_leave(thread);
 }
 
-struct interrupt {
-    const ucontext_t *context;
-    enum interrupt_source source;
-};
-
 static void handle_interrupt(void *argument)
 {
-    const struct interrupt *interrupt = argument;
+    struct interrupt *interrupt = argument;
     struct sampler *sampler = this_sampler;
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), missed = 0;
-    uint64_t ns = part_for(sampler, interrupt->source, backlog_ns(sampler, cpu_ns, &missed));
-    if (ns || missed)
-        take_sample(sampler, interrupt->context, ns,
-                    settings.options.sample == SAMPLE_NONE ? 0 : missed);
+    interrupt->is_in_kernel = sampler->perf_clock.mapping && interrupt->source == INTERRUPT_TIMER &&
+                              tick_was_in_kernel(sampler);
+    uint64_t ns = part_for(sampler, interrupt, backlog_ns(sampler, cpu_ns, &missed));
+    sampler->sample_ns = ns;
+    if (ns || missed) {
+        take_sample(sampler, interrupt, settings.options.sample == SAMPLE_NONE ? 0 : missed);
+        sampler->is_flushed = false;
+    }
+    sampler->sample_ns = 0;
     if (ns && interrupt->source == INTERRUPT_PERF_EVENT)
         sampler->handler_ended_at = clock_ticks();
     /* A thread gets its perf event with its first tick, so short threads don't pay for one. */
@@ -196,7 +205,7 @@ static void on_interrupt(void *context, enum interrupt_source source)
 {
     struct sampler *sampler = this_sampler;
     if (sampler && !LOAD(finished))
-        call_on_stack(&(struct interrupt){context, source}, handle_interrupt,
+        call_on_stack(&(struct interrupt){.context = context, .source = source}, handle_interrupt,
                       sampler->handler_stack + HANDLER_STACK_SIZE);
 }
 
@@ -258,6 +267,61 @@ void timer_before_exec(struct sampler *sampler)
     interrupt_discard_pending();
 }
 
+/* Takes the whole periods: the rest is the next sample's. */
+static uint64_t take_backlog(struct sampler *sampler, uint64_t *missed)
+{
+    uint64_t ns = backlog_ns(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID), missed);
+    ns = ns > sampler->sample_ns ? ns - sampler->sample_ns : 0;
+    ns -= ns % perf_period_ns();
+    sampler->sampled_cpu_ns += ns;
+    return ns;
+}
+
+/* The last sample is the second choice, as it mostly shows code that used no system time. */
+static struct live_node *backlog_node(const struct sampler *sampler, const struct thread *thread)
+{
+    if (thread->track->sampled_in_kernel)
+        return thread->track->sampled_in_kernel;
+    return thread->track == &thread->own ? sampler->last_sampled : NULL;
+}
+
+static void settle_backlog(struct sampler *sampler, struct thread *thread, bool was_recorded)
+{
+    uint64_t mask = signals_block(), missed = 0, ns = take_backlog(sampler, &missed);
+    struct live_node *node = backlog_node(sampler, thread);
+    if (was_recorded && node)
+        node_add_samples(node, (struct sample_weight){.ticks = ns_to_ticks(ns)}, false);
+    if (was_recorded)
+        tree_drop(thread->track->tree, LIVE_DROPPED_SAMPLES,
+                  missed + (node ? 0 : ns / perf_period_ns()));
+    signals_restore(mask);
+}
+
+void timer_flush(struct sampler *sampler, struct thread *thread)
+{
+    bool records = thread_is_recording(thread);
+    if (!sampler->perf_clock.mapping || (records && !backlog_node(sampler, thread)))
+        return;
+    settle_backlog(sampler, thread, records);
+    sampler->is_flushed = true;
+}
+
+void timer_follow_commands(struct sampler *sampler, struct thread *thread)
+{
+    bool was_reset = sampler->resets_seen != thread->control.resets;
+    bool was_stopped = sampler->was_stopped;
+    if (!was_reset && was_stopped == thread->stopped)
+        return;
+    sampler->resets_seen = thread->control.resets;
+    sampler->was_stopped = thread->stopped;
+    if (sampler->perf_clock.mapping && !sampler->is_flushed) {
+        /* The sample that brings the news stands for no more than the time since the last. */
+        sampler->sample_ns = sampler->sample_ns < period_ns() ? sampler->sample_ns : period_ns();
+        settle_backlog(sampler, thread, !was_reset && !was_stopped && !thread->track->suppressed);
+    }
+    sampler->is_flushed = false;
+}
+
 /*
  * Threads that are shorter than a period mostly get no sample. Their time goes to the next such
  * thread that does get one, and counts as missed until then.
@@ -266,6 +330,8 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
 {
     if (sampler->timer == NO_TIMER || !thread_is_recording(thread))
         return;
+    if (thread->track->sampled_in_kernel)
+        timer_flush(sampler, thread);
     uint64_t missed = 0;
     struct sample_weight rest =
         take_weight(sampler, backlog_ns(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID), &missed));
@@ -278,21 +344,6 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
     if (sampler->sampled_cpu_ns - sampler->started_cpu_ns < 2 * period_ns())
         rest.ticks += ns_to_ticks(__atomic_exchange_n(&unsampled_ns, 0, __ATOMIC_RELAXED));
     node_add_samples(sampler->last_sampled, rest, false);
-    tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
-}
-
-void timer_charge_backlog(struct sampler *sampler, struct thread *thread)
-{
-    bool records = thread_is_recording(thread);
-    if (!sampler->perf_clock.mapping || (records && !sampler->last_sampled))
-        return;
-    uint64_t missed = 0, ns = backlog_ns(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID), &missed);
-    ns -= ns % perf_period_ns(); /* The rest is the next sample's. */
-    sampler->sampled_cpu_ns += ns;
-    if (!records)
-        return;
-    node_add_samples(sampler->last_sampled, (struct sample_weight){.ticks = ns_to_ticks(ns)},
-                     false);
     tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
 }
 

@@ -14,8 +14,12 @@ void timer_stop(struct sampler *sampler);
 void timer_before_exec(struct sampler *sampler);
 /* Accounts for the CPU time since the last sample, as the entered thread ends. */
 void timer_charge_remainder(struct sampler *sampler, struct thread *thread);
-/* The same for system time that no tick has met yet, or it would outlast a stop, start or reset. */
-void timer_charge_backlog(struct sampler *sampler, struct thread *thread);
+/*
+ * System time that no tick has met yet must not outlast a start, stop or reset. The thread that
+ * gives one flushes it first, and the others settle theirs when they learn of the command.
+ */
+void timer_flush(struct sampler *sampler, struct thread *thread);
+void timer_follow_commands(struct sampler *sampler, struct thread *thread);
 /* With each new profile file. */
 void timers_start(void);
 /* glibc replaces the handler at the first pthread_cancel. */

@@ -34,6 +34,22 @@ def test_system_time_stays_with_the_code_that_called_the_kernel(kind):
     expect_estimate(cpu_ns(profile, "in_user_mode"), near(300, 0.2))
 
 
+@pytest.mark.parametrize("scenario", ["windows", "windows_on_a_fiber"])
+@statistical
+def test_system_time_stays_there_across_many_stops(scenario):
+    require_perf_events()
+    profile = sample("cpu", sampling_program("system_time.c"), scenario).profile
+    for name in ("in_kernel", "in_user_mode"):
+        expect_estimate(cpu_ns(profile, name), near(noted(name) / MS, 0.2), name)
+
+
+@statistical
+def test_system_time_does_not_outlast_another_threads_reset():
+    require_perf_events()
+    profile = sample("cpu", sampling_program("system_time.c"), "reset_by_another_thread").profile
+    expect_estimate(cpu_ns(profile, "worker"), near(noted("since_reset") / MS, 0.2))
+
+
 @statistical
 def test_samples_go_on_when_an_event_has_sent_all_that_it_may():
     require_perf_events()

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+/* Reads the settings at the first call, which must be muted. False if the shim is off. */
+bool process_load(void);
 /* Creates the profile at the first call, also after a fork. False if there can be none. */
 bool process_start(void);
 /* When fork() made this process, for the first caller; else 0. */

@@ -41,7 +41,7 @@ static void features_choose(const struct options *options)
             feature_enable(all[i]);
 }
 
-static bool load(void)
+bool process_load(void)
 {
     if (!LOAD(wiped) && lock_within(&load_lock, 1000)) {
         settings_load();
@@ -160,7 +160,7 @@ bool process_start(void)
     uint64_t mask = signals_block();
     uint32_t state = PROFILE_UNSTARTED;
     thread_mute();
-    if (load() && SWAP_IF(wiped->state, state, PROFILE_STARTING)) {
+    if (process_load() && SWAP_IF(wiped->state, state, PROFILE_STARTING)) {
         wiped->starter = (uint32_t)SYS(SYS_gettid);
         given_up = !create_profile();
         PUBLISH(wiped->state, given_up ? PROFILE_FAILED : PROFILE_RECORDING);
@@ -205,7 +205,7 @@ __attribute__((constructor)) static void on_load(void)
     clone_prepare();
     process_wrappers_prepare();
     endings_prepare();
-    if (load()) {
+    if (process_load()) {
         settings_share_run();
         thread_registry_take_key();
         fork_register_handlers();

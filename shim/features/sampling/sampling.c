@@ -3,6 +3,7 @@
 
 #include "internal/wrappers.h"
 #include "shim/core/feature.h"
+#include "shim/core/upcalls.h"
 #include "shim/features/sampling/blocked.h"
 #include "shim/features/sampling/timer.h"
 #include "shim/features/sampling/watcher.h"
@@ -215,6 +216,12 @@ const struct feature sampling_feature = {.wanted = wanted,
 void treeprof_private_sample_thread(void)
 {
     int saved_errno = errno;
+    /* A library's constructor may start threads before the shim's has run. */
+    if (!LOAD(wiped) && !settings.disabled) {
+        thread_mute();
+        process_load();
+        thread_unmute();
+    }
     if (!watcher_is_calling())
         start_this_thread();
     errno = saved_errno;

@@ -1,11 +1,11 @@
 """Tasks that are made in unusual ways, or at unusual moments."""
 import pytest
 
-from support import (BUILD, TESTS, compile_program, execute, missing, noted, record,
-                     record_with_run, require_tool)
-from support.sampling import MS, sample
+from support import (BUILD, TESTS, compile_program, compile_text, execute, missing, noted,
+                     record, record_with_run, require_tool)
+from support.sampling import MS, near, sample
 from support.shim import assert_no_repairs
-from support.statistical import expect_between, statistical
+from support.statistical import expect_between, expect_estimate, statistical
 
 CALLS = 50000
 each_setting = pytest.mark.parametrize("options", [
@@ -118,6 +118,17 @@ def test_a_child_has_one_profile_although_a_fork_handler_makes_a_call():
     assert len(profile.processes) == 2
     [child] = [process for process in profile.processes if process.calls("leaf")]
     assert child.find("main/in_fork_handler").calls == 1
+
+
+@pytest.mark.parametrize("kind", ["cpu", "wall"])
+@statistical
+def test_a_thread_that_a_librarys_constructor_starts_is_sampled(kind):
+    library = compile_program("shim/tasks/early_thread.c", shared=True, instrument=False)
+    program = compile_text("void use_early_thread(void);\nint main(void) { use_early_thread(); }",
+                           instrument=False, flags=["-Wl,--no-as-needed", library])
+    run = sample(kind, program)
+    assert run.stderr == ""
+    expect_estimate(run.profile.find("in_early_thread").cpu_ns, near(200))
 
 
 def test_sampling_goes_on_when_no_more_signals_may_be_queued():

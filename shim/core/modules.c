@@ -247,10 +247,27 @@ struct live_module *module_inherited_at(uintptr_t address)
     return add_record(&record);
 }
 
+bool modules_hold(void)
+{
+    __atomic_fetch_add(&wiped->reading_modules, 1, __ATOMIC_SEQ_CST);
+    bool is_safe = !__atomic_load_n(&wiped->unloading, __ATOMIC_SEQ_CST);
+    if (!is_safe)
+        modules_release();
+    return is_safe;
+}
+
+void modules_release(void)
+{
+    __atomic_fetch_sub(&wiped->reading_modules, 1, __ATOMIC_SEQ_CST);
+}
+
 void modules_before_unload(void)
 {
-    if (wiped)
+    if (wiped) {
         __atomic_fetch_add(&wiped->unloading, 1, __ATOMIC_SEQ_CST);
+        while (__atomic_load_n(&wiped->reading_modules, __ATOMIC_SEQ_CST))
+            system_sleep(10000);
+    }
     if (process_has_profile())
         control_announce(&arena->process.control);
 }

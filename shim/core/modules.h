@@ -28,6 +28,9 @@ struct live_module *module_recorded_at(uintptr_t address);
 void module_keep_for_children(const struct live_module *module);
 /* As module_recorded_at, but also records a module that an ancestor kept. */
 struct live_module *module_inherited_at(uintptr_t address);
+/* Holds dlclose up, so that code of other threads may be read. False if one is under way. */
+bool modules_hold(void);
+void modules_release(void);
 void modules_before_unload(void);
 /* Returns how many recorded modules were gone already. */
 uint32_t modules_after_unload(void);

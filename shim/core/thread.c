@@ -165,8 +165,8 @@ void track_catch_up(struct thread *thread, uint64_t now)
                     now - tree->last_ticks > tick_clock.gap_ticks;
     uint64_t wait = long_gap ? timing_measure_wait(thread, &now) : 0;
     charge_recorded_part(thread, now, wait);
-    if (wait && adaptive_is_on())
-        budget_note_wait(thread, thread->stopped ? NULL : tree->current, wait);
+    if (wait && adaptive_is_on()) /* During a stop, any function may have waited. */
+        budget_note_wait(thread, was_stopped ? NULL : tree->current, wait);
     tree->resets_seen = control->resets;
     tree->tid = thread->tid;
     tree->anchor = thread->anchor;

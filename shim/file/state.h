@@ -26,7 +26,7 @@ extern struct wiped_state {
     bool may_use_libc; /* In a child: fork() has put libc's own locks in order. */
     uint32_t number;   /* For clones.c. */
     /* Work that other threads are in the middle of. A child has none of those threads. */
-    uint32_t unloading, handing_over, limit_lock;
+    uint32_t unloading, reading_modules, handing_over, limit_lock;
     uint32_t signal_limit_changes; /* Odd during one. */
     uint64_t taking_resets;
     /* As in live_process, for calls before there is a profile. */

@@ -26,7 +26,7 @@ static struct live_amount *lock_amount(struct thread *thread, struct live_node *
 {
     struct live_amount like = {.kind = lock_amount_kind(type, figure),
                                .detail = (uintptr_t)lock,
-                               .module = module_of((uintptr_t)lock)};
+                               .module = module_recorded_at((uintptr_t)lock)};
     locks_fit_amount(node, &like);
     struct live_amount *amount = node_amount(thread->track, node, &like);
     if (!amount)
@@ -110,6 +110,8 @@ static void call_began(struct thread *thread, struct wrapped_call *call, uintptr
     waits_abandon(wait);
     if (!call->object)
         return;
+    /* Now, as the lock's library may be unloaded as soon as a wait for it has ended. */
+    module_of((uintptr_t)call->object);
     *wait = (struct wait){.lock = call->object, .sp = sp, .type = call->function->kind};
     if (wait->type == LOCK_BARRIER)
         wait->on_arrival = treeprof_private_wake(wait->lock, WAKE_PERHAPS);

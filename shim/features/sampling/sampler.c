@@ -31,7 +31,7 @@ struct sampler *sampler_claim(void)
     if (sampler) {
         sampler->timer = NO_TIMER;
         sampler->perf_clock = (struct perf_clock){0};
-        sampler->perf_was_refused = sampler->is_flushed = false;
+        sampler->perf_was_refused = false;
         sampler->last_sampled = NULL;
         sampler->allocations_to_skip = 0;
     }

@@ -20,6 +20,7 @@ struct watch {
     uint64_t cpu_ns;       /* At the last poll. */
     struct live_blocked *blocked_in; /* Where it was last seen blocked, or NULL. */
     bool was_blocked;                /* At the last poll, and so still if it has not run since. */
+    bool lacks_stack;                /* The last poll came during a dlclose. */
     struct off_cpu off_cpu;
     /* In the watcher's own descriptor table, and the thread that it is about, or 0. */
     int syscall_file;
@@ -39,9 +40,11 @@ struct sampler {
     uint64_t started_cpu_ns;        /* The thread's CPU clock when the timer started. */
     uint64_t sampled_cpu_ns;        /* How far on that clock the samples reach. */
     struct live_node *last_sampled; /* In the thread's own tree, or NULL. */
+    uint64_t interrupted_cpu_ns;    /* That clock at the last interrupt. */
     uint64_t sample_ns;             /* What the sample in progress stands for, or 0. */
     /* The commands that the backlog of system time has been settled for. */
     uint64_t resets_seen;
+    uint64_t seen_at; /* On the recording clock. */
     bool was_stopped;
     bool is_flushed; /* Since the last sample: the backlog is all from after the next command. */
     uint32_t signal_losses_seen;

@@ -90,8 +90,7 @@ static void thread_started(struct thread *thread)
         warn("a thread can't be sampled: ", describe_error(result), NULL);
     if (!sampler)
         return;
-    sampler->resets_seen = thread->control.resets;
-    sampler->was_stopped = thread->stopped;
+    timer_note_commands(sampler, thread);
     if (is_sampled(SAMPLE_WALL))
         watch_begin(sampler, thread);
 }

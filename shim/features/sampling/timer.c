@@ -1,5 +1,6 @@
 #include "shim/features/sampling/timer.h"
 
+#include "format/control.h"
 #include "shim/core/adaptive/adaptive.h"
 #include "shim/core/cpu_account.h"
 #include "shim/file/arena.h"
@@ -194,6 +195,7 @@ static void handle_interrupt(void *argument)
         sampler->is_flushed = false;
     }
     sampler->sample_ns = 0;
+    sampler->interrupted_cpu_ns = cpu_ns;
     if (ns && interrupt->source == INTERRUPT_PERF_EVENT)
         sampler->handler_ended_at = clock_ticks();
     /* A thread gets its perf event with its first tick, so short threads don't pay for one. */
@@ -237,6 +239,7 @@ long timer_start(struct sampler *sampler)
         return -EINVAL;
     find_tick();
     sampler->started_cpu_ns = sampler->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    sampler->interrupted_cpu_ns = sampler->started_cpu_ns;
     sampler->signal_losses_seen = interrupt_losses();
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLING_SIGNAL,
@@ -306,20 +309,40 @@ void timer_flush(struct sampler *sampler, struct thread *thread)
     sampler->is_flushed = true;
 }
 
-void timer_follow_commands(struct sampler *sampler, struct thread *thread)
+/*
+ * The sample that brings news of a command stands for no time before it. That leaves one period,
+ * or more if it ends a long system call, during which no sample could arrive.
+ */
+static void limit_sample(struct sampler *sampler, uint64_t since_command_ns)
 {
-    bool was_reset = sampler->resets_seen != thread->control.resets;
-    bool was_stopped = sampler->was_stopped;
-    if (!was_reset && was_stopped == thread->stopped)
-        return;
+    uint64_t most = clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->interrupted_cpu_ns;
+    most = most < since_command_ns ? most : since_command_ns;
+    most = most > period_ns() ? most : period_ns();
+    sampler->sample_ns = sampler->sample_ns < most ? sampler->sample_ns : most;
+}
+
+void timer_note_commands(struct sampler *sampler, const struct thread *thread)
+{
     sampler->resets_seen = thread->control.resets;
     sampler->was_stopped = thread->stopped;
-    if (sampler->perf_clock.mapping && !sampler->is_flushed) {
-        /* The sample that brings the news stands for no more than the time since the last. */
-        sampler->sample_ns = sampler->sample_ns < period_ns() ? sampler->sample_ns : period_ns();
-        settle_backlog(sampler, thread, !was_reset && !was_stopped && !thread->track->suppressed);
-    }
+    sampler->seen_at = control_recording_time(&thread->control, clock_ticks());
     sampler->is_flushed = false;
+}
+
+void timer_follow_commands(struct sampler *sampler, struct thread *thread)
+{
+    const struct live_control *control = &thread->control;
+    bool was_reset = sampler->resets_seen != control->resets;
+    if (!was_reset && sampler->was_stopped == thread->stopped)
+        return;
+    if (sampler->perf_clock.mapping && !sampler->is_flushed) {
+        uint64_t from = was_reset ? control->reset_at : sampler->seen_at;
+        uint64_t recorded = control_recording_time(control, clock_ticks()) - from;
+        limit_sample(sampler, thread->stopped ? UINT64_MAX : ticks_to_ns(recorded));
+        settle_backlog(sampler, thread,
+                       !was_reset && !sampler->was_stopped && !thread->track->suppressed);
+    }
+    timer_note_commands(sampler, thread);
 }
 
 /*

@@ -20,6 +20,8 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread);
  */
 void timer_flush(struct sampler *sampler, struct thread *thread);
 void timer_follow_commands(struct sampler *sampler, struct thread *thread);
+/* Takes the commands so far as followed. */
+void timer_note_commands(struct sampler *sampler, const struct thread *thread);
 /* With each new profile file. */
 void timers_start(void);
 /* glibc replaces the handler at the first pthread_cancel. */

@@ -1,6 +1,7 @@
 #include "shim/features/sampling/watcher.h"
 
 #include "shim/core/cpu_account.h"
+#include "shim/core/modules.h"
 #include "shim/features/openmp/workers.h"
 #include "shim/features/sampling/blocked.h"
 #include "shim/file/arena.h"
@@ -82,13 +83,21 @@ static struct live_blocked *find_blocked_stack(struct sampler *sampler, uint64_t
     if (!waits || hook_is_running(LOAD(sampler->watch.thread->hook_state)))
         return NULL;
     struct live_tree *tree = track->tree;
+    /* The thread may wake and leave its code at any moment, and then a dlclose may unmap that. */
+    bool may_read_code = modules_hold();
+    sampler->watch.lacks_stack = !may_read_code;
+    if (!may_read_code)
+        origin.registers = (struct registers){0};
     stack_walk(&scratch->stack, track, &origin);
-    if (activity == TASK_UNKNOWN) {
+    if (may_read_code)
+        modules_release();
+    if (activity == TASK_UNKNOWN || !may_read_code) {
         scratch->stack.frames[0] =
             (struct stack_frame){.key = live_key(LIVE_NODE_MARKER, LIVE_MARKER_TRUNCATED, 0)};
         scratch->stack.count = 1;
-        if (!has_unknown_waits)
-            warn_of_unknown_waits(); /* For the profile: the watcher has no stderr. */
+    }
+    if (activity == TASK_UNKNOWN && !has_unknown_waits) {
+        warn_of_unknown_waits(); /* For the profile: the watcher has no stderr. */
         has_unknown_waits = true;
     }
     struct live_node *idle = worker_idle_node(sampler->watch.thread);
@@ -124,7 +133,7 @@ static void poll_thread(struct sampler *sampler, bool recording)
     }
     /* An OpenMP worker passes from a barrier to idleness without waking. */
     struct live_node *idle = worker_idle_node(watch->thread);
-    if (cpu_ns != watch->cpu_ns || !watch->was_blocked ||
+    if (cpu_ns != watch->cpu_ns || !watch->was_blocked || watch->lacks_stack ||
         (idle && watch->blocked_in->below != idle)) {
         PUBLISH(watch->off_cpu.queue_ns, queue_ns_of(sampler->tid));
         struct live_blocked *found = find_blocked_stack(sampler, cpu_ns);

@@ -132,3 +132,12 @@ def test_holders_share_no_more_than_the_wait():
     path = write(Path("held"), Node("get", 1000, wait=1000, locks=[Lock("cache", 1000)]), *holders)
     view = treeprof("report", "--view", "locks", path).stdout
     assert re.findall(r"(\S+)%.* held by (\w+)", view) == [("75.0", "fill"), ("25.0", "evict")]
+
+
+def test_a_locks_library_is_not_read_once_the_lock_is_released():
+    library = compile_text("#include <pthread.h>\npthread_mutex_t plugin_lock;", shared=True)
+    run = record_with_run(compile_program("shim/metrics/unloaded_lock.c"), library,
+                          options=["--with", "locks"])
+    for function, role in (("waiter", "waiter"), ("main", "holder")):
+        uses = [use for use in lock_uses(run.profile, function, role) if use["kind"] == "mutex"]
+        assert [(use["name"], use["contentions"]) for use in uses] == [("plugin_lock", 1)]

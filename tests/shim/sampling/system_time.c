@@ -2,12 +2,15 @@
 #include "scenarios.h"
 #include "treeprof.h"
 
+#include <sys/mman.h>
+
 enum {
     WINDOWS = 300,
     WORKERS = 16
 };
 
-static int zeros;
+static int zeros, is_in_long_call;
+static long long_call_ns;
 static pthread_barrier_t barrier;
 
 static NOINLINE void in_kernel(long ms)
@@ -81,6 +84,51 @@ static void reset_by_another_thread(void)
     note("since_reset", read_ns(CLOCK_PROCESS_CPUTIME_ID) - start);
 }
 
+/* One system call of about 100 ms or more. */
+static NOINLINE void long_call(void)
+{
+    long start = read_ns(CLOCK_THREAD_CPUTIME_ID);
+    __atomic_store_n(&is_in_long_call, 1, __ATOMIC_RELEASE);
+    REQUIRE(mmap(NULL, 600 << 20, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
+    long_call_ns = read_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+}
+
+static void *makes_long_call(void *unused)
+{
+    in_kernel(30);
+    long_call();
+    in_user_mode(10);
+    return unused;
+}
+
+static void command_in_long_call(void (*command)(void))
+{
+    pthread_t thread = start_thread(makes_long_call, NULL);
+    while (!__atomic_load_n(&is_in_long_call, __ATOMIC_ACQUIRE))
+        sleep_ms(1);
+    sleep_ms(2);
+    command();
+    pthread_join(thread, NULL);
+    note("long_call", long_call_ns);
+}
+
+static void stop_in_long_call(void)
+{
+    command_in_long_call(treeprof_stop);
+}
+
+static void reset_in_long_call(void)
+{
+    command_in_long_call(treeprof_reset);
+}
+
+static void start_in_long_call(void)
+{
+    treeprof_stop();
+    command_in_long_call(treeprof_start);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 2);
@@ -88,5 +136,8 @@ int main(int argc, char **argv)
     SCENARIO(windows)
     SCENARIO(windows_on_a_fiber)
     SCENARIO(reset_by_another_thread)
+    SCENARIO(stop_in_long_call)
+    SCENARIO(reset_in_long_call)
+    SCENARIO(start_in_long_call)
     return 2;
 }

@@ -50,6 +50,21 @@ def test_system_time_does_not_outlast_another_threads_reset():
     expect_estimate(cpu_ns(profile, "worker"), near(noted("since_reset") / MS, 0.2))
 
 
+@pytest.mark.parametrize("command", ["start", "reset"])
+@statistical
+def test_a_long_system_call_keeps_its_time_after_a_command(command):
+    require_perf_events()
+    profile = sample("cpu", sampling_program("system_time.c"), f"{command}_in_long_call").profile
+    expect_between(cpu_ns(profile, "long_call") / noted("long_call"), 0.6, 1.2)
+
+
+@statistical
+def test_a_long_system_calls_time_after_a_stop_goes_nowhere():
+    require_perf_events()
+    profile = sample("cpu", sampling_program("system_time.c"), "stop_in_long_call").profile
+    expect_between(cpu_ns(profile, "in_kernel"), 15 * MS, 45 * MS)
+
+
 @statistical
 def test_samples_go_on_when_an_event_has_sent_all_that_it_may():
     require_perf_events()

@@ -1,7 +1,7 @@
 """--sample wall: blocked and preempted threads too."""
 import pytest
 
-from support import Build, record
+from support import Build, compile_program, record
 from support.recording import noted
 from support.sampling import MS, each_frame_layout, near, sample, sampling_program
 from support.shim import warnings
@@ -72,3 +72,13 @@ def test_the_process_ends_with_its_last_thread():
 def test_a_forked_child_is_watched_too():
     profile = sample("wall", waits(), "forks").profile
     expect_estimate(profile.find("main/forks/sleeping").wait_ns, near(noted("sleeping_wall") / MS))
+
+
+@statistical
+def test_no_code_is_read_while_a_library_is_being_unloaded():
+    library = compile_program("shim/sampling/unreadable_plugin.c", shared=True, instrument=False,
+                              flags=["-Wl,-z,now"])
+    program = compile_program("shim/sampling/unloads.c", instrument=False, flags=["-rdynamic"])
+    profile = sample("wall", program, library).profile
+    expect_between(sum(node.wait_ns for node in profile.named("[truncated]")), 150 * MS, 300 * MS)
+    expect_between(profile.find("sleeper").wait_ns, 300 * MS, 500 * MS)

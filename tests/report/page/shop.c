@@ -9,6 +9,7 @@ static void *volatile kept;
 static NOINLINE void *count_stock(void *unused)
 {
     pthread_mutex_lock(&stock_lock);
+    sleep_ms(20); /* If both threads reach the barrier at once, neither wakes the other. */
     pthread_barrier_wait(&is_held);
     sleep_ms(300);
     pthread_mutex_unlock(&stock_lock);

@@ -111,8 +111,11 @@ int main(int count, char **words)
         treeprof_on_trace(words[1], count_trace, &traces);
     queue = calloc(1, sizeof *queue);
     pthread_barrier_init(&round_end, NULL, 3);
-    pthread_t workers[] = {start_thread(worker, (void *)&tids[0]),
-                           start_thread(worker, (void *)&tids[1])};
+    pthread_t workers[2];
+    for (int i = 0; i < 2; i++) { /* In turn, or they might wait for each other's mutex too. */
+        workers[i] = start_thread(worker, (void *)&tids[i]);
+        await_sleeper(&tids[i]);
+    }
     for (int i = 0; i < 2; i++) {
         let_workers_wait(150);
         put();

@@ -49,8 +49,9 @@ def test_each_outermost_call_is_a_trace(build: Build) -> None:
 
 def test_the_list_obeys_limit_and_width_and_names_filters() -> None:
     run = serve(4)
-    assert table(run, "--view", "traces", "--limit", "1")[1:] == [
-        listed(run)[0], "and 3 more (--limit 0)"]
+    first, more = table(run, "--view", "traces", "--limit", "1")[1:]
+    assert first.split() == listed(run)[0].split()  # The other rows may widen a column.
+    assert more == "and 3 more (--limit 0)"
     narrow = table(run, "--view", "traces", "--width", "66")[1]
     assert len(narrow) <= 66 and "id=request-" in narrow
     assert "filter" in treeprof("report", "--view=traces", "--focus=lex", run.file, status=2).stderr

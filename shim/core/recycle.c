@@ -178,7 +178,7 @@ bool recycle_start_tree(struct track *track, const char *fiber_name, uint64_t no
     struct live_control control;
     control_read(&arena->process.control, &control, system_sleep);
     tree_set_name(tree, fiber_name);
-    tree->current = tree->root;
+    tree->current = track->frames[0].node = tree->root;
     tree->last_ticks = now;
     tree->resets_seen = control.resets;
     tree->stopped_ticks_seen = now - control_recording_time(&control, now);

@@ -22,6 +22,7 @@
 THREAD_LOCAL struct thread *this_thread;
 
 static THREAD_LOCAL uint32_t muted;
+static THREAD_LOCAL bool missed_a_call; /* For lack of memory for its state. */
 static THREAD_LOCAL uint64_t mask_when_muted;
 static THREAD_LOCAL long vfork_parent; /* Its pid. */
 
@@ -235,8 +236,11 @@ static struct thread *enter_and_catch_up(uintptr_t sp)
     if (!process_start())
         return NULL;
     struct thread *thread = thread_current();
-    if (!thread || thread->generation != process_generation)
+    if (!thread || thread->generation != process_generation) {
         thread = thread_registry_join(sp);
+        if (thread && missed_a_call) /* That call may still be open, so no path is known. */
+            thread->own.frames[0].node = tree_overflow_marker(&thread->own);
+    }
     if (thread) {
         hook_begin(thread, sp);
         catch_up(thread);
@@ -266,6 +270,7 @@ struct thread *thread_enter_slow(uintptr_t sp, uintptr_t callee)
         return NULL;
     uint64_t mask = signals_block();
     thread = enter_and_catch_up(sp);
+    missed_a_call |= !thread && callee;
     signals_restore(mask);
     return thread ? thread : refuse(NULL, LIVE_DROPPED_CALLS, callee);
 }

@@ -101,3 +101,10 @@ def test_a_call_whose_caller_has_no_frame_gets_no_false_path():
     profile = record_with_run(compile_program("shim/counts/deep_without_memory.c")).profile
     assert profile.calls("descend") == 900
     assert [node.path for node in profile.named("at_bottom")] == [["[overflow]", "at_bottom"]]
+
+
+def test_a_thread_that_gets_its_memory_late_gets_no_false_root():
+    profile = record_with_run(compile_program("shim/counts/late_memory.c")).profile
+    assert profile.process.dropped["calls"] == 1
+    assert [node.path for node in profile.named("inner")] == [["[overflow]", "inner"]]
+    assert [node.path for node in profile.named("in_next_thread")] == [["in_next_thread"]] * 3

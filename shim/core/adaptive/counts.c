@@ -1,6 +1,7 @@
 #include "shim/core/adaptive/counts.h"
 
 #include "shim/core/adaptive/adaptive.h"
+#include "shim/core/dropped.h"
 #include "shim/core/modules.h"
 
 static struct counter *first_counter(struct thread *thread)
@@ -18,7 +19,10 @@ static struct live_node *any_caller(struct track *track)
 
 struct live_node *counts_node(struct track *track, uintptr_t function)
 {
-    return tree_callee(track, any_caller(track), untagged(function));
+    struct live_node *node = tree_callee(track, any_caller(track), untagged(function));
+    if (node->key != function)
+        dropped_note_callee(function);
+    return node;
 }
 
 struct live_node *counts_node_like(struct track *track, const struct live_node *model)
@@ -36,6 +40,10 @@ void counts_add(struct thread *thread, uintptr_t function)
     struct live_node *node = counts_node(&thread->own, function);
     adaptive_flag_node(node, function_state(function));
     node->calls++;
+    if (node->key != function) { /* Not even a flat node fits, so each call must say so. */
+        tree_drop(thread->own.tree, LIVE_DROPPED_OVERFLOW_CALLS, 1);
+        return;
+    }
     struct counter *counter = counts_find(thread, function);
     if (counter + 1 == first_counter(thread) + COUNTERS_SIZE / sizeof *counter)
         return;

@@ -153,7 +153,7 @@ def test_counts_are_exact_or_marked(seed):
         *files, last = check.files
         found = list(run.folder.glob(f"*.{last}.treeprof")) if last.isdigit() else [last]
         processes = [load(file).process for file in files + found]
-        if found:
+        if processes:  # After a take, there may be nothing left for the last file.
             check_counts(check.calls, processes)
         else:
             assert not check.calls.total() or "not recording" in run.stderr

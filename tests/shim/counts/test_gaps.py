@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from support import (Build, compile_program, compile_text, expect_tree, load, missing,
+from support import (LEAN, Build, compile_program, compile_text, expect_tree, load, missing,
                      preload_variables, record, record_with_run, treeprof)
 from support.sampling import MS, sample
 from support.shim import started
@@ -87,6 +87,18 @@ def test_a_count_is_marked_when_not_even_a_flat_node_fits():
     profile = record(program, max_memory="256K").profile
     assert [(node.calls, node.calls_exact) for node in profile.named("target")] == [(1, False)]
     assert sum(node.calls for node in profile.nodes) == 1 + 1001 + 3000 + 1
+
+
+def test_a_retired_functions_count_is_marked_when_no_node_fits():
+    fillers = range(3000)
+    program = compile_text(
+        '#define FUNCTION(name) __attribute__((noipa)) void name(void) { __asm__(""); }\n'
+        + "FUNCTION(target)\n" + "".join(f"FUNCTION(f{i})\n" for i in fillers)
+        + "int main(void) { target();" + "".join(f"f{i}();" for i in fillers)
+        + "for (int i = 0; i < 1000000; i++) target(); }", build=LEAN)
+    process = record(program, max_memory="256K", mode="adaptive").profile.process
+    (target,) = [function for function in process.functions if function["name"] == "target"]
+    assert target["calls"] < 1000001 and not target["calls_exact"]
 
 
 def test_a_count_is_marked_also_where_only_the_timeline_gives_a_thread_the_function():

@@ -281,7 +281,7 @@ static bool same_place(const struct live_node *a, const struct live_node *b)
 struct live_node *tree_child_like(struct track *track, struct live_node *parent,
                                   const struct live_node *model)
 {
-    uint64_t tag = stored_identity(model->key, model->tag).tag;
+    uint64_t tag = model->tag ? stored_identity(model->key, model->tag).tag : 0;
     for (uint64_t at = tree_hash(parent, model->key, tag);; at++) {
         struct live_node *node = track->index[at & track->index_mask];
         if (!node)

@@ -1,4 +1,5 @@
 shim_sources += files(
+  'backlog.c',
   'blocked.c',
   'frame_pointer.c',
   'off_cpu.c',

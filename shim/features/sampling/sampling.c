@@ -4,6 +4,7 @@
 #include "internal/wrappers.h"
 #include "shim/core/feature.h"
 #include "shim/core/upcalls.h"
+#include "shim/features/sampling/backlog.h"
 #include "shim/features/sampling/blocked.h"
 #include "shim/features/sampling/timer.h"
 #include "shim/features/sampling/watcher.h"
@@ -90,7 +91,7 @@ static void thread_started(struct thread *thread)
         warn("a thread can't be sampled: ", describe_error(result), NULL);
     if (!sampler)
         return;
-    timer_note_commands(sampler, thread);
+    backlog_note_commands(sampler, thread);
     if (is_sampled(SAMPLE_WALL))
         watch_begin(sampler, thread);
 }
@@ -115,13 +116,13 @@ static void thread_ended(struct thread *thread)
 static void flushing(struct thread *thread)
 {
     if (this_sampler && samples_time())
-        timer_flush(this_sampler, thread);
+        backlog_flush(this_sampler, thread);
 }
 
 static void resumed(struct thread *thread)
 {
     if (this_sampler && samples_time())
-        timer_follow_commands(this_sampler, thread);
+        backlog_follow_commands(this_sampler, thread);
 }
 
 static void tree_started(struct track *track)

@@ -1,8 +1,8 @@
 #include "shim/features/sampling/timer.h"
 
-#include "format/control.h"
 #include "shim/core/adaptive/adaptive.h"
 #include "shim/core/cpu_account.h"
+#include "shim/features/sampling/backlog.h"
 #include "shim/file/arena.h"
 #include "shim/file/state.h"
 #include "shim/os/clock.h"
@@ -32,13 +32,13 @@ static bool finished, has_asked_for_perf;
 static uint64_t unsampled_ns; /* Of threads that ended without a sample. */
 static uint64_t tick_ns;      /* The kernel looks at CPU timers only on a scheduler tick. */
 
-static uint64_t period_ns(void)
+uint64_t timer_period_ns(void)
 {
     return settings.options.interval > tick_ns ? settings.options.interval : tick_ns;
 }
 
 /* A little off the round figure, so that it keeps step with neither the tick nor the program. */
-static uint64_t perf_period_ns(void)
+uint64_t timer_perf_period_ns(void)
 {
     uint64_t ns = settings.options.interval;
     ns = ns > SHORTEST_PERF_PERIOD_NS ? ns : SHORTEST_PERF_PERIOD_NS;
@@ -63,26 +63,12 @@ static void renew_perf_clock(struct sampler *sampler, uint64_t cpu_ns)
     if (sampler->perf_was_refused || changes % 2 ||
         (clock->mapping && cpu_ns < clock->renewal_cpu_ns))
         return;
-    sampler->perf_was_refused = !perf_clock_open(clock, perf_period_ns(), cpu_ns);
+    sampler->perf_was_refused = !perf_clock_open(clock, timer_perf_period_ns(), cpu_ns);
     if (LOAD(wiped->signal_limit_changes) != changes)
         perf_clock_close(clock);
     sampler->user_ns_at_tick = clock_ns(THREAD_USER_CLOCK);
     uint64_t interval_ns = clock->mapping ? EVERY_TICK_NS : settings.options.interval;
     set_timer(sampler->timer, interval_ns, interval_ns);
-}
-
-/* The CPU time that no sample stands for yet. Counts the samples that never arrived. */
-static uint64_t backlog_ns(struct sampler *sampler, uint64_t cpu_ns, uint64_t *missed)
-{
-    uint64_t ns = cpu_ns > sampler->sampled_cpu_ns ? cpu_ns - sampler->sampled_cpu_ns : 0;
-    uint32_t losses = interrupt_losses();
-    if (losses != sampler->signal_losses_seen && ns >= 2 * period_ns()) {
-        *missed = ns / period_ns() - 1;
-        ns = period_ns();
-        sampler->sampled_cpu_ns = cpu_ns - ns;
-    }
-    sampler->signal_losses_seen = losses;
-    return ns;
 }
 
 static bool tick_was_in_kernel(struct sampler *sampler)
@@ -101,7 +87,8 @@ static uint64_t part_for(const struct sampler *sampler, const struct interrupt *
 {
     if (!sampler->perf_clock.mapping)
         return backlog;
-    uint64_t period = perf_period_ns(), longest = 2 * period + LONGEST_BACKLOG_TICKS * tick_ns;
+    uint64_t period = timer_perf_period_ns(),
+             longest = 2 * period + LONGEST_BACKLOG_TICKS * tick_ns;
     if (interrupt->is_in_kernel || backlog > longest)
         return backlog - backlog % period;
     /* If samples take longer than a period, some must go, or the program would never run. */
@@ -116,7 +103,7 @@ static struct sample_weight take_weight(struct sampler *sampler, uint64_t cpu_ns
     sampler->sampled_cpu_ns += cpu_ns;
     /* In adaptive mode the hooks measure the time, and samples only tell how to share it. */
     if (settings.options.sample == SAMPLE_NONE) {
-        uint64_t periods = sampler->perf_clock.mapping ? cpu_ns / perf_period_ns() : 0;
+        uint64_t periods = sampler->perf_clock.mapping ? cpu_ns / timer_perf_period_ns() : 0;
         return (struct sample_weight){.samples = periods ? periods : 1};
     }
     struct watch *watch = &sampler->watch;
@@ -270,81 +257,6 @@ void timer_before_exec(struct sampler *sampler)
     interrupt_discard_pending();
 }
 
-/* Takes the whole periods: the rest is the next sample's. */
-static uint64_t take_backlog(struct sampler *sampler, uint64_t *missed)
-{
-    uint64_t ns = backlog_ns(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID), missed);
-    ns = ns > sampler->sample_ns ? ns - sampler->sample_ns : 0;
-    ns -= ns % perf_period_ns();
-    sampler->sampled_cpu_ns += ns;
-    return ns;
-}
-
-/* The last sample is the second choice, as it mostly shows code that used no system time. */
-static struct live_node *backlog_node(const struct sampler *sampler, const struct thread *thread)
-{
-    if (thread->track->sampled_in_kernel)
-        return thread->track->sampled_in_kernel;
-    return thread->track == &thread->own ? sampler->last_sampled : NULL;
-}
-
-static void settle_backlog(struct sampler *sampler, struct thread *thread, bool was_recorded)
-{
-    uint64_t mask = signals_block(), missed = 0, ns = take_backlog(sampler, &missed);
-    struct live_node *node = backlog_node(sampler, thread);
-    if (was_recorded && node)
-        node_add_samples(node, (struct sample_weight){.ticks = ns_to_ticks(ns)}, false);
-    if (was_recorded)
-        tree_drop(thread->track->tree, LIVE_DROPPED_SAMPLES,
-                  missed + (node ? 0 : ns / perf_period_ns()));
-    signals_restore(mask);
-}
-
-void timer_flush(struct sampler *sampler, struct thread *thread)
-{
-    bool records = thread_is_recording(thread);
-    if (!sampler->perf_clock.mapping || (records && !backlog_node(sampler, thread)))
-        return;
-    settle_backlog(sampler, thread, records);
-    sampler->is_flushed = true;
-}
-
-/*
- * The sample that brings news of a command stands for no time before it. That leaves one period,
- * or more if it ends a long system call, during which no sample could arrive.
- */
-static void limit_sample(struct sampler *sampler, uint64_t since_command_ns)
-{
-    uint64_t most = clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->interrupted_cpu_ns;
-    most = most < since_command_ns ? most : since_command_ns;
-    most = most > period_ns() ? most : period_ns();
-    sampler->sample_ns = sampler->sample_ns < most ? sampler->sample_ns : most;
-}
-
-void timer_note_commands(struct sampler *sampler, const struct thread *thread)
-{
-    sampler->resets_seen = thread->control.resets;
-    sampler->was_stopped = thread->stopped;
-    sampler->seen_at = control_recording_time(&thread->control, clock_ticks());
-    sampler->is_flushed = false;
-}
-
-void timer_follow_commands(struct sampler *sampler, struct thread *thread)
-{
-    const struct live_control *control = &thread->control;
-    bool was_reset = sampler->resets_seen != control->resets;
-    if (!was_reset && sampler->was_stopped == thread->stopped)
-        return;
-    if (sampler->perf_clock.mapping && !sampler->is_flushed) {
-        uint64_t from = was_reset ? control->reset_at : sampler->seen_at;
-        uint64_t recorded = control_recording_time(control, clock_ticks()) - from;
-        limit_sample(sampler, thread->stopped ? UINT64_MAX : ticks_to_ns(recorded));
-        settle_backlog(sampler, thread,
-                       !was_reset && !sampler->was_stopped && !thread->track->suppressed);
-    }
-    timer_note_commands(sampler, thread);
-}
-
 /*
  * Threads that are shorter than a period mostly get no sample. Their time goes to the next such
  * thread that does get one, and counts as missed until then.
@@ -354,7 +266,7 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
     if (sampler->timer == NO_TIMER || !thread_is_recording(thread))
         return;
     if (thread->track->sampled_in_kernel)
-        timer_flush(sampler, thread);
+        backlog_flush(sampler, thread);
     uint64_t missed = 0;
     struct sample_weight rest =
         take_weight(sampler, backlog_ns(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID), &missed));
@@ -364,7 +276,7 @@ void timer_charge_remainder(struct sampler *sampler, struct thread *thread)
                            __ATOMIC_RELAXED);
         return;
     }
-    if (sampler->sampled_cpu_ns - sampler->started_cpu_ns < 2 * period_ns())
+    if (sampler->sampled_cpu_ns - sampler->started_cpu_ns < 2 * timer_period_ns())
         rest.ticks += ns_to_ticks(__atomic_exchange_n(&unsampled_ns, 0, __ATOMIC_RELAXED));
     node_add_samples(sampler->last_sampled, rest, false);
     tree_drop(thread->own.tree, LIVE_DROPPED_SAMPLES, missed);
@@ -391,5 +303,5 @@ void timers_finish(void)
     PUBLISH(finished, true);
     if (LOAD(unsampled_ns))
         __atomic_fetch_add(&arena->process.dropped[LIVE_DROPPED_SAMPLES],
-                           LOAD(unsampled_ns) / period_ns(), __ATOMIC_RELAXED);
+                           LOAD(unsampled_ns) / timer_period_ns(), __ATOMIC_RELAXED);
 }

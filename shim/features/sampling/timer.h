@@ -7,6 +7,9 @@
 
 #include "shim/features/sampling/sampler.h"
 
+/* The CPU time between two of the timer's samples, and between two of a perf event's. */
+uint64_t timer_period_ns(void);
+uint64_t timer_perf_period_ns(void);
 /* For the calling thread, unless it has its timer. 0, or a negative errno. */
 long timer_start(struct sampler *sampler);
 void timer_stop(struct sampler *sampler);
@@ -14,14 +17,6 @@ void timer_stop(struct sampler *sampler);
 void timer_before_exec(struct sampler *sampler);
 /* Accounts for the CPU time since the last sample, as the entered thread ends. */
 void timer_charge_remainder(struct sampler *sampler, struct thread *thread);
-/*
- * System time that no tick has met yet must not outlast a start, stop or reset. The thread that
- * gives one flushes it first, and the others settle theirs when they learn of the command.
- */
-void timer_flush(struct sampler *sampler, struct thread *thread);
-void timer_follow_commands(struct sampler *sampler, struct thread *thread);
-/* Takes the commands so far as followed. */
-void timer_note_commands(struct sampler *sampler, const struct thread *thread);
 /* With each new profile file. */
 void timers_start(void);
 /* glibc replaces the handler at the first pthread_cancel. */

@@ -126,7 +126,7 @@ def test_a_child_replaces_a_library_that_had_a_retired_function():
 
 
 def test_a_visit_and_a_child_do_not_read_a_library_that_is_being_unloaded():
-    library = compile_text("static inline void inner(void) {}\nint run(void) { inner(); return 0; }",
+    library = compile_text("static void inner(void) {}\nint run(void) { inner(); return 0; }",
                            shared=True, build=Build("gcc", "-O2"))
     run = record(compile_program("shim/adaptive/half_unloaded.c"), library, mode="adaptive")
     assert "visits" in run.stdout.split()

@@ -27,6 +27,11 @@ def suggest_without_plugin(profile, *options):
     return suggest(profile, *options, compiler=without_plugin_headers("gcc"))
 
 
+def counted(program):
+    """For tests of names and flags. In a timed profile, a busy machine may make a function stay."""
+    return record(program, mode="count").file
+
+
 def patterns(result):
     return set(result.stdout.strip().partition("function-list=")[2].split(",")) - {""}
 
@@ -95,7 +100,7 @@ def test_annotated_functions_are_never_lost(mode):
 
 
 def test_gcc_finds_every_kind_of_cxx_name():
-    result = suggest_without_plugin(record(compile_program("symbolizer/shapes.cpp")).file)
+    result = suggest_without_plugin(counted(compile_program("symbolizer/shapes.cpp")))
     assert patterns(result) == {"::Box", "::operator", "Point::norm", "::hidden", "internal",
                                 "label"}
     after = record(compile_program("symbolizer/shapes.cpp", flags=result.stdout.split())).profile
@@ -169,7 +174,7 @@ def test_a_namesake_that_did_not_run_keeps_its_hooks(build, linkage):
             if (argc > 1) use_other_file();
         }}""")
     sources = Path("app.c").resolve(), "cli/namesakes_other.c"
-    result = suggest(record(compile_program(*sources, build=build), mode="count").file)
+    result = suggest(counted(compile_program(*sources, build=build)))
     rebuilt = compile_program(*sources, instrument=False, flags=result.stdout.split())
     expect_tree(record(rebuilt, "other").profile, "main\n  use_other_file\n    get")
 
@@ -198,7 +203,7 @@ def test_a_function_is_retired_if_it_is_under_any_caller():
 
 @pytest.mark.parametrize("build", [Build(), Build("gcc", "-O0", lean=True)], ids=str)
 def test_the_plugin_finds_every_kind_of_cxx_name(build):
-    result = suggest(record(compile_program("symbolizer/shapes.cpp", build=build)).file)
+    result = suggest(counted(compile_program("symbolizer/shapes.cpp", build=build)))
     rebuilt = compile_program("symbolizer/shapes.cpp", build=build, instrument=False,
                               flags=["-fchecking", *result.stdout.split()])
     assert all_calls(record(rebuilt).profile) == predicted(result) < 1000
@@ -208,7 +213,7 @@ def test_the_plugin_finds_names_that_need_quotes():
     name = "größe_" + "x" * 100
     source = f"""volatile int sum; __attribute__((noinline)) void {name}(void) {{ sum++; }}
         int main(void) {{ for (int i = 0; i < 100000; i++) {name}(); }}"""
-    result = suggest(record(compile_text(source)).file)
+    result = suggest(counted(compile_text(source)))
     rebuilt = compile_text(source, instrument=False, flags=result.stdout.split())
     expect_tree(record(rebuilt).profile, "main")
 
@@ -299,7 +304,7 @@ def test_the_manuals_recipes(tool, file, text, program):
     require_tool(tool)
     shutil.copy(TESTS / "symbolizer/shapes.cpp", "app.cpp")
     Path(file).write_text(text)
-    profile = record(compile_program(Path("app.cpp").resolve())).file
+    profile = counted(compile_program(Path("app.cpp").resolve()))
     Path("treeprof.flags").write_text(suggest(profile).stdout)
     manual = (ROOT / "docs/compiling.md").read_text()
     execute("sh", "-ec",

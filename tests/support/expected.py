@@ -115,13 +115,15 @@ def _parse_node(line: str, open_shapes: list[Shape]) -> None:
 def _recorded(nodes: list[Node], into: Shape | None = None) -> Shape:
     """What the hooks saw: frames known only from samples come and go between runs."""
     into = into or Shape()
-    pending = [(node, into) for node in nodes]
+    pending = [(node, into, False) for node in nodes]
     while pending:
-        node, shape = pending.pop()
-        if node.kind != "sampled" and node.name != "[truncated]":
+        node, shape, is_truncated = pending.pop()
+        # A sample within swapcontext shows the other stack there, hooked functions included.
+        is_truncated |= node.name == "[truncated]"
+        if node.kind != "sampled" and (node.calls or not is_truncated):
             shape = shape.child(node.label)
             shape.fewest += node.calls
-        pending += [(child, shape) for child in node.children]
+        pending += [(child, shape, is_truncated) for child in node.children]
     return into
 
 

@@ -15,10 +15,8 @@ static pthread_barrier_t barrier;
 
 static NOINLINE void in_kernel(long ms)
 {
-    static char buffer[1 << 20];
-    for (long end = read_ns(CLOCK_THREAD_CPUTIME_ID) + ms * 1000000;
-         read_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
-        REQUIRE(read(zeros, buffer, sizeof buffer) > 0);
+    read_zeros_ms(zeros, ms);
+    END_OF_FRAME();
 }
 
 /* Reads the CPU clock seldom, as that is a system call. */

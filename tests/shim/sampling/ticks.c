@@ -43,10 +43,8 @@ static NOINLINE void in_step(void)
 
 static NOINLINE UNTRACED void in_kernel(int zeros)
 {
-    static char buffer[1 << 20];
-    for (long end = read_ns(CLOCK_THREAD_CPUTIME_ID) + 10000000;
-         read_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
-        REQUIRE(read(zeros, buffer, sizeof buffer) > 0);
+    read_zeros_ms(zeros, 10);
+    END_OF_FRAME();
 }
 
 UNTRACED BUSY(in_user_mode, 10)
